@@ -1,0 +1,34 @@
+// The plain data that every part of the library exchanges.
+
+/** A half-open range of UTF-16 indices, so that `text.slice(start, end)` is the span. `score` is a probability. */
+export interface Span {
+  start: number;
+  end: number;
+  label?: string;
+  score?: number;
+}
+
+/** A half-open range of token indices. */
+export interface TokenSpan {
+  startToken: number;
+  endToken: number;
+  label?: string;
+  score?: number;
+}
+
+/** A word or subword, with its place in the original text. */
+export interface Token {
+  text: string;
+  start: number;
+  end: number;
+}
+
+/** A text with its gold spans. `tokens`, as from a CoNLL file, are used in place of a model's tokenizer. */
+export interface Example {
+  text: string;
+  spans: Span[];
+  tokens?: Token[];
+}
+
+/** A range of text; spans and tokens are both ranges. */
+export type Range = Pick<Span, 'start' | 'end'>;

@@ -1,0 +1,115 @@
+// The interfaces of a pipeline's steps. A step is a description; `create` makes the module that holds its weights.
+import type { Backend, Floats } from '../backends/backend.js';
+import type { JsonObject } from '../common/schema.js';
+import type { Random } from '../kernels/random.js';
+import type { Span, Token } from '../spans/types.js';
+import type { Parameter } from './parameter.js';
+
+/** What is saved of a step. Loading calls the factory of that `name` with the `config`. */
+export interface Step {
+  readonly name: string;
+  readonly config?: JsonObject;
+  /** What the back end must provide, such as `tfjs`. */
+  readonly requires?: string;
+}
+
+export interface Tokenizer extends Step {
+  /** Raise it when the same config gives other tokens. A model saved with another version is refused. */
+  readonly version?: number;
+  tokenize(text: string): Token[];
+}
+
+/** A tokenized text. Steps never see one without tokens. */
+export interface Document {
+  text: string;
+  tokens: Token[];
+}
+
+/** What a step learns before training starts. `state` and `files` are saved with the model. */
+export interface Fitted<State> {
+  state?: State;
+  files?: Record<string, Uint8Array>;
+  /** Starting values, by parameter name. */
+  weights?: ReadonlyMap<string, Floats>;
+}
+
+export interface ParameterOptions {
+  /** One starting value a call; zeros if left out. Saved or fitted weights take its place. */
+  init?: (random: Random) => number;
+  /** The step's name if left out. */
+  group?: string;
+  trainable?: boolean;
+}
+
+export interface ModuleContext<Value = unknown> {
+  backend: Backend<Value>;
+  /** The width of the rows that the step is given; 0 for a step under `embed`. */
+  inputWidth: number;
+  /** Declares weights. Names are the step's own; the model adds a prefix. */
+  parameter(name: string, shape: number[], options?: ParameterOptions): Parameter;
+}
+
+export interface EncoderContext<State = unknown, Value = unknown> extends ModuleContext<Value> {
+  state: State;
+  files: Record<string, Uint8Array>;
+  /** The number of scores a token that the head reads, if it has such a number. */
+  scoreWidth?: number;
+}
+
+/** One batch. Its tokens are packed: a value has a row for each token, text after text, with no padding. */
+export interface Pass {
+  /** Tokens in each text, all 1 or more. */
+  lengths: number[];
+  training: boolean;
+  /** The only source of randomness, so that runs repeat. */
+  random: Random;
+}
+
+/** Gives each token a vector: from the text, under `embed`, or from the step before, under `encode`. */
+export interface Encoder<State = unknown, Prepared = unknown, Value = unknown> extends Step {
+  readonly reads: 'text' | 'vectors';
+  /** Called once, before a new model's first training: builds a vocabulary, or reads pretrained files. */
+  fit?(documents: readonly Document[], backend: Backend<Value>): Fitted<State> | Promise<Fitted<State>>;
+  create(context: EncoderContext<State, Value>): EncoderModule<Prepared, Value>;
+}
+
+export interface EncoderModule<Prepared = unknown, Value = unknown> {
+  readonly width: number;
+  /** The work that trained weights do not change, one result a document. Training keeps it across epochs. */
+  prepare?(documents: readonly Document[]): Prepared[] | Promise<Prepared[]>;
+  /** input: [tokens, inputWidth], undefined under `embed`. Returns [tokens, width]. */
+  forward(pass: Pass & { input: Value; prepared: Prepared[] }): Value;
+}
+
+/** One reading of a text's gold spans. Soft targets give several, whose weights sum to 1. */
+export interface Labelling {
+  spans: Span[];
+  weight: number;
+}
+
+/** Turns token vectors into scores, and scores into a loss. */
+export interface Head<Target = unknown, Output = unknown, Value = unknown> extends Step {
+  /** The kind of output, such as `tags`. The decoder must read the same kind. */
+  readonly output: string;
+  /** Used when the pipeline names none. */
+  readonly decoder: Decoder<Output>;
+  scoreWidth?(labels: readonly string[]): number;
+  /** `labels` is empty when spans have none. */
+  create(context: ModuleContext<Value> & { labels: readonly string[] }): HeadModule<Target, Output, Value>;
+}
+
+export interface HeadModule<Target = unknown, Output = unknown, Value = unknown> {
+  /** Training keeps it across epochs. */
+  target(document: Document, gold: readonly Labelling[]): Target;
+  /** input: [tokens, inputWidth]. Returns the batch's scores, in a layout of the head's choice. */
+  forward(pass: Pass & { input: Value }): Value;
+  /** The loss summed over the batch, and its gradient by the scores. */
+  loss(scores: Floats, lengths: number[], targets: Target[]): { loss: number; gradient: Float32Array };
+  /** What the decoder reads, one a text. */
+  outputs(scores: Floats, lengths: number[]): Output[];
+}
+
+export interface Decoder<Output = unknown> extends Step {
+  readonly reads: string;
+  decode(output: Output, document: Document): Span[];
+}

@@ -1,0 +1,22 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+// The native peers are installed apart, in test/native. The test processes inherit this.
+process.env.NODE_PATH = here('test/native/node_modules');
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^toxspan$/, replacement: here('src/index.ts') },
+      { find: /^toxspan\/(\w+)$/, replacement: here('src/$1.ts') },
+    ],
+  },
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
