@@ -1,0 +1,1 @@
+export { type TokenizeOptions, tokenize } from './tokenize.js';

@@ -1,0 +1,43 @@
+// Validates spans at the library's edges.
+import { quote, ToxspanError } from '../common/errors.js';
+import type { Range, Span, TokenSpan } from './types.js';
+
+/** Reads like `[0, 5) "insult"`. */
+export function describeSpan({ start, end, label }: Span): string {
+  return `[${quote(start)}, ${quote(end)})${label ? ` ${quote(label)}` : ''}`;
+}
+
+function isRange(start: number, end: number): boolean {
+  return Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end;
+}
+
+/** Whether a UTF-16 index falls between the two halves of one character. */
+export function splitsCharacter(text: string, index: number): boolean {
+  return (text.codePointAt(index - 1) ?? 0) > 0xffff;
+}
+
+/** With `text`, the spans must also lie inside it, on whole characters. */
+export function checkSpans(caller: string, spans: readonly Range[], text?: string): void {
+  if (!Array.isArray(spans)) throw new ToxspanError(`${caller}: spans must be an array of { start, end }`);
+  const fail = (span: Range, fault: string): never => {
+    throw new ToxspanError(`${caller}: span ${describeSpan(span ?? {})} ${fault}`);
+  };
+  for (const span of spans) {
+    if (!isRange(span?.start, span?.end)) fail(span, 'needs whole numbers with 0 <= start <= end');
+    if (text === undefined) continue;
+    if (span.end > text.length) fail(span, `lies outside the text, whose length is ${text.length}`);
+    if (splitsCharacter(text, span.start) || splitsCharacter(text, span.end)) {
+      fail(span, 'cuts a character in two; are its offsets code points instead of UTF-16 units?');
+    }
+  }
+}
+
+export function checkTokenSpans(caller: string, spans: readonly TokenSpan[], length: number): void {
+  for (const { startToken, endToken } of spans) {
+    if (!isRange(startToken, endToken) || startToken === endToken || endToken > length) {
+      throw new ToxspanError(
+        `${caller}: token span [${startToken}, ${endToken}) needs 0 <= startToken < endToken <= ${length}`,
+      );
+    }
+  }
+}
