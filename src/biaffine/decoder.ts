@@ -1,0 +1,119 @@
+// Turns the scores of all spans into a consistent set of spans.
+import { knownKeys, oneOf } from '../common/choices.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { MAX_SPAN_SCORES } from '../common/limits.js';
+import { readScores, type ScoresInput } from '../kernels/scores.js';
+import type { TokenSpan } from '../spans/types.js';
+import { bestLabel, cellOf, findCandidates, probabilityOf, type SpanMatrix } from './candidates.js';
+import { chooseExact } from './exact.js';
+import { chooseGreedy } from './greedy.js';
+
+export interface BiaffineSpanDecoderOptions {
+  /** Names for the classes from 1 up. Without them, several such classes are labelled `1`, `2` and so on. */
+  labels?: readonly string[];
+  /** Lets a span lie inside another. Crossing spans always clash. */
+  nested?: boolean;
+  /** The most tokens in a span. */
+  maxWidth?: number;
+  /** The probability that a span's best label must reach. Without it, that label must outscore class 0. */
+  threshold?: number;
+  /**
+   * `greedy`, the default, takes spans by raw score, as the paper does. `exact` finds the non-overlapping set with
+   * the greatest total lead over class 0 or, given a threshold, with the most probability above it.
+   */
+  strategy?: 'greedy' | 'exact';
+}
+
+/** Stands in for the infinite lead over a class 0 of -Infinity, so that sums can still be compared. */
+const CERTAIN_LEAD = 1e9;
+
+/**
+ * Time and memory are at worst linear in the number of scores.
+ *
+ * @example
+ * const scores = [[[0, 2], [0, 1]], [[0, 0], [1, 0]]];
+ * new BiaffineSpanDecoder().decode(scores) // [{ startToken: 0, endToken: 1, score: 0.881 }]
+ */
+export class BiaffineSpanDecoder {
+  readonly #options: BiaffineSpanDecoderOptions;
+
+  constructor(options: BiaffineSpanDecoderOptions = {}) {
+    const caller = 'BiaffineSpanDecoder';
+    knownKeys(caller, options, ['labels', 'nested', 'maxWidth', 'threshold', 'strategy']);
+    const { labels, nested = false, maxWidth = Infinity, threshold, strategy = 'greedy' } = options;
+    const check = (name: keyof typeof options, valid: boolean, expected: string): void => {
+      if (!valid) throw new OptionError(`${caller}: ${name} must be ${expected}, but is ${quote(options[name])}`);
+    };
+    check(
+      'labels',
+      labels === undefined || (Array.isArray(labels) && labels.every((label) => typeof label === 'string')),
+      'a list of strings',
+    );
+    check('nested', typeof nested === 'boolean', 'true or false');
+    check('maxWidth', maxWidth >= 1 && Math.floor(maxWidth) === maxWidth, 'a whole number from 1 up');
+    check(
+      'threshold',
+      threshold === undefined || (typeof threshold === 'number' && threshold >= 0 && threshold <= 1),
+      'a probability',
+    );
+    oneOf(`${caller}: strategy`, strategy, ['greedy', 'exact']);
+    check('strategy', !nested || strategy === 'greedy', 'greedy for nested spans');
+    this.#options = { ...options, labels: labels?.slice() };
+  }
+
+  /**
+   * Returns spans by start, then end. Each one's `score` is its label's softmax probability.
+   *
+   * @param scores [length, length, classes] by first token, last token and class, where class 0 is "no span". With
+   * the `banded` layout, [length, width, classes] by first token, number of further tokens and class. Cells that are
+   * no span, or one wider than `maxWidth`, are never read.
+   */
+  decode(scores: ScoresInput, options: { layout?: 'square' | 'banded' } = {}): TokenSpan[] {
+    knownKeys('BiaffineSpanDecoder.decode', options, ['layout']);
+    const layout = oneOf('BiaffineSpanDecoder.decode: layout', options.layout ?? 'square', ['square', 'banded']);
+    const { labels, nested = false, threshold, strategy } = this.#options;
+    const matrix = this.#read(scores, layout === 'banded');
+    const candidates = findCandidates(matrix, threshold, !nested && strategy !== 'exact');
+    const { firsts, lasts, scores: raw } = candidates;
+    const gain = (index: number): number => {
+      const cell = cellOf(matrix, firsts[index], lasts[index]);
+      if (threshold !== undefined) return probabilityOf(matrix, cell, raw[index]) - threshold;
+      return matrix.data[cell] === -Infinity ? CERTAIN_LEAD : raw[index] - matrix.data[cell];
+    };
+    const chosen =
+      strategy === 'exact'
+        ? chooseExact(candidates, matrix.length, gain)
+        : chooseGreedy(candidates, matrix, nested).sort((a, b) => a - b);
+    return chosen.map((index) => {
+      const [startToken, endToken] = [firsts[index], lasts[index] + 1];
+      const cell = cellOf(matrix, startToken, endToken - 1);
+      const score = probabilityOf(matrix, cell, raw[index]);
+      if (!labels && matrix.classes === 2) return { startToken, endToken, score };
+      const best = bestLabel(matrix, cell);
+      return { startToken, endToken, label: labels ? labels[best - 1] : String(best), score };
+    });
+  }
+
+  #read(scores: ScoresInput, banded: boolean): SpanMatrix {
+    const what = 'BiaffineSpanDecoder.decode: scores';
+    const { labels, maxWidth = Infinity } = this.#options;
+    const { data, shape } = readScores(what, scores, ['length', banded ? 'width' : 'length', 'classes']);
+    const [length, columns, classes] = shape;
+    let problem: string | undefined;
+    if (data.length > MAX_SPAN_SCORES)
+      problem = `that is past the limit of ${MAX_SPAN_SCORES} scores; split the text or use a narrower band`;
+    else if (!banded && columns !== length) problem = "the first two axes must be equal, unless the layout is 'banded'";
+    else if (length > 0 && classes < 2) problem = 'it needs class 0, "no span", and at least one more';
+    else if (length > 0 && labels && classes !== labels.length + 1)
+      problem = `"no span" and the labels (${labels.join(', ')}) make ${labels.length + 1} classes`;
+    if (problem) throw new ToxspanError(`${what} has the shape [${shape.join(', ')}], but ${problem}`);
+    return {
+      data,
+      length,
+      classes,
+      banded,
+      width: Math.min(columns, maxWidth),
+      rowStep: (banded ? columns : columns + 1) * classes,
+    };
+  }
+}

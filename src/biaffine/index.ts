@@ -1,0 +1,2 @@
+// The public names of biaffine decoding.
+export { BiaffineSpanDecoder, type BiaffineSpanDecoderOptions } from './decoder.js';

@@ -1,0 +1,195 @@
+// A linear-chain conditional random field on typed arrays.
+import { knownKeys } from '../common/choices.js';
+import { OptionError, quote } from '../common/errors.js';
+import { type Chain, type ScoredPath, vectorViterbi } from '../kernels/chain.js';
+import { seededRandom } from '../kernels/random.js';
+import type { Scores, ScoresInput } from '../kernels/scores.js';
+import type { TokenSpan } from '../spans/types.js';
+import type { Scheme } from '../tagging/schemes.js';
+import { bestPaths } from './best-paths.js';
+import { entropy, samplePath } from './distribution.js';
+import { Lattice } from './lattice.js';
+import {
+  batchLoss,
+  type CrfLoss,
+  type CrfLossOptions,
+  type CrfTarget,
+  pathLoss,
+  posterior,
+  type Reduction,
+  scatter,
+} from './loss.js';
+import { BATCH, checkCount, type Padding, readEmissions, type Sequence, SINGLE, splitBatch } from './sequences.js';
+import { type SpanRules, spanProbabilities, spanRules } from './span-probability.js';
+import { type CrfWeights, constraints, reweigh, WEIGHT_NAMES } from './weights.js';
+
+export interface CrfOptions extends CrfWeights {
+  tags: readonly string[];
+  /** Forbids the paths that are invalid in it, in training as in decoding. */
+  scheme?: Scheme;
+}
+
+/** What copies of one CRF share. */
+interface TagSet {
+  allowed: Chain;
+  spanRules?: SpanRules;
+}
+
+/** Keyed by a CRF's own frozen list of tags, so a copy finds its constraints without working them out again. */
+const tagSets = new WeakMap<readonly string[], TagSet & { scheme: Scheme | undefined }>();
+
+const MAX_BEST_PATHS = 10_000;
+/** Tags in all the paths that one call returns. */
+const MAX_PATH_TAGS = 2 ** 26;
+
+function checkPathCount(what: string, count: number, limit: number, length: number): void {
+  const most = Math.max(1, Math.min(limit, Math.floor(MAX_PATH_TAGS / (length + 8))));
+  if (Number.isInteger(count) && count >= 1 && count <= most) return;
+  throw new OptionError(
+    `${what} must be a whole number from 1 to ${most} for ${length} tokens, but is ${quote(count)}`,
+  );
+}
+
+/**
+ * A path has one tag index for each token. Its score is the sum of its emissions, transitions, start and end; its
+ * probability is proportional to the exponential of that. Emissions are [length, tags], finite or -Infinity.
+ * Time is O(length × tags²) and memory O(length × tags), unless a method says otherwise.
+ *
+ * @example new Crf({ tags: ['O', 'B', 'I'], scheme: 'BIO' }).viterbi([[0, 1, 9]]) // { path: [1], score: 1 }
+ */
+export class Crf {
+  readonly tags: readonly string[];
+  readonly scheme: Scheme | undefined;
+  readonly #tagSet: TagSet;
+  #chain: Chain;
+
+  /** Weights are copied, and are zero if left out. */
+  constructor(options: CrfOptions) {
+    knownKeys('Crf', options, ['tags', 'scheme', ...WEIGHT_NAMES]);
+    let { tags, scheme } = options;
+    let tagSet = tagSets.get(tags);
+    if (!tagSet || tagSet.scheme !== scheme) {
+      tagSet = { scheme, allowed: constraints(tags, scheme) };
+      tags = Object.freeze([...tags]);
+      tagSets.set(tags, tagSet);
+    }
+    this.tags = tags;
+    this.scheme = scheme;
+    this.#tagSet = tagSet;
+    this.#chain = reweigh('Crf', tagSet.allowed, tagSet.allowed, options);
+  }
+
+  /** A copy with these weights, and this CRF's own for those left out. O(tags²). */
+  withWeights(weights: CrfWeights): Crf {
+    knownKeys('Crf.withWeights', weights, WEIGHT_NAMES);
+    const copy = new Crf({ tags: this.tags, scheme: this.scheme });
+    copy.#chain = reweigh('Crf.withWeights', this.#chain, this.#tagSet.allowed, weights);
+    return copy;
+  }
+
+  /** The best path. Ties go to the lower tag, from the last token back. */
+  viterbi(emissions: ScoresInput): ScoredPath {
+    return this.#best(this.#sequence('Crf.viterbi', emissions));
+  }
+
+  /** The best path of each sequence, without the padding. emissions: [batch, length, tags]. */
+  viterbiBatch(emissions: ScoresInput, padding: Padding = {}): ScoredPath[] {
+    const caller = 'Crf.viterbiBatch';
+    knownKeys(caller, padding, ['lengths', 'mask']);
+    const scores = readEmissions(caller, this.tags, emissions, [BATCH]);
+    return splitBatch(caller, scores, padding).map((sequence) => this.#best(sequence));
+  }
+
+  /** The `n` best paths, best first, or all that are possible if there are fewer. Each path adds O(length × tags). */
+  nBest(emissions: ScoresInput, n: number): ScoredPath[] {
+    const sequence = this.#sequence('Crf.nBest', emissions);
+    const count = n > MAX_BEST_PATHS && this.tags.length ** sequence.length <= MAX_BEST_PATHS ? MAX_BEST_PATHS : n;
+    checkPathCount('Crf.nBest: n', count, MAX_BEST_PATHS, sequence.length);
+    return bestPaths(this.#chain, sequence, count);
+  }
+
+  /** The log of the sum, over all paths, of the exponentials of their scores. */
+  logPartition(emissions: ScoresInput): number {
+    return posterior(this.#chain, this.#sequence('Crf.logPartition', emissions)).steps.reduce((a, b) => a + b, 0);
+  }
+
+  /** The log probability of a path, which is at most 0. A forbidden path is an error that names the position. */
+  logLikelihood(emissions: ScoresInput, path: ArrayLike<number>): number {
+    const sequence = this.#sequence('Crf.logLikelihood', emissions);
+    checkCount('Crf.logLikelihood: the path', path, sequence.length, 'token');
+    return 0 - pathLoss(this.#chain, this.tags, sequence, path, posterior(this.#chain, sequence).steps);
+  }
+
+  /**
+   * The negative log-likelihood, and its exact gradients. Where a target is a set of tags, the likelihood is that of
+   * all the paths that keep to the sets.
+   *
+   * @param emissions [batch, length, tags] or [length, tags]
+   * @param targets [batch, length] or [length]. With `lengths`, a row may leave its padding out.
+   */
+  loss<R extends Reduction = 'sum'>(
+    emissions: ScoresInput,
+    targets: ArrayLike<CrfTarget> | ArrayLike<ArrayLike<CrfTarget>>,
+    options: CrfLossOptions<R> = {},
+  ): CrfLoss<R> {
+    const scores = readEmissions('Crf.loss', this.tags, emissions, [SINGLE, BATCH]);
+    return batchLoss(this.#chain, this.tags, scores, targets, options) as CrfLoss<R>;
+  }
+
+  /** The probability of each tag at each token, and 0 at padding. emissions: [length, tags] or [batch, length, tags]. */
+  marginals(emissions: ScoresInput, padding: Padding = {}): Scores {
+    const caller = 'Crf.marginals';
+    knownKeys(caller, padding, ['lengths', 'mask']);
+    const scores = readEmissions(caller, this.tags, emissions, [SINGLE, BATCH]);
+    const data = new Float64Array(scores.data.length);
+    splitBatch(caller, scores, padding).forEach((sequence, row, { length: batch }) => {
+      scatter(data, (row * data.length) / batch, sequence, posterior(this.#chain, sequence).marginals, 1);
+    });
+    return { data, shape: scores.shape };
+  }
+
+  /** The probability of exactly this span, neither longer nor shorter. Without a label, it may have any. */
+  spanProbability(emissions: ScoresInput, span: TokenSpan): number {
+    return this.#spanProbabilities('Crf.spanProbability', emissions, [span])[0];
+  }
+
+  /** `spanProbability` for many spans, in one pass. Each adds time in proportion to its own length. */
+  spanProbabilities(emissions: ScoresInput, spans: readonly TokenSpan[]): number[] {
+    return this.#spanProbabilities('Crf.spanProbabilities', emissions, spans);
+  }
+
+  /** The entropy of the distribution over paths, in nats. */
+  entropy(emissions: ScoresInput): number {
+    return entropy(new Lattice(this.#chain, this.#sequence('Crf.entropy', emissions)));
+  }
+
+  /** Draws `count` paths (1 by default), each with its probability. The same seed gives the same paths. */
+  sample(emissions: ScoresInput, options: { seed: number; count?: number }): number[][] {
+    knownKeys('Crf.sample', options, ['seed', 'count']);
+    const { seed, count = 1 } = options;
+    if (!Number.isSafeInteger(seed))
+      throw new OptionError(`Crf.sample: seed must be a whole number, but is ${quote(seed)}`);
+    const sequence = this.#sequence('Crf.sample', emissions);
+    checkPathCount('Crf.sample: count', count, Infinity, sequence.length);
+    const lattice = new Lattice(this.#chain, sequence);
+    const random = seededRandom(seed);
+    return Array.from({ length: count }, () => samplePath(lattice, random));
+  }
+
+  #sequence(caller: string, input: ScoresInput): Sequence {
+    const { data, shape } = readEmissions(caller, this.tags, input, [SINGLE]);
+    return { caller, index: undefined, emissions: data, length: shape[0] };
+  }
+
+  #best(sequence: Sequence): ScoredPath {
+    const fast = sequence.length > 0 ? vectorViterbi(this.#chain, sequence.emissions) : undefined;
+    return fast ?? bestPaths(this.#chain, sequence, 1)[0];
+  }
+
+  #spanProbabilities(caller: string, emissions: ScoresInput, spans: readonly TokenSpan[]): number[] {
+    if (!this.scheme) throw new OptionError(`${caller}: this CRF needs a scheme, to know which tags make a span`);
+    this.#tagSet.spanRules ??= spanRules(this.tags);
+    const lattice = new Lattice(this.#chain, this.#sequence(caller, emissions));
+    return spanProbabilities(caller, this.#tagSet.spanRules, lattice, spans);
+  }
+}
