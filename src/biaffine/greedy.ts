@@ -39,11 +39,11 @@ export function chooseGreedy(
   const settle = (start: number, stop: number): void => {
     while (start < stop) {
       // The best of a few scattered candidates keeps the better part small, whatever order the scores come in.
-      let place = start;
+      let place = -1;
       for (let draws = Math.min(8, stop - start); draws > 0; draws--) {
         state = (Math.imul(state, 1103515245) + 12345) | 0;
         const other = stop - start <= 8 ? start + draws - 1 : start + ((state >>> 4) % (stop - start));
-        if (outranks(order[other], order[place])) place = other;
+        if (place < 0 || outranks(order[other], order[place])) place = other;
       }
       const pivot = order[place];
       order[place] = order[--stop];

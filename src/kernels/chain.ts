@@ -25,7 +25,7 @@ export interface Posterior {
   pairs: Float64Array;
 }
 
-type Kernels = Record<'prepare' | 'forward' | 'backward' | 'viterbi', (...sizesAndAddresses: number[]) => number>;
+type Kernels = 'prepare' | 'forward' | 'backward' | 'viterbi';
 
 const kernel = /* @__PURE__ */ lazyKernel<Kernels>(binary);
 

@@ -88,3 +88,9 @@ export function readScores(what: string, input: ScoresInput, ...layouts: (readon
 export function badScore(what: string, place: readonly number[], value: number): ToxspanError {
   return new ToxspanError(`${what}[${place.join('][')}] is ${value}; a score must be finite or -Infinity`);
 }
+
+/** Refuses a flat array of the wrong size, which a kernel would read past or cut short. */
+export function checkSize(what: string, { length }: FloatArray, rows: number, columns: number): void {
+  if (length !== rows * columns)
+    throw new ToxspanError(`${what} must have ${rows} x ${columns} values, but has ${length}`);
+}

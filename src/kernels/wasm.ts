@@ -1,8 +1,8 @@
 // Loads the WebAssembly kernels, synchronously and on first use, and lays arrays out in their memory.
 
 /** A running kernel. The views cover its whole memory, and last until the kernel is asked for again. */
-export interface Instance<Exports> {
-  exports: Exports & { memory: WebAssembly.Memory };
+export interface Instance<Name extends string> {
+  exports: Record<Name, (...sizesAndAddresses: number[]) => number> & { memory: WebAssembly.Memory };
   f32: Float32Array;
   f64: Float64Array;
   /** Whatever the caller has left in memory and may use again. */
@@ -32,9 +32,9 @@ function compile(base64: string): WebAssembly.Module | null {
 }
 
 /** Returns a function that gives the kernel with `bytes` of memory, or undefined when the plain twin has to run. */
-export function lazyKernel<Exports>(base64: string): (bytes: number) => Instance<Exports> | undefined {
+export function lazyKernel<Name extends string>(base64: string): (bytes: number) => Instance<Name> | undefined {
   let module: WebAssembly.Module | null | undefined;
-  let kept: Instance<Exports> | undefined;
+  let kept: Instance<Name> | undefined;
   return (bytes) => {
     if (!enabled || bytes >= MAX_BYTES) return undefined;
     if (kept && bytes <= kept.f32.byteLength) return kept;
@@ -46,7 +46,7 @@ export function lazyKernel<Exports>(base64: string): (bytes: number) => Instance
       const memory = exports.memory as WebAssembly.Memory;
       memory.grow(Math.ceil((bytes - memory.buffer.byteLength) / PAGE_BYTES));
       const { buffer } = memory;
-      const instance = { exports, f32: new Float32Array(buffer), f64: new Float64Array(buffer) } as Instance<Exports>;
+      const instance = { exports, f32: new Float32Array(buffer), f64: new Float64Array(buffer) } as Instance<Name>;
       if (keep) kept = instance;
       return instance;
     } catch {
@@ -61,4 +61,9 @@ export function layOut(...sizes: number[]): number[] {
   const addresses = [0];
   for (const size of sizes) addresses.push(addresses[addresses.length - 1] + 64 * Math.ceil((size + 16) / 64));
   return addresses;
+}
+
+/** The float32 kernels pad a matrix's rows to whole panels of 16 columns. */
+export function padded(columns: number): number {
+  return 16 * Math.ceil(columns / 16);
 }
