@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-// The native peers are installed apart, in test/native. The test processes inherit this.
+// The native peers are installed apart, in test/native. The test processes inherit these.
 process.env.NODE_PATH = here('test/native/node_modules');
+const cppLibrary = here('test/native/.cache/tensorflow/lib/libstdc++.so.6');
+if (existsSync(cppLibrary)) process.env.LD_PRELOAD = cppLibrary;
 
 export default defineConfig({
   resolve: {

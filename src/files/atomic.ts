@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { chmod, mkdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 
-export type Content = Uint8Array | string | AsyncIterable<string>;
+export type Content = Uint8Array | string | AsyncIterable<string | Uint8Array>;
 
 /** Runs `work` with an unused name beside `path`, and removes whatever is left there, even on `process.exit`. */
 async function withTemporary(path: string, work: (temporary: string) => Promise<void>): Promise<void> {

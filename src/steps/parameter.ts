@@ -16,6 +16,8 @@ export class Parameter implements Floats {
     /** Training can give each group a learning rate of its own. */
     readonly group: string,
     readonly trainable: boolean,
+    /** Used when training is given no rate. */
+    readonly learningRate = 1e-3,
   ) {
     this.rowWidth = shape.slice(1).reduce((a, b) => a * b, 1);
   }

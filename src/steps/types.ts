@@ -39,6 +39,8 @@ export interface ParameterOptions {
   /** The step's name if left out. */
   group?: string;
   trainable?: boolean;
+  /** The rate that suits these weights under Adam. Used only when training is given no `learningRate`. */
+  learningRate?: number;
 }
 
 export interface ModuleContext<Value = unknown> {
@@ -52,8 +54,15 @@ export interface ModuleContext<Value = unknown> {
 export interface EncoderContext<State = unknown, Value = unknown> extends ModuleContext<Value> {
   state: State;
   files: Record<string, Uint8Array>;
-  /** The number of scores a token that the head reads, if it has such a number. */
+  /** Set for a pipeline's only encoder, which may then give the head's scores itself: this many a token. */
   scoreWidth?: number;
+}
+
+export interface HeadContext<Value = unknown> extends ModuleContext<Value> {
+  /** Empty when spans have none. */
+  labels: readonly string[];
+  /** Whether the input is the head's scores already. */
+  scored?: boolean;
 }
 
 /** One batch. Its tokens are packed: a value has a row for each token, text after text, with no padding. */
@@ -75,6 +84,8 @@ export interface Encoder<State = unknown, Prepared = unknown, Value = unknown> e
 
 export interface EncoderModule<Prepared = unknown, Value = unknown> {
   readonly width: number;
+  /** Says that the vectors are the head's scores, `scoreWidth` a token, and need no projection. */
+  readonly scored?: boolean;
   /** The work that trained weights do not change, one result a document. Training keeps it across epochs. */
   prepare?(documents: readonly Document[]): Prepared[] | Promise<Prepared[]>;
   /** input: [tokens, inputWidth], undefined under `embed`. Returns [tokens, width]. */
@@ -94,8 +105,7 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
   /** Used when the pipeline names none. */
   readonly decoder: Decoder<Output>;
   scoreWidth?(labels: readonly string[]): number;
-  /** `labels` is empty when spans have none. */
-  create(context: ModuleContext<Value> & { labels: readonly string[] }): HeadModule<Target, Output, Value>;
+  create(context: HeadContext<Value>): HeadModule<Target, Output, Value>;
 }
 
 export interface HeadModule<Target = unknown, Output = unknown, Value = unknown> {

@@ -1,0 +1,54 @@
+// Shows a training run: a bar in a terminal, and a line an epoch anywhere.
+import type { EpochRecord, TrainingEvent } from '../pipeline/training/events.js';
+import { note } from './messages.js';
+import { type Progress, startProgress } from './progress.js';
+
+/** Without a terminal there is no bar, so a long epoch prints a line this often. */
+const LINE_MS = 60_000;
+
+function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+function describeEpoch({ epoch, loss, dev, best, seconds }: EpochRecord): string {
+  const scores = dev
+    ? `, dev F1 ${dev.f1.toFixed(4)}, entity F1 ${dev.entityF1.toFixed(4)}${best ? ' (best)' : ''}`
+    : '';
+  return `Epoch ${epoch}: loss ${loss.toFixed(4)}${scores}, ${duration(seconds)}`;
+}
+
+export function showTraining(): { show(event: TrainingEvent): void; stop(): void } {
+  let bar: Progress | undefined;
+  let lineAt = Date.now();
+  let left = 0;
+  const stop = (): void => {
+    bar?.stop();
+    bar = undefined;
+  };
+  const line = (text: string): void => {
+    note(text);
+    lineAt = Date.now();
+  };
+  const advance = (label: string, done: number, total: number, detail: string, more = ''): void => {
+    bar ??= startProgress(label, total);
+    bar.update(done, detail);
+    if (!process.stderr.isTTY && Date.now() - lineAt > LINE_MS) line(`${label} ${done} of ${total}${more}`);
+  };
+  const show = (event: TrainingEvent): void => {
+    if (event.type === 'prepare') {
+      advance('Preparing', event.done, event.total, '');
+    } else if (event.type === 'start') {
+      stop();
+      const resumed = event.step > 0 ? `, resumed at step ${event.step}` : '';
+      line(`Training ${event.parameters} weights on ${event.texts} texts, back end ${event.backend}${resumed}`);
+    } else if (event.type === 'step') {
+      left = event.secondsLeft;
+      const detail = `epoch ${event.epoch}, loss ${event.loss.toFixed(4)}`;
+      advance('Step', event.step, event.steps, `| ${detail}`, `: ${detail}, ETA ${duration(left)}`);
+    } else {
+      line(describeEpoch(event) + (left >= 1 ? `, ETA ${duration(left)}` : ''));
+    }
+  };
+  return { show, stop };
+}

@@ -1,0 +1,86 @@
+// toxspan train
+import { type Command, Option } from 'commander';
+import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
+import { OptionError } from '../common/errors.js';
+import { readDataset } from '../datasets/index.js';
+import { overrideFromFile } from '../files/config-file.js';
+import { override, type PipelineConfig } from '../pipeline/config.js';
+import { PRESET_NAMES, type PresetName, preset, withEncoder, withVectors } from '../pipeline/presets.js';
+import { note } from './messages.js';
+import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
+import { writeOutput } from './output.js';
+import { showTraining } from './train-progress.js';
+
+interface TrainFlags extends TableFlags {
+  preset: PresetName;
+  train?: string;
+  dev?: string;
+  out?: string;
+  config?: string;
+  encoder?: string;
+  vectors?: string;
+  seed?: number;
+  epochs?: number;
+  backend?: BackendName;
+  resume?: boolean;
+  overwrite?: boolean;
+  checkpointEvery?: number;
+  printConfig?: boolean;
+}
+
+/** The preset, then the flags that add steps, then the config file, then the flags that set values. */
+async function configOf(flags: TrainFlags): Promise<PipelineConfig> {
+  let config = preset(flags.preset);
+  if (flags.encoder) config = withEncoder(config, flags.encoder, flags.backend === 'onnx' ? 'onnx' : 'tfjs');
+  if (flags.vectors) config = withVectors(config, flags.vectors);
+  if (flags.config) config = await overrideFromFile(config, flags.config);
+  return override(config, { training: { seed: flags.seed, epochs: flags.epochs } });
+}
+
+async function train(flags: TrainFlags): Promise<void> {
+  const config = await configOf(flags);
+  if (flags.printConfig) return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
+  if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);
+  const { buildModel, trainInFolder } = await import('../files/training-folder.js');
+  const model = await buildModel(config, flags.backend);
+  const training = await readDataset(flags.train, readOptions(flags));
+  const dev = flags.dev ? await readDataset(flags.dev, readOptions(flags)) : undefined;
+  const progress = showTraining();
+  const { best } = await trainInFolder(model, training, flags.out, {
+    dev,
+    existing: flags.resume ? 'resume' : flags.overwrite ? 'overwrite' : 'refuse',
+    interval: flags.checkpointEvery,
+    onProgress: progress.show,
+  }).finally(progress.stop);
+  note(`Saved the model of epoch ${best.epoch} in ${flags.out}`);
+}
+
+export function addTrain(program: Command): void {
+  const command = program
+    .command('train')
+    .description('train a model on labelled spans')
+    .addOption(choice('--preset <name>', 'the pipeline to train', PRESET_NAMES).default('linear'))
+    .option('--train <file>', 'the training examples: SemEval CSV, JSON Lines, CoNLL, or a folder of such files')
+    .option('--dev <file>', 'examples that pick the best epoch (default: keep the last)')
+    .option('--out <dir>', 'the folder for the model, its log and its checkpoint')
+    .option('--config <file>', "JSON that overrides any of the preset's values")
+    .option('--encoder <name>', 'a pretrained transformer: its name on the Hugging Face hub, or a folder')
+    .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
+    .option('--seed <n>', 'the same seed gives the same model (default: 1)', wholeNumber(0))
+    .option('--epochs <n>', "passes over the data (default: the preset's)", wholeNumber(1))
+    .addOption(choice('--backend <name>', 'default: the best installed one that the preset needs', BACKEND_NAMES))
+    .option('--resume', 'go on from the checkpoint in --out, if there is one')
+    .addOption(new Option('--overwrite', 'replace the run in --out').conflicts('resume'))
+    .option('--checkpoint-every <seconds>', 'the time between checkpoints (default: 300)', wholeNumber(0))
+    .option('--print-config', 'print the config, and train nothing');
+  addTableOptions(command)
+    .addHelpText(
+      'after',
+      examples(
+        'toxspan train --preset linear --train train.csv --dev dev.csv --out runs/linear',
+        'toxspan train --preset tagger --encoder roberta-base --train train.csv --dev dev.csv --out runs/roberta --resume',
+        'toxspan train --preset biaffine --print-config > config.json',
+      ),
+    )
+    .action(train);
+}

@@ -1,0 +1,76 @@
+// One training run in a folder: its checkpoint, its log and, at the end, its model.
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BackendName, loadBackend } from '../backends/load.js';
+import { OptionError } from '../common/errors.js';
+import { pipeline } from '../pipeline/builder.js';
+import { type PipelineConfig, stepConfigs } from '../pipeline/config.js';
+import { MANIFEST } from '../pipeline/format.js';
+import type { Model } from '../pipeline/model.js';
+import { findStep } from '../pipeline/registry.js';
+import type { TrainingEvent, TrainingResult } from '../pipeline/training/events.js';
+import type { TrainingHooks } from '../pipeline/training/train.js';
+import type { Example } from '../spans/types.js';
+import { checkpointFolder, latestCheckpoint } from './checkpoint-folder.js';
+import { saveModel } from './model-folder.js';
+import { backendFor, stepsFor } from './steps.js';
+
+export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
+  /** What to do with a run that is already in the folder. Refusing is the default, so that none is lost by a slip. */
+  existing?: 'refuse' | 'resume' | 'overwrite';
+  /** Seconds between checkpoints. */
+  interval?: number;
+}
+
+/** A config's untrained model, on the named back end or the best that it needs. */
+export async function buildModel(config: PipelineConfig, backend?: BackendName): Promise<Model> {
+  const configs = stepConfigs(config);
+  // A config does not say what its steps require, so any that is unknown is looked for in toxspan/tfjs.
+  const steps = await stepsFor(configs.map(({ step }) => ({ name: step, requires: 'tfjs' })));
+  const needed = backendFor(configs.map(({ step, ...options }) => findStep(step, options, steps)));
+  return pipeline(config, { steps })
+    .backend(await loadBackend(backend ?? needed))
+    .build();
+}
+
+/** A resumed run's log is written anew from its checkpoint, so it holds each epoch once. */
+function logTo(folder: string): (event: TrainingEvent) => void {
+  const path = join(folder, 'log.jsonl');
+  const line = (record: object): string => `${JSON.stringify(record)}\n`;
+  return (event) => {
+    if (event.type === 'epoch') appendFileSync(path, line(event));
+    if (event.type !== 'start') return;
+    const { history, ...start } = event;
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(path, [start, ...history.map((record) => ({ type: 'epoch', ...record }))].map(line).join(''));
+  };
+}
+
+export async function trainInFolder(
+  model: Model,
+  examples: readonly Example[],
+  folder: string,
+  { existing = 'refuse', interval, onProgress, ...hooks }: RunFolderOptions,
+): Promise<TrainingResult> {
+  const store = checkpointFolder(folder, { interval });
+  const resumable = (await latestCheckpoint(folder)) > 0;
+  if (existing === 'refuse' && resumable) {
+    throw new OptionError(`${folder} holds a training run; go on with it by --resume, or replace it by --overwrite`);
+  }
+  if (existing !== 'overwrite' && !resumable && existsSync(join(folder, MANIFEST))) {
+    throw new OptionError(
+      `${folder} holds a model and no checkpoint; choose another folder, or replace it by --overwrite`,
+    );
+  }
+  const log = logTo(folder);
+  const result = await model.train(examples, {
+    ...hooks,
+    checkpoints: existing === 'resume' ? store : { ...store, read: async () => undefined },
+    onProgress(event) {
+      log(event);
+      onProgress?.(event);
+    },
+  });
+  await saveModel(model, folder);
+  return result;
+}

@@ -1,0 +1,92 @@
+// Joins steps into a model.
+import type { Backend } from '../backends/backend.js';
+import { plainBackend } from '../backends/plain.js';
+import { knownKeys } from '../common/choices.js';
+import type { Decoder, Encoder, Head, Step, Tokenizer } from '../steps/types.js';
+import { type PipelineConfig, parseConfig, type StepConfig } from './config.js';
+import { Model } from './model.js';
+import { checkPlan, type Plan } from './plan.js';
+import { type PresetName, preset } from './presets.js';
+import { findStep, type StepSource } from './registry.js';
+import type { TrainingSettings } from './training/settings.js';
+import { wordTokenizer } from './words.js';
+
+type Parts = Partial<Plan> & { backend?: Backend; training?: TrainingSettings };
+
+/** Each method returns a new builder, in which its steps replace any that stood in that place. */
+export class PipelineBuilder<Output = unknown> {
+  readonly #parts: Parts;
+
+  /** @internal */
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  #with<Next = Output>(parts: Parts): PipelineBuilder<Next> {
+    return new PipelineBuilder({ ...this.#parts, ...parts });
+  }
+
+  /** `wordTokenizer()` if left out. */
+  preprocess(tokenizer: Tokenizer): PipelineBuilder<Output> {
+    return this.#with({ tokenizer });
+  }
+
+  /** Encoders that read the text. Their vectors are joined side by side. */
+  embed(...encoders: Encoder[]): PipelineBuilder<Output> {
+    return this.#with({ embed: encoders });
+  }
+
+  /** Encoders that read vectors, one after another. */
+  encode(...encoders: Encoder[]): PipelineBuilder<Output> {
+    return this.#with({ encode: encoders });
+  }
+
+  head<Next>(head: Head<unknown, Next>): PipelineBuilder<Next> {
+    return this.#with({ head });
+  }
+
+  /** The head's own decoder if left out. */
+  decode(decoder: Decoder<Output>): PipelineBuilder<Output> {
+    return this.#with({ decoder });
+  }
+
+  /** `plainBackend()` if left out. */
+  backend(backend: Backend): PipelineBuilder<Output> {
+    return this.#with({ backend });
+  }
+
+  /** An untrained model. Rejects, with the reason, if the steps do not fit together or the back end cannot run them. */
+  async build(): Promise<Model> {
+    const { tokenizer = wordTokenizer(), embed = [], encode = [], head, backend = plainBackend() } = this.#parts;
+    const plan = { tokenizer, embed, encode, head, decoder: this.#parts.decoder ?? head?.decoder } as Plan;
+    checkPlan(plan, backend);
+    return new Model(plan, backend, this.#parts.training ?? {});
+  }
+}
+
+/**
+ * Starts a pipeline: an empty one, a preset, or one from a config.
+ *
+ * @example await pipeline().embed(hashedFeatures()).head(crfHead({ scheme: 'BIO' })).build()
+ */
+export function pipeline(from?: PresetName | PipelineConfig, options: { steps?: StepSource } = {}): PipelineBuilder {
+  knownKeys('pipeline', options, ['steps']);
+  if (from === undefined) return new PipelineBuilder({});
+  const {
+    tokenizer,
+    embed,
+    encode = {},
+    head,
+    decoder,
+    training,
+  } = typeof from === 'string' ? preset(from) : parseConfig(from);
+  const make = <T extends Step>({ step, ...config }: StepConfig): T => findStep(step, config, options.steps ?? []);
+  return new PipelineBuilder({
+    tokenizer: tokenizer && make<Tokenizer>(tokenizer),
+    embed: Object.values(embed).map(make<Encoder>),
+    encode: Object.values(encode).map(make<Encoder>),
+    head: make<Head>(head),
+    decoder: decoder && make<Decoder>(decoder),
+    training,
+  });
+}

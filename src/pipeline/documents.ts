@@ -1,0 +1,49 @@
+// Turns callers' texts into documents, and documents into batches for prediction.
+import { quote, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { solidTokens } from '../spans/align.js';
+import type { Span, Token } from '../spans/types.js';
+import type { Document, Tokenizer } from '../steps/types.js';
+
+/** A text, or a text with tokens that take the place of the model's own. */
+export type Input = string | { text: string; tokens?: Token[] };
+
+const BATCH_TOKENS = 1024;
+
+export function toDocument(caller: string, input: Input, tokenizer: Tokenizer): Document {
+  const { text, tokens: given } = typeof input === 'object' && input !== null ? input : { text: input };
+  checkText(caller, text);
+  const tokens = given ?? tokenizer.tokenize(text);
+  const source = given ? caller : `${caller}: the tokenizer ${quote(tokenizer.name)}`;
+  const solid = solidTokens(source, tokens);
+  if (solid.length > 0 && tokens[solid[solid.length - 1]].end > text.length) {
+    throw new ToxspanError(`${source}: a token ends outside the text, whose length is ${text.length}`);
+  }
+  return { text, tokens };
+}
+
+/** The indices of the documents that have tokens, in batches of like length and bounded size. */
+export function batchesByLength(documents: readonly Document[]): number[][] {
+  const length = (index: number): number => documents[index].tokens.length;
+  const batches: number[][] = [];
+  for (const index of [...documents.keys()].filter(length).sort((a, b) => length(a) - length(b))) {
+    const last = batches.at(-1);
+    if (last && (last.length + 1) * length(index) <= BATCH_TOKENS) last.push(index);
+    else batches.push([index]);
+  }
+  return batches;
+}
+
+/** Each document's spans, in order. `predict` is given each batch as indices. */
+export async function predictInBatches(
+  documents: readonly Document[],
+  predict: (indices: number[]) => Promise<Span[][]>,
+): Promise<Span[][]> {
+  const spans = documents.map((): Span[] => []);
+  for (const indices of batchesByLength(documents)) {
+    (await predict(indices)).forEach((found, i) => {
+      spans[indices[i]] = found;
+    });
+  }
+  return spans;
+}

@@ -1,0 +1,145 @@
+// The saved form of a model: toxspan.json, weights.safetensors, and any files of its encoders. See docs/pipeline.md.
+import crc32 from 'crc-32';
+import * as v from 'valibot';
+import type { Backend } from '../backends/backend.js';
+import { locate, quote, ToxspanError } from '../common/errors.js';
+import { readSafetensors, writeSafetensors } from '../common/safetensors.js';
+import { type JsonObject, size } from '../common/schema.js';
+import type { Step } from '../steps/types.js';
+import { Network } from './network.js';
+import { checkPlan, type Plan } from './plan.js';
+import { findStep, type StepSource } from './registry.js';
+
+/** A folder's files, by name. */
+export type Files = Record<string, Uint8Array>;
+
+export const MANIFEST = 'toxspan.json';
+const WEIGHTS = 'weights.safetensors';
+const FORMAT_VERSION = 1;
+
+const JsonRecord = v.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
+const SavedStep = v.object({ name: v.string(), config: JsonRecord, requires: v.optional(v.string()) });
+const SavedEncoder = v.object({ ...SavedStep.entries, state: v.optional(v.unknown()) });
+const Manifest = v.object({
+  labels: v.array(v.string()),
+  tokenizer: v.object({ ...SavedStep.entries, version: size }),
+  embed: v.array(SavedEncoder),
+  encode: v.array(SavedEncoder),
+  head: SavedStep,
+  decoder: SavedStep,
+  training: JsonRecord,
+  // Plain names only, so that a model cannot point outside its folder.
+  checksums: v.record(v.pipe(v.string(), v.regex(/^\w[\w.-]*$/)), v.number()),
+});
+
+export type Manifest = v.InferOutput<typeof Manifest>;
+
+export function encodeJson(value: unknown): Uint8Array {
+  return new TextEncoder().encode(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Reads a JSON file that carries a `formatVersion`, and refuses a newer one before looking at the rest. */
+export function decodeJson<S extends v.GenericSchema>(files: Files, name: string, schema: S): v.InferOutput<S> {
+  const check = <T extends v.GenericSchema>(against: T, value: unknown): v.InferOutput<T> => {
+    const result = v.safeParse(against, value);
+    if (result.success) return result.output;
+    const [issue] = result.issues;
+    throw new ToxspanError(`${name} is damaged: ${[v.getDotPath(issue), issue.message].filter(Boolean).join(': ')}`);
+  };
+  const text = new TextDecoder().decode(fileOf(files, name));
+  const json = check(v.pipe(v.string(), v.parseJson(), v.looseObject({ formatVersion: size })), text);
+  if (json.formatVersion > FORMAT_VERSION) {
+    throw new ToxspanError(
+      `${name} has format version ${json.formatVersion}, but this toxspan reads up to ${FORMAT_VERSION}; upgrade toxspan`,
+    );
+  }
+  return check(schema, json);
+}
+
+function fileOf(files: Files, name: string): Uint8Array {
+  if (!files[name]) throw new ToxspanError(`${name} is missing`);
+  return files[name];
+}
+
+function checksum(bytes: Uint8Array): number {
+  return crc32.buf(bytes) >>> 0;
+}
+
+/** The fields with which a JSON file vouches for the files beside it. */
+export function seal(files: Files): { formatVersion: number; checksums: Record<string, number> } {
+  const checksums = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, checksum(bytes)]));
+  return { formatVersion: FORMAT_VERSION, checksums };
+}
+
+export function checkSeal(files: Files, checksums: Record<string, number>): void {
+  for (const [name, expected] of Object.entries(checksums)) {
+    if (checksum(fileOf(files, name)) !== expected) throw new ToxspanError(`${name} is damaged: its checksum is wrong`);
+  }
+}
+
+function describeStep({ name, config = {}, requires }: Step): v.InferOutput<typeof SavedStep> {
+  return { name, config, requires };
+}
+
+export function saveNetwork({ plan, learned, parameters }: Network, training: JsonObject): Files {
+  const files: Files = { [WEIGHTS]: writeSafetensors(new Map(parameters.map((weights) => [weights.name, weights]))) };
+  const encoders = [...plan.embed, ...plan.encode].map((encoder, index) => {
+    const { state, files: own = {} } = learned.fitted[index];
+    for (const [name, bytes] of Object.entries(own)) {
+      if (!/^[\w.-]+$/.test(name)) throw new ToxspanError(`${encoder.name}: ${quote(name)} is not a plain file name`);
+      files[`encoders.${index}.${name}`] = bytes;
+    }
+    return { ...describeStep(encoder), state };
+  });
+  const manifest: Manifest = {
+    ...seal(files),
+    labels: [...learned.labels],
+    tokenizer: { ...describeStep(plan.tokenizer), version: plan.tokenizer.version ?? 1 },
+    head: describeStep(plan.head),
+    decoder: describeStep(plan.decoder),
+    training,
+    embed: encoders.slice(0, plan.embed.length),
+    encode: encoders.slice(plan.embed.length),
+  };
+  return { ...files, [MANIFEST]: encodeJson(manifest) };
+}
+
+export function readManifest(files: Files): Manifest {
+  return decodeJson(files, MANIFEST, Manifest);
+}
+
+export function savedSteps({ tokenizer, embed, encode, head, decoder }: Manifest): v.InferOutput<typeof SavedStep>[] {
+  return [tokenizer, ...embed, ...encode, head, decoder];
+}
+
+export function planOf(manifest: Manifest, steps: StepSource): Plan {
+  const find = <T extends Step>({ name, config }: v.InferOutput<typeof SavedStep>): T => findStep(name, config, steps);
+  return {
+    tokenizer: find(manifest.tokenizer),
+    embed: manifest.embed.map((step) => find(step)),
+    encode: manifest.encode.map((step) => find(step)),
+    head: find(manifest.head),
+    decoder: find(manifest.decoder),
+  };
+}
+
+export function loadNetwork(files: Files, manifest: Manifest, plan: Plan, backend: Backend): Network {
+  checkPlan(plan, backend);
+  const { name, version = 1 } = plan.tokenizer;
+  if (manifest.tokenizer.version !== version) {
+    throw new ToxspanError(
+      `the model needs version ${manifest.tokenizer.version} of ${name}, but this is version ${version}`,
+    );
+  }
+  checkSeal(files, manifest.checksums);
+  const weights = locate(WEIGHTS, () => readSafetensors(fileOf(files, WEIGHTS)));
+  const fitted = [...manifest.embed, ...manifest.encode].map(({ state }, index) => {
+    const prefix = `encoders.${index}.`;
+    const own = Object.keys(manifest.checksums).filter((file) => file.startsWith(prefix));
+    return { state, files: Object.fromEntries(own.map((file) => [file.slice(prefix.length), files[file]])) };
+  });
+  const network = new Network(plan, backend, { labels: manifest.labels, fitted }, weights);
+  for (const parameter of network.parameters) weights.delete(parameter.name);
+  if (weights.size > 0) throw new ToxspanError(`no step takes the saved weights ${[...weights.keys()][0]}`);
+  return network;
+}

@@ -1,0 +1,107 @@
+// A built pipeline: the object that users train, run and save.
+import type { Backend } from '../backends/backend.js';
+import { plainBackend } from '../backends/plain.js';
+import { knownKeys } from '../common/choices.js';
+import { ToxspanError } from '../common/errors.js';
+import type { JsonObject } from '../common/schema.js';
+import { type SpanScores, scoreSpans } from '../metrics/index.js';
+import type { Example, Span } from '../spans/types.js';
+import { type Input, predictInBatches, toDocument } from './documents.js';
+import { type Files, loadNetwork, planOf, readManifest, saveNetwork } from './format.js';
+import type { Network } from './network.js';
+import type { Plan } from './plan.js';
+import type { StepSource } from './registry.js';
+import type { TrainingResult } from './training/events.js';
+import { parseSettings, type TrainingSettings } from './training/settings.js';
+import { type TrainingHooks, train } from './training/train.js';
+
+export type TrainOptions = TrainingSettings & TrainingHooks;
+
+/** Whatever finds spans: a model, or an ONNX token classifier. */
+export interface Predictor {
+  /** Each text's spans. A text's result does not depend on the others. */
+  predict(texts: readonly Input[]): Promise<Span[][]>;
+  evaluate(examples: readonly Example[]): Promise<SpanScores>;
+}
+
+/** Texts tokenized at a time, which bounds the memory of a long list. */
+const CHUNK = 1024;
+
+export class Model implements Predictor {
+  readonly #plan: Plan;
+  readonly #backend: Backend;
+  #training: TrainingSettings;
+  #network: Network | undefined;
+
+  /** @internal */
+  constructor(plan: Plan, backend: Backend, training: TrainingSettings, network?: Network) {
+    this.#plan = plan;
+    this.#backend = backend;
+    this.#training = training;
+    this.#network = network;
+  }
+
+  /** @internal */
+  get network(): Network {
+    if (!this.#network) throw new ToxspanError('the model has no weights yet; train it first, or load a saved one');
+    return this.#network;
+  }
+
+  /** The labels learned from the training data; none if its spans had none. */
+  get labels(): readonly string[] {
+    return this.network.learned.labels;
+  }
+
+  /** Trains a new model, or a trained one further. Settings that are left out are the preset's, or the last run's. */
+  async train(examples: readonly Example[], options: TrainOptions = {}): Promise<TrainingResult> {
+    const { dev, onProgress, signal, checkpoints, ...overrides } = options;
+    const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
+    const settings = parseSettings('train', { ...this.#training, ...Object.fromEntries(given) });
+    const start = { plan: this.#plan, backend: this.#backend, trained: this.#network };
+    const { network, result } = await train(start, examples, settings, { dev, onProgress, signal, checkpoints });
+    this.#network = network;
+    this.#training = settings;
+    return result;
+  }
+
+  async predict(texts: readonly Input[]): Promise<Span[][]> {
+    if (!Array.isArray(texts)) throw new ToxspanError('predict takes an array of texts; write predict([text])');
+    const { network } = this;
+    const spans: Span[][] = [];
+    for (let first = 0; first < texts.length; first += CHUNK) {
+      const documents = texts
+        .slice(first, first + CHUNK)
+        .map((input, i) => toDocument(`predict: text ${first + i + 1}`, input, this.#plan.tokenizer));
+      const found = await predictInBatches(documents, async (indices) =>
+        network.predict(await network.prepare(indices.map((index) => documents[index]))),
+      );
+      spans.push(...found);
+    }
+    return spans;
+  }
+
+  async evaluate(examples: readonly Example[]): Promise<SpanScores> {
+    return scoreSpans(examples, await this.predict(examples));
+  }
+
+  /** The model's files. `saveModel` of `toxspan/node` writes them to a folder. */
+  save(): Files {
+    return saveNetwork(this.network, this.#training as JsonObject);
+  }
+}
+
+export interface LoadOptions {
+  /** The plain back end if left out. */
+  backend?: Backend;
+  /** The model's steps that are not in `toxspan` itself. */
+  steps?: StepSource;
+}
+
+/** Opens a model from the bytes of its files, in any runtime. It runs no code from them. */
+export function modelFromFiles(files: Files, options: LoadOptions = {}): Model {
+  knownKeys('modelFromFiles', options, ['backend', 'steps']);
+  const { backend = plainBackend(), steps = [] } = options;
+  const manifest = readManifest(files);
+  const plan = planOf(manifest, steps);
+  return new Model(plan, backend, manifest.training, loadNetwork(files, manifest, plan, backend));
+}

@@ -1,0 +1,57 @@
+// A pipeline's steps, and the check that they fit together.
+import type { Backend } from '../backends/backend.js';
+import { OptionError, quote } from '../common/errors.js';
+import type { Decoder, Encoder, Head, Step, Tokenizer } from '../steps/types.js';
+
+export interface Plan {
+  tokenizer: Tokenizer;
+  /** Side by side, on the text. */
+  embed: readonly Encoder[];
+  /** One after another, on the vectors. */
+  encode: readonly Encoder[];
+  head: Head;
+  decoder: Decoder;
+}
+
+export function stepsOf({ tokenizer, embed, encode, head, decoder }: Plan): Step[] {
+  return [tokenizer, ...embed, ...encode, head, decoder];
+}
+
+function fail(reason: string): never {
+  throw new OptionError(`pipeline: ${reason}`);
+}
+
+function checkRole(role: string, step: Step, members: string[]): void {
+  if (typeof step === 'function') fail(`${role} was given a function, not a step; call it first`);
+  if (typeof step?.name !== 'string') fail(`${role} must be an object with a name, but is ${quote(step)}`);
+  const missing = members.find((member) => !(member in step));
+  if (missing) fail(`${quote(step.name)} cannot be ${role}: it has no ${quote(missing)}`);
+}
+
+export function checkPlan(plan: Plan, backend: Backend): void {
+  const { tokenizer, embed, encode, head, decoder } = plan;
+  if (embed.length === 0) fail('nothing reads the text; add an encoder with .embed()');
+  if (!head) fail('there is no head; add one with .head()');
+  if (backend instanceof Promise) fail('the back end is a promise; await it first');
+  checkRole('the back end', backend, ['provides', 'run', 'input', 'concat', 'linear', 'scale']);
+  checkRole('the tokenizer', tokenizer, ['tokenize']);
+  for (const encoder of [...embed, ...encode]) checkRole('an encoder', encoder, ['create', 'reads']);
+  checkRole('the head', head, ['create', 'output']);
+  checkRole('the decoder', decoder, ['decode', 'reads']);
+  for (const { name, reads } of embed) {
+    if (reads !== 'text') fail(`${quote(name)} reads vectors, so it belongs under .encode(), not .embed()`);
+  }
+  for (const { name, reads } of encode) {
+    if (reads !== 'vectors') fail(`${quote(name)} reads the text, so it belongs under .embed(), not .encode()`);
+  }
+  if (decoder.reads !== head.output) {
+    fail(
+      `the decoder ${quote(decoder.name)} reads ${decoder.reads}, but the head ${quote(head.name)} gives ${head.output}`,
+    );
+  }
+  for (const { name, requires } of stepsOf(plan)) {
+    if (requires && !backend.provides.includes(requires)) {
+      fail(`${quote(name)} needs a back end with ${requires}, but ${quote(backend.name)} has none; see loadBackend`);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+// The named pipelines. docs/training.md says what each is for.
+import { oneOf } from '../common/choices.js';
+import type { JsonObject } from '../common/schema.js';
+import type { Scheme } from '../tagging/schemes.js';
+import { override, type PipelineConfig } from './config.js';
+import type { TrainingSettings } from './training/settings.js';
+
+const tokenizer = { step: 'word-tokenizer' };
+
+/** How the paper's span model reads its transformer. */
+const FROZEN = { step: 'transformer', layers: 4, combine: 'mix', pooling: 'first', tune: 'frozen' };
+
+const linear: PipelineConfig = {
+  tokenizer,
+  embed: { features: { step: 'hashed-features' } },
+  head: { step: 'crf-head', scheme: 'BIO' },
+  training: { optimizer: 'adagrad', learningRate: 0.05, epochs: 8, clip: 0, bucket: false },
+};
+
+const bilstmCrf: PipelineConfig = {
+  tokenizer,
+  embed: { words: { step: 'word-embeddings' }, characters: { step: 'char-lstm', hidden: 25 } },
+  encode: {
+    dropoutBefore: { step: 'dropout', word: 0.05, sequence: 0.5 },
+    lstm: { step: 'bilstm', hidden: 256, layers: 1 },
+    dropoutAfter: { step: 'dropout', sequence: 0.5 },
+  },
+  head: { step: 'crf-head', scheme: 'BIO' },
+  training: {
+    optimizer: 'adam',
+    learningRate: 2e-3,
+    batchSize: 16,
+    epochs: 10,
+    schedule: { name: 'linear', warmup: 0.02 },
+  },
+};
+
+const biaffine: PipelineConfig = {
+  tokenizer,
+  embed: { words: { step: 'word-embeddings' }, characters: { step: 'char-cnn' } },
+  encode: {
+    dropout: { step: 'dropout', rate: 0.5 },
+    lstm: { step: 'bilstm', hidden: 200, layers: 3, dropout: 0.4 },
+  },
+  head: { step: 'biaffine-head', hidden: 150, dropout: 0.2 },
+  training: { optimizer: 'adam', learningRate: 1e-3, batchSize: 32, epochs: 10, schedule: { name: 'step' } },
+};
+
+/** The tagger of the paper's Figure 2. */
+function taggerOn(model: string, scheme: Scheme, training: TrainingSettings): PipelineConfig {
+  return {
+    tokenizer,
+    embed: {
+      transformer: { step: 'transformer', model, layers: 4, combine: 'concat', pooling: 'first' },
+      characters: bilstmCrf.embed.characters,
+    },
+    encode: { projection: { step: 'projection' }, ...bilstmCrf.encode },
+    head: { step: 'crf-head', scheme },
+    training,
+  };
+}
+
+const tagger = taggerOn('FacebookAI/roberta-base', 'IO', {
+  optimizer: 'adamw',
+  learningRate: 5e-4,
+  groupRates: { transformer: 5e-5 },
+  batchSize: 16,
+  epochs: 3,
+  schedule: { name: 'linear' },
+});
+
+function paperTagger(model: string, scheme: Scheme): PipelineConfig {
+  return taggerOn(model, scheme, {
+    optimizer: 'sgd',
+    learningRate: 0.01,
+    batchSize: 8,
+    epochs: 100,
+    schedule: { name: 'plateau' },
+  });
+}
+
+const BERT_LARGE = 'google-bert/bert-large-cased';
+
+const paperBiaffine: PipelineConfig = {
+  ...biaffine,
+  embed: {
+    transformer: { ...FROZEN, model: BERT_LARGE },
+    words: { step: 'word-embeddings', vectors: 'cc.en.300.vec.gz', normalize: true, lowercase: false },
+    characters: { step: 'char-cnn' },
+  },
+  training: {
+    optimizer: 'adam',
+    learningRate: 1e-3,
+    batchSize: 32,
+    epochs: 1000,
+    maxSteps: 40_000,
+    schedule: { name: 'step' },
+  },
+};
+
+const PRESETS = {
+  linear,
+  'bilstm-crf': bilstmCrf,
+  biaffine,
+  tagger,
+  'paper-xlnet-io': paperTagger('xlnet/xlnet-large-cased', 'IO'),
+  'paper-xlnet-bio': paperTagger('xlnet/xlnet-large-cased', 'BIO'),
+  'paper-spanbert-io': paperTagger('SpanBERT/spanbert-large-cased', 'IO'),
+  'paper-spanbert-bio': paperTagger('SpanBERT/spanbert-large-cased', 'BIO'),
+  'paper-roberta-io': paperTagger('FacebookAI/roberta-large', 'IO'),
+  'paper-roberta-bio': paperTagger('FacebookAI/roberta-large', 'BIO'),
+  'paper-bert-io': paperTagger(BERT_LARGE, 'IO'),
+  'paper-bert-bio': paperTagger(BERT_LARGE, 'BIO'),
+  'paper-albert-io': paperTagger('albert/albert-xlarge-v2', 'IO'),
+  'paper-albert-bio': paperTagger('albert/albert-xlarge-v2', 'BIO'),
+  'paper-biaffine': paperBiaffine,
+} satisfies Record<string, PipelineConfig>;
+
+export type PresetName = keyof typeof PRESETS;
+
+export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];
+
+/**
+ * A preset's config, for `pipeline`. Overrides merge key by key, `null` removes a key, and an unknown key is an error.
+ *
+ * @example preset('linear', { head: { scheme: 'BIOES' }, training: { epochs: 3 } })
+ */
+export function preset(name: PresetName, overrides: JsonObject = {}): PipelineConfig {
+  return override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
+}
+
+/** The config with another pretrained model as its transformer. One that has no transformer gets a frozen one. */
+export function withEncoder(config: PipelineConfig, model: string, runtime: 'tfjs' | 'onnx'): PipelineConfig {
+  if (runtime === 'tfjs')
+    return override(config, { embed: { transformer: { ...(config.embed.transformer ?? FROZEN), model } } });
+  return override(config, {
+    embed: { transformer: { step: 'onnx-encoder', model } },
+    training: { groupRates: { transformer: null } },
+  });
+}
+
+/** The config with word vectors from a file. */
+export function withVectors(config: PipelineConfig, vectors: string): PipelineConfig {
+  return override(config, { embed: { words: { step: 'word-embeddings', vectors } } });
+}

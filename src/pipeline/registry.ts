@@ -1,0 +1,65 @@
+// Finds steps by the names under which they are saved.
+import { OptionError, quote } from '../common/errors.js';
+import type { JsonObject } from '../common/schema.js';
+import { dropout } from '../encoders/dropout.js';
+import { hashedFeatures } from '../encoders/hashed-features.js';
+import { projection } from '../encoders/projection.js';
+import { crfHead, softmaxHead } from '../heads/tagging.js';
+import { thresholdDecoder } from '../heads/threshold.js';
+import { viterbiDecoder } from '../heads/viterbi.js';
+import type { Step } from '../steps/types.js';
+import { wordTokenizer } from './words.js';
+
+/** Functions that make a step from its saved config, by the step's name. */
+export type StepFactories = Readonly<Record<string, (config: never) => Step>>;
+
+/** Steps beyond the core's: factories, or a list of ready steps and factories. Earlier ones win. */
+export type StepSource = StepFactories | readonly (Step | StepFactories)[];
+
+const CORE_STEPS: StepFactories = {
+  'word-tokenizer': wordTokenizer,
+  'hashed-features': hashedFeatures,
+  dropout,
+  projection,
+  'crf-head': crfHead,
+  'softmax-head': softmaxHead,
+  'viterbi-decoder': viterbiDecoder,
+  'threshold-decoder': thresholdDecoder,
+};
+
+function isStep(source: Step | StepFactories): source is Step {
+  return typeof source.name === 'string';
+}
+
+function sourcesOf(name: string, steps: StepSource): (Step | StepFactories)[] {
+  return [steps, CORE_STEPS]
+    .flat()
+    .filter((source) => (isStep(source) ? source.name === name : Object.hasOwn(source, name)));
+}
+
+export function hasStep(name: string, steps: StepSource): boolean {
+  return sourcesOf(name, steps).length > 0;
+}
+
+/** The first key whose value in `wanted` is not that in `actual`, as a message. Keys only in `actual` are new options. */
+export function difference(wanted: object, actual: object): string | undefined {
+  for (const [key, value] of Object.entries(wanted)) {
+    const [before, now] = [value, (actual as JsonObject)[key]].map((item) => JSON.stringify(item));
+    if (before !== now) return `${key} ${before}, not ${now ?? 'none'}`;
+  }
+  return undefined;
+}
+
+export function findStep<T extends Step>(name: string, config: JsonObject, steps: StepSource): T {
+  const sources = sourcesOf(name, steps);
+  const [first] = sources;
+  if (!first) {
+    throw new OptionError(
+      `the step ${quote(name)} is unknown; pass it in as { steps: [...] }, with tfjsSteps for those of toxspan/tfjs`,
+    );
+  }
+  if (!isStep(first)) return first[name](config as never) as T;
+  const step = sources.filter(isStep).find((ready) => !difference(config, ready.config ?? {}));
+  if (!step) throw new OptionError(`the step ${quote(name)} must have ${difference(config, first.config ?? {})}`);
+  return step as T;
+}

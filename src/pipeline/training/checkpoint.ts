@@ -1,0 +1,119 @@
+// A checkpoint is a saved model with the latest weights, plus all else that the run needs to go on.
+import crc32 from 'crc-32';
+import * as v from 'valibot';
+import type { Backend, Floats } from '../../backends/backend.js';
+import { OptionError } from '../../common/errors.js';
+import { readSafetensors, writeSafetensors } from '../../common/safetensors.js';
+import { count } from '../../common/schema.js';
+import type { Example } from '../../spans/types.js';
+import {
+  checkSeal,
+  decodeJson,
+  encodeJson,
+  type Files,
+  loadNetwork,
+  readManifest,
+  savedSteps,
+  saveNetwork,
+  seal,
+} from '../format.js';
+import type { Network } from '../network.js';
+import { type Plan, stepsOf } from '../plan.js';
+import { difference } from '../registry.js';
+import type { EpochRecord } from './events.js';
+import type { Settings } from './settings.js';
+
+/** Keeps a run's latest checkpoint. `checkpointFolder` of `toxspan/node` is one. */
+export interface CheckpointStore {
+  /** Seconds between checkpoints inside an epoch; 300 if left out. Each epoch's end has one too. */
+  readonly interval?: number;
+  read(): Promise<Files | undefined>;
+  /** Must replace the earlier checkpoint whole, or not at all. */
+  write(files: Files): Promise<void>;
+}
+
+/** How far a run has come. */
+export interface Position {
+  step: number;
+  /** The updates, texts and summed loss of the epoch under way. */
+  epoch: { steps: number; texts: number; loss: number };
+  seconds: number;
+  history: EpochRecord[];
+}
+
+export interface Checkpoint {
+  network: Network;
+  position: Position;
+  slots: Map<string, Floats>[];
+  /** The best epoch's trainable weights, if there is a dev set. */
+  best?: Map<string, Floats>;
+}
+
+const STATE = 'checkpoint.json';
+const BEST = 'best.safetensors';
+
+const State = v.object({
+  checksums: v.record(v.string(), v.number()),
+  data: v.number(),
+  position: v.object({
+    step: count,
+    epoch: v.object({ steps: count, texts: count, loss: v.number() }),
+    seconds: v.number(),
+    history: v.array(v.custom<EpochRecord>((record) => v.is(v.object({ best: v.boolean() }), record))),
+  }),
+});
+
+/** Tells one run's training and dev data from another's. */
+export function fingerprint(sets: readonly (readonly Example[])[]): number {
+  let sum = 0;
+  for (const examples of sets) {
+    sum = crc32.str(`${examples.length}`, sum);
+    for (const { text, spans } of examples) {
+      sum = crc32.str(
+        JSON.stringify([text, spans.map(({ start, end, label, score }) => [start, end, label, score])]),
+        sum,
+      );
+    }
+  }
+  return sum >>> 0;
+}
+
+export function saveCheckpoint(
+  { network, position, slots, best }: Checkpoint,
+  settings: Settings,
+  data: number,
+): Files {
+  const files: Files = Object.fromEntries(
+    slots.map((slot, i) => [`optimizer.${i}.safetensors`, writeSafetensors(slot)]),
+  );
+  if (best) files[BEST] = writeSafetensors(best);
+  return { ...saveNetwork(network, settings), ...files, [STATE]: encodeJson({ ...seal(files), data, position }) };
+}
+
+/** Refuses a checkpoint of another run. Only the run's length may change. */
+export function loadCheckpoint(
+  files: Files,
+  plan: Plan,
+  backend: Backend,
+  settings: Settings,
+  data: number,
+): Checkpoint {
+  const state = decodeJson(files, STATE, State);
+  const manifest = readManifest(files);
+  const { epochs, maxSteps, patience, ...fixed } = manifest.training;
+  const saved = savedSteps(manifest);
+  const steps = stepsOf(plan);
+  const change =
+    difference({ steps: saved.map(({ name }) => name) }, { steps: steps.map(({ name }) => name) }) ??
+    saved.map(({ config }, i) => difference(config, steps[i].config ?? {})).find(Boolean) ??
+    difference({ learningRate: undefined, weightDecay: undefined, metric: undefined, ...fixed }, settings) ??
+    (state.data === data ? undefined : 'other training or dev data');
+  if (change) throw new OptionError(`it is of a run with ${change}`);
+  checkSeal(files, state.checksums);
+  return {
+    network: loadNetwork(files, manifest, plan, backend),
+    position: state.position,
+    slots: Object.keys(state.checksums).flatMap((name) => (name === BEST ? [] : [readSafetensors(files[name])])),
+    best: BEST in state.checksums ? readSafetensors(files[BEST]) : undefined,
+  };
+}

@@ -1,0 +1,73 @@
+// From examples to what the training loop reads: labels, targets and batches.
+import { quote, ToxspanError } from '../../common/errors.js';
+import { type Random, shuffle } from '../../kernels/random.js';
+import { checkSpans, describeSpan } from '../../spans/check.js';
+import type { Example, Span } from '../../spans/types.js';
+import type { Document, Labelling, Tokenizer } from '../../steps/types.js';
+import { toDocument } from '../documents.js';
+import type { Settings } from './settings.js';
+
+/** Batches sorted together. More would leave less to chance. */
+const BATCHES_A_POOL = 32;
+
+/** `kind` is `training` or `dev`. */
+export function checkedDocuments(kind: string, examples: readonly Example[], tokenizer: Tokenizer): Document[] {
+  if (!Array.isArray(examples)) throw new ToxspanError(`the ${kind} examples must be an array of { text, spans }`);
+  const documents = examples.map((example, index) => {
+    const place = `${kind} example ${index + 1}`;
+    const document = toDocument(place, example, tokenizer);
+    checkSpans(place, example.spans, document.text);
+    return document;
+  });
+  if (!documents.some(({ tokens }) => tokens.length > 0)) throw new ToxspanError(`the ${kind} set has no text`);
+  return documents;
+}
+
+/** The examples' labels, sorted. With `known`, those of a trained model, they must add none. */
+export function labelsOf(examples: readonly Example[], known?: readonly string[]): readonly string[] {
+  const found = new Set(examples.flatMap(({ spans }) => spans.map(({ label }) => label || undefined)));
+  if (found.size === 0 && !known)
+    throw new ToxspanError('no training example has a span, so there is nothing to learn');
+  const labels = known ?? [...found].filter((label) => label !== undefined).sort();
+  const allowed = new Set<string | undefined>(labels.length > 0 ? labels : [undefined]);
+  examples.forEach(({ spans }, index) => {
+    const odd = spans.find(({ label }) => !allowed.has(label || undefined));
+    if (!odd) return;
+    const rule = labels.length > 0 ? `needs one of the labels ${labels.map(quote).join(', ')}` : 'must have no label';
+    throw new ToxspanError(`training example ${index + 1}: span ${describeSpan(odd)} ${rule}`);
+  });
+  return labels;
+}
+
+/**
+ * Soft targets as a mixture of hard ones: the spans that remain at each cut-off, weighted by the width of the range
+ * of cut-offs that gives them. Each span is then present with its own probability, and any head can learn from it.
+ */
+export function labellings(spans: Span[], soft: boolean): Labelling[] {
+  if (!soft) return [{ spans, weight: 1 }];
+  const share = (span: Span): number => {
+    const { score = 1 } = span;
+    if (typeof score === 'number' && score >= 0 && score <= 1) return score;
+    throw new ToxspanError(`span ${describeSpan(span)} has the score ${quote(score)}, which is no probability`);
+  };
+  const levels = [...new Set([0, 1, ...spans.map(share)])].sort((a, b) => a - b);
+  return levels
+    .slice(1)
+    .map((level, i) => ({ spans: spans.filter((span) => share(span) >= level), weight: level - levels[i] }));
+}
+
+/** One epoch's updates, each a list of batches. */
+export function epochUpdates<T extends { document: Document }>(
+  items: readonly T[],
+  settings: Settings,
+  random: Random,
+): T[][][] {
+  const { batchSize, accumulate, bucket } = settings;
+  const pools = slices(shuffle([...items], random), batchSize * BATCHES_A_POOL);
+  if (bucket) for (const pool of pools) pool.sort((a, b) => a.document.tokens.length - b.document.tokens.length);
+  return slices(shuffle(slices(pools.flat(), batchSize), random), accumulate);
+}
+
+function slices<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}

@@ -1,0 +1,40 @@
+// What a training run reports.
+import type { TrainingSettings } from './settings.js';
+
+export interface EpochRecord {
+  /** Counts from 1. */
+  epoch: number;
+  /** Updates so far. */
+  step: number;
+  /** The mean over the epoch's texts. */
+  loss: number;
+  learningRate: number;
+  dev?: { f1: number; entityF1: number };
+  /** Whether this is the best epoch so far. Without a dev set, the latest is. */
+  best: boolean;
+  /** Training time so far. */
+  seconds: number;
+}
+
+export type TrainingEvent =
+  /** The encoders do their one-off work on each text, such as a frozen transformer's features. */
+  | { type: 'prepare'; done: number; total: number }
+  /** `history` and `step` say how far a resumed run had come. */
+  | {
+      type: 'start';
+      backend: string;
+      parameters: number;
+      texts: number;
+      settings: TrainingSettings;
+      step: number;
+      history: EpochRecord[];
+    }
+  /** `secondsLeft` assumes that the run does not stop early. */
+  | { type: 'step'; epoch: number; step: number; steps: number; loss: number; secondsLeft: number }
+  | ({ type: 'epoch' } & EpochRecord);
+
+export interface TrainingResult {
+  history: EpochRecord[];
+  /** The epoch whose weights the model now has. */
+  best: EpochRecord;
+}

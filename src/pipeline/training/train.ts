@@ -1,0 +1,133 @@
+// Sets a training run up: checks the data, fits a new network or takes up a checkpoint, and prepares each text.
+import type { Backend } from '../../backends/backend.js';
+import { locate, OptionError, quote } from '../../common/errors.js';
+import { seededRandom } from '../../kernels/random.js';
+import { scoreSpans } from '../../metrics/index.js';
+import type { Example } from '../../spans/types.js';
+import type { Document, Fitted } from '../../steps/types.js';
+import { batchesByLength, predictInBatches } from '../documents.js';
+import { Network, type Ready } from '../network.js';
+import { type Plan, stepsOf } from '../plan.js';
+import { type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
+import { checkedDocuments, labellings, labelsOf } from './data.js';
+import type { TrainingEvent, TrainingResult } from './events.js';
+import { Run, type RunOptions, STREAMS } from './run.js';
+import type { Settings } from './settings.js';
+
+export interface TrainingHooks {
+  /** Scored after each epoch. The model ends with the weights of the best one. */
+  dev?: readonly Example[];
+  onProgress?(event: TrainingEvent): void;
+  /** Cancels the run, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Where checkpoints go. A run takes up the one that is there, and ends as it would have without the break. */
+  checkpoints?: CheckpointStore;
+}
+
+/** Steps do not wait for anything, so the loop itself has to let timers, signals and the page run. */
+function reporter({ onProgress, signal }: TrainingHooks): RunOptions['report'] {
+  let pausedAt = Date.now();
+  return async (event) => {
+    onProgress?.(event);
+    if (Date.now() - pausedAt > 100) {
+      await new Promise((resume) => setTimeout(resume));
+      pausedAt = Date.now();
+    }
+    signal?.throwIfAborted();
+  };
+}
+
+async function fitNetwork(
+  plan: Plan,
+  backend: Backend,
+  documents: Document[],
+  labels: readonly string[],
+  seed: number,
+): Promise<Network> {
+  const fitted: Fitted<unknown>[] = [];
+  const texts = documents.filter(({ tokens }) => tokens.length > 0);
+  for (const encoder of [...plan.embed, ...plan.encode]) fitted.push((await encoder.fit?.(texts, backend)) ?? {});
+  return new Network(plan, backend, { labels, fitted }, seededRandom(seed, STREAMS.weights));
+}
+
+function checkGroups({ plan, parameters }: Network, { groupRates }: Settings): void {
+  const groups = new Set(parameters.map(({ group }) => group));
+  const unknown = Object.keys(groupRates).find(
+    (group) => !groups.has(group) && !stepsOf(plan).some(({ name }) => name === group),
+  );
+  if (unknown)
+    throw new OptionError(`train: groupRates names ${quote(unknown)}, but the groups are ${[...groups].join(', ')}`);
+}
+
+/** One result a document, with a hole for each that has no tokens. */
+async function prepareAll(
+  network: Network,
+  documents: Document[],
+  report: RunOptions['report'],
+): Promise<(Ready | undefined)[]> {
+  const ready = new Array<Ready | undefined>(documents.length).fill(undefined);
+  const total = documents.filter(({ tokens }) => tokens.length > 0).length;
+  let done = 0;
+  for (const indices of batchesByLength(documents)) {
+    (await network.prepare(indices.map((index) => documents[index]))).forEach((result, i) => {
+      ready[indices[i]] = result;
+    });
+    done += indices.length;
+    await report({ type: 'prepare', done, total });
+  }
+  return ready;
+}
+
+/** Trains `trained` further, or a new network if there is none. */
+export async function train(
+  { plan, backend, trained }: { plan: Plan; backend: Backend; trained?: Network },
+  examples: readonly Example[],
+  settings: Settings,
+  hooks: TrainingHooks,
+): Promise<{ network: Network; result: TrainingResult }> {
+  const { dev, checkpoints: store } = hooks;
+  hooks.signal?.throwIfAborted();
+  const documents = checkedDocuments('training', examples, plan.tokenizer);
+  const devDocuments = dev ? checkedDocuments('dev', dev, plan.tokenizer) : [];
+  const labels = labelsOf(examples, trained?.learned.labels);
+  const data = store ? fingerprint([examples, dev ?? []]) : 0;
+  const checkpoint = await store
+    ?.read()
+    .then(
+      (files) =>
+        files && locate('cannot resume the checkpoint', () => loadCheckpoint(files, plan, backend, settings, data)),
+    );
+  const network = checkpoint?.network ?? trained ?? (await fitNetwork(plan, backend, documents, labels, settings.seed));
+  checkGroups(network, settings);
+  for (const parameter of network.parameters) parameter.clearGradient();
+
+  const targets = documents.map((document, index) =>
+    locate(`training example ${index + 1}`, () =>
+      document.tokens.length > 0
+        ? network.head.target(document, labellings(examples[index].spans, settings.softTargets))
+        : undefined,
+    ),
+  );
+  const report = reporter(hooks);
+  const ready = await prepareAll(network, [...documents, ...devDocuments], report);
+  const devReady = ready.splice(documents.length);
+  const options: RunOptions = {
+    items: ready.flatMap((item, index) => (item ? [{ ...item, target: targets[index] }] : [])),
+    settings,
+    report,
+    scoreDev:
+      dev &&
+      (async () => {
+        const predicted = await predictInBatches(devDocuments, async (indices) =>
+          network.predict(indices.map((index) => devReady[index] as Ready)),
+        );
+        const { f1, entityF1 } = scoreSpans(dev, predicted);
+        return { f1, entityF1 };
+      }),
+    checkpoints: store && {
+      interval: store.interval ?? 300,
+      write: (state) => store.write(saveCheckpoint(state, settings, data)),
+    },
+  };
+  return { network, result: await new Run(network, options, checkpoint).finish() };
+}
