@@ -1,0 +1,67 @@
+// Writes CoNLL columns, with as many columns of tags as the spans nest deep.
+import { quote, ToxspanError } from '../common/errors.js';
+import { tokenize } from '../preprocess/index.js';
+import { spansToTokenSpans } from '../spans/align.js';
+import { checkSpans } from '../spans/check.js';
+import type { Token, TokenSpan } from '../spans/types.js';
+import { tokenSpansToTags } from '../tagging/encode.js';
+import type { Scheme } from '../tagging/schemes.js';
+import { EMPTY_SENTENCE } from './conll-read.js';
+import type { DatasetRow, Lose, RowWriter } from './types.js';
+
+/** Every line has a cell for each layer, so one deep pile of spans would multiply the whole file's size. */
+const MAX_LAYERS = 32;
+
+/** Puts each span in the first layer where it overlaps nothing, outer spans first. That takes the fewest layers. */
+function layOut({ text, spans = [], tokens = tokenize(text) }: DatasetRow): { tokens: Token[]; layers: TokenSpan[][] } {
+  checkSpans('spans', spans, text);
+  const layers: TokenSpan[][] = [];
+  const seen = new Set<string>();
+  for (const span of spansToTokenSpans(tokens, spans).sort(
+    (a, b) => a.startToken - b.startToken || b.endToken - a.endToken,
+  )) {
+    const key = `${span.startToken} ${span.endToken} ${span.label}`;
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const layer = layers.find((placed) => placed[placed.length - 1].endToken <= span.startToken);
+    if (layer) layer.push(span);
+    else if (layers.push([span]) > MAX_LAYERS)
+      throw new ToxspanError(`spans nest past the limit of ${MAX_LAYERS} layers`);
+  }
+  return { tokens, layers };
+}
+
+function checkCell(cell: string): string {
+  if (!/[\t\r\n]|^ | $|^$|^-DOCSTART-$/.test(cell)) return cell;
+  throw new ToxspanError(`CoNLL columns cannot hold the token or tag ${quote(cell)}`);
+}
+
+export function conllWriter(scheme: Scheme, lose: Lose): RowWriter {
+  let depth = 1;
+  return {
+    survey(row) {
+      if ((row.spans?.length ?? 0) > depth) depth = Math.max(depth, layOut(row).layers.length);
+    },
+    write(row) {
+      const { tokens, layers } = layOut(row);
+      const written = layers.flat();
+      const edges = new Set(written.map((span) => `${tokens[span.startToken].start} ${tokens[span.endToken - 1].end}`));
+      if (row.spans?.some(({ start, end }) => !edges.has(`${start} ${end}`)))
+        lose('spans are moved to the edges of tokens');
+      const adjoin = (layer: TokenSpan[]): boolean =>
+        layer.some((span, i) => layer[i - 1]?.endToken === span.startToken && layer[i - 1].label === span.label);
+      if (scheme === 'IO' && layers.some(adjoin)) lose('IO tags join neighbouring spans');
+      if (tokens.map((token) => token.text).join(' ') !== row.text)
+        lose('CoNLL does not keep the spacing between tokens');
+      if (Object.keys(row.fields ?? {}).length > 0 || row.goldSpans) lose('CoNLL does not keep other fields');
+      if (tokens.length === 0) return `${EMPTY_SENTENCE}\n\n`;
+
+      depth = Math.max(depth, layers.length);
+      const columns = Array.from({ length: depth }, (_, layer) =>
+        tokenSpansToTags(tokens.length, layers[layer] ?? [], { scheme }),
+      );
+      const lines = tokens.map((token, i) => [token.text, ...columns.map((tags) => tags[i])].map(checkCell).join('\t'));
+      return `${lines.join('\n')}\n\n`;
+    },
+  };
+}

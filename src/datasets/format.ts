@@ -1,0 +1,55 @@
+// Tells a file's format from its name or, for names such as .txt and .tsv that say little, from its first lines.
+import { extname } from 'node:path';
+import { ToxspanError } from '../common/errors.js';
+import { EMPTY_SENTENCE, isRemark, isTag, splitCells } from './conll-read.js';
+import { findHeader, HEADER_LINES } from './csv-header.js';
+import type { Input } from './input.js';
+import { SUBMISSION_LINE } from './lines.js';
+import type { DatasetFormat, ReadContext } from './types.js';
+
+const EXTENSIONS: Record<string, 'csv' | 'jsonl' | 'conll' | undefined> = {
+  '.csv': 'csv',
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+  '.json': 'jsonl',
+  '.conll': 'conll',
+};
+
+export const formatOfName = (name: string): (typeof EXTENSIONS)[string] => EXTENSIONS[extname(name).toLowerCase()];
+
+/** Most lines end in a tag. A sentence can end in "I" too, so it takes a tab or a tag that is no word. */
+function looksLikeConll(lines: readonly string[]): boolean {
+  const rows = lines
+    .map((line) => ({ line, cells: splitCells(line) }))
+    .filter(({ line, cells }) => !isRemark(line, cells));
+  const tagged = rows.filter(({ cells }) => cells.length > 1 && isTag(cells[cells.length - 1]));
+  const sameWidth = tagged.length > 1 && tagged.every(({ cells }) => cells.length === tagged[0].cells.length);
+  const isPlain = ({ line }: { line: string }): boolean => line.includes('\t') || (sameWidth && / O *$/.test(line));
+  return 3 * tagged.length >= 2 * rows.length && tagged.some(isPlain);
+}
+
+export async function findFormat(input: Input, context: ReadContext): Promise<DatasetFormat> {
+  const named = formatOfName(input.name);
+  if (named && (named !== 'csv' || context.needs.text)) return named;
+  // Texts that are typed or logged come slowly, and each wants its answer, so one line must do for them.
+  const enough = context.needs.spans ? HEADER_LINES : 1;
+  const start = await input.head((lines) => lines.filter((line) => line.trim()).length >= enough);
+  const lines = start.filter((line) => line.trim()).slice(0, HEADER_LINES);
+  if (lines.length === 0) return context.needs.spans ? 'jsonl' : 'text';
+  const first = lines[0].trim();
+  // The list has no end here if the line is longer than the head.
+  if (context.needs.spans && /^\[[\d, ]*\]?$/.test(SUBMISSION_LINE.exec(first)?.[2] ?? '')) return 'semeval';
+  if (named) return named;
+  if (/^\[?\s*\{\s*"/.test(first) || (context.needs.spans && /^[[{]$/.test(first))) return 'jsonl';
+  const header = findHeader(start, context);
+  if (header?.hasText && header.hasSpans) return 'csv';
+  if (first === EMPTY_SENTENCE.trim() || looksLikeConll(lines)) return 'conll';
+  // "text, call me" is a comment; "id,text" is a header.
+  const namesOnly = header && start[header.skip] === lines[0] && header.names.length > 1 && !header.dialect.ltrim;
+  const isTable = context.textColumn ?? context.spansColumn ?? /\.tsv$/i.test(input.name);
+  if (isTable || (namesOnly && (header.hasText || header.hasSpans))) return 'csv';
+  if (!context.needs.spans) return 'text';
+  throw new ToxspanError(
+    `${input.name}: this is not a table with text and spans columns, JSON Lines or CoNLL; if it is, name the format with --from (format)`,
+  );
+}

@@ -1,0 +1,81 @@
+// Reads spans in the shapes and units that files hold them in, and writes SemEval's offset lists.
+import { inspect } from 'node:util';
+import { quote, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { checkSpans } from '../spans/check.js';
+import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../spans/code-points.js';
+import type { Span } from '../spans/types.js';
+import type { DatasetRow, Lose, OffsetUnit, RawRow } from './types.js';
+
+function wrongShape(value: unknown): ToxspanError {
+  const shown = typeof value === 'string' ? quote(value) : inspect(value, { breakLength: Infinity }).slice(0, 80);
+  return new ToxspanError(
+    `the spans must be a list such as [3, 4, 5] or [{"start": 3, "end": 6}], but here is ${shown}`,
+  );
+}
+
+/** A list written as text: JSON, or offsets as Python and NumPy print them. An empty cell is an empty list. */
+export function parseList(cell: string): unknown {
+  const list = cell.trim();
+  if (list === '') return [];
+  if (/^\[[\d\s,]*\]$/.test(list)) return list.match(/\d+/g)?.map(Number) ?? [];
+  try {
+    return JSON.parse(list);
+  } catch {
+    throw wrongShape(cell);
+  }
+}
+
+export function formatOffsets({ text, spans = [] }: DatasetRow, lose: Lose): string {
+  const offsets = spansToOffsets(text, spans);
+  if (spans.some((span) => span.label)) lose('offset lists cannot hold labels');
+  if (offsets.filter((offset, index) => offsets[index - 1] !== offset - 1).length !== spans.length) {
+    lose('offset lists join nested and touching spans');
+  }
+  return `[${offsets.join(', ')}]`;
+}
+
+/** `{ start, end, label?, score? }` or `[start, end, label?]`. Other keys are kept; a null is a missing value. */
+function toSpan(item: unknown): Span {
+  if (typeof item !== 'object' || item === null || (Array.isArray(item) ? item.length > 3 : !('start' in item))) {
+    throw wrongShape(item);
+  }
+  const span = (Array.isArray(item) ? { start: item[0], end: item[1], label: item[2] } : { ...item }) as Span;
+  if (span.label == null || span.label === '') delete span.label;
+  else if (typeof span.label !== 'string')
+    throw new ToxspanError(`a label must be a string, but is ${quote(span.label)}`);
+  if (span.score == null) delete span.score;
+  else if (typeof span.score !== 'number')
+    throw new ToxspanError(`a score must be a number, but is ${quote(span.score)}`);
+  return span;
+}
+
+/** UTF-16 spans. A list of bare offsets is SemEval's form, which always counts code points. */
+export function readSpans(text: string, value: unknown, unit: OffsetUnit | undefined): Span[] {
+  const list = typeof value === 'string' ? parseList(value) : value;
+  if (!Array.isArray(list)) throw wrongShape(list);
+  if (list.length === 0) return [];
+  if (typeof list[0] === 'number') return offsetsToSpans(text, list);
+  const spans = list.map(toSpan);
+  if (unit === 'codepoints') return spansFromCodePoints(text, spans);
+  const firstWide = unit ? -1 : text.search(/[\ud800-\udbff][\udc00-\udfff]/);
+  if (firstWide >= 0 && spans.some((span) => span.end > firstWide)) {
+    throw new ToxspanError(
+      `after ${quote(text.slice(firstWide, firstWide + 2))} it matters what start and end count, and the record does not say; ` +
+        'pass --offsets (offsets) as codepoints if Python wrote it, or utf16 if JavaScript did',
+    );
+  }
+  checkSpans('spans', spans, text);
+  return spans;
+}
+
+export function resolveRow({ text = '', spans, goldSpans, tokens, unit, fields, place }: RawRow): DatasetRow {
+  checkText('text', text);
+  const row: DatasetRow = { text, fields, place };
+  if (spans !== undefined) row.spans = readSpans(text, spans, unit);
+  if (goldSpans !== undefined) row.goldSpans = readSpans(text, goldSpans, unit);
+  if (tokens !== undefined) {
+    row.tokens = readSpans(text, tokens, unit).map((token) => ({ text: text.slice(token.start, token.end), ...token }));
+  }
+  return row;
+}

@@ -1,0 +1,104 @@
+// Reads a file, a folder or a stream of any format into rows.
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { knownKeys, oneOf } from '../common/choices.js';
+import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
+import type { Example } from '../spans/types.js';
+import { readConll } from './conll-read.js';
+import { readCsv } from './csv-read.js';
+import { findFormat } from './format.js';
+import { Input } from './input.js';
+import { readJsonl } from './jsonl.js';
+import { readSubmission, readTextLines } from './lines.js';
+import { resolveRow } from './offsets.js';
+import {
+  type DatasetRow,
+  type DatasetSource,
+  OFFSET_UNITS,
+  type RawRow,
+  READ_FORMATS,
+  type ReadContext,
+  type ReadOptions,
+} from './types.js';
+
+const READERS = { csv: readCsv, jsonl: readJsonl, conll: readConll, semeval: readSubmission, text: readTextLines };
+
+export function readContext(caller: string, options: ReadOptions, needs: ReadContext['needs']): ReadContext {
+  knownKeys(caller, options, ['format', 'textColumn', 'spansColumn', 'offsets', 'onWarning', 'onProgress']);
+  if (options.format !== undefined) oneOf(`${caller}: format`, options.format, READ_FORMATS);
+  if (options.offsets !== undefined) oneOf(`${caller}: offsets`, options.offsets, OFFSET_UNITS);
+  for (const key of ['textColumn', 'spansColumn'] as const) {
+    if (typeof (options[key] ?? '') !== 'string') {
+      throw new OptionError(`${caller}: ${key} must be a string, but is ${quote(options[key])}`);
+    }
+  }
+  const { onWarning = console.warn } = options;
+  const raised = new Set<string>();
+  const warn = (place: string, doubt: string): void => {
+    if (!raised.has(doubt)) onWarning(`${place}: ${doubt}`);
+    raised.add(doubt);
+  };
+  return { ...options, needs, warn };
+}
+
+export const sourceName = (source: DatasetSource): string => (typeof source === 'string' ? source : 'input');
+
+/** The file itself, or a folder's files in name order, without hidden files and subfolders. */
+async function listFiles(path: string): Promise<string[]> {
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new ToxspanError(`${path}: there is no such file or folder`) : error;
+  });
+  if (!found.isDirectory()) return [path];
+  const entries = await readdir(path, { withFileTypes: true });
+  const names = entries.filter((entry) => !entry.isDirectory() && entry.name[0] !== '.').map((entry) => entry.name);
+  if (names.length === 0) throw new ToxspanError(`${path}: the folder has no files`);
+  return names.sort().map((name) => join(path, name));
+}
+
+export async function* rawRows(source: DatasetSource, context: ReadContext): AsyncGenerator<RawRow> {
+  if (typeof source !== 'string' && !source?.[Symbol.asyncIterator]) {
+    throw new OptionError(`the source must be a path or a stream of bytes, but is ${quote(source)}`);
+  }
+  const parts = typeof source === 'string' ? await listFiles(source) : [source];
+  let total = 0;
+  for (const part of parts) if (context.onProgress && typeof part === 'string') total += (await stat(part)).size;
+  let read = 0;
+  async function* bytesOf(part: DatasetSource): AsyncGenerator<Uint8Array> {
+    for await (const chunk of typeof part === 'string' ? createReadStream(part) : part) {
+      if (!(chunk instanceof Uint8Array))
+        throw new OptionError(`the stream must give bytes, but gives a ${typeof chunk}`);
+      read += chunk.length;
+      context.onProgress?.(read, total || undefined);
+      yield chunk;
+    }
+  }
+  for (const part of parts) {
+    const input = new Input(sourceName(part), bytesOf(part));
+    try {
+      yield* READERS[context.format ?? (await findFormat(input, context))](input, context);
+    } finally {
+      await input.close();
+    }
+  }
+}
+
+/** Rows one at a time, in constant memory. With `requireSpans: false`, texts without spans are read too. */
+export async function* streamDataset(
+  source: DatasetSource,
+  { requireSpans = true, ...options }: ReadOptions & { requireSpans?: boolean } = {},
+): AsyncGenerator<DatasetRow> {
+  for await (const raw of rawRows(source, readContext('streamDataset', options, { text: true, spans: requireSpans }))) {
+    yield locate(raw.place, () => resolveRow(raw));
+  }
+}
+
+/** Every text with its spans, from SemEval CSV, JSON Lines or CoNLL columns. CoNLL gives `tokens` too. */
+export async function readDataset(source: DatasetSource, options: ReadOptions = {}): Promise<Example[]> {
+  const examples: Example[] = [];
+  for await (const raw of rawRows(source, readContext('readDataset', options, { text: true, spans: true }))) {
+    const { text, spans = [], tokens } = locate(raw.place, () => resolveRow(raw));
+    examples.push(tokens ? { text, spans, tokens } : { text, spans });
+  }
+  return examples;
+}

@@ -1,0 +1,90 @@
+// What the readers and writers exchange, and their options.
+import type { Span, Token } from '../spans/types.js';
+import type { Scheme } from '../tagging/schemes.js';
+
+export const READ_FORMATS = ['csv', 'jsonl', 'conll', 'semeval', 'text'] as const;
+export const WRITE_FORMATS = ['csv', 'jsonl', 'conll', 'semeval'] as const;
+export const OFFSET_UNITS = ['utf16', 'codepoints'] as const;
+
+/** `semeval` is the task's submission lines; `text` is one text a line. */
+export type DatasetFormat = (typeof READ_FORMATS)[number];
+
+export type OffsetUnit = (typeof OFFSET_UNITS)[number];
+
+/** The path of a file or folder, or UTF-8 bytes such as `process.stdin`. */
+export type DatasetSource = string | AsyncIterable<Uint8Array>;
+
+export type Warn = (message: string) => void;
+
+/** One record. Its offsets are UTF-16 indices, whatever the file counted in. */
+export interface DatasetRow {
+  text: string;
+  spans?: Span[];
+  /** The spans that a record had before `spans` were predicted for it. */
+  goldSpans?: Span[];
+  tokens?: Token[];
+  /** The record's other columns or keys. */
+  fields?: Record<string, unknown>;
+  /** Reads like `train.csv, line 7`. */
+  place?: string;
+}
+
+export interface ReadOptions {
+  /** Taken from the file's name, or else from its first lines, if left out. */
+  format?: DatasetFormat;
+  /** A column or key, `text` if left out. In CoNLL, a column number from 1. */
+  textColumn?: string;
+  /** A column or key, `spans` if left out. In CoNLL, column numbers from 1, such as `3,4`. */
+  spansColumn?: string;
+  /** What `start` and `end` count in records that do not say. */
+  offsets?: OffsetUnit;
+  /** Called once for each kind of doubt. `console.warn` if left out. */
+  onWarning?: Warn;
+  /** Called as bytes are read. A stream has no total. */
+  onProgress?: (bytes: number, total?: number) => void;
+}
+
+export interface WriteOptions {
+  format?: (typeof WRITE_FORMATS)[number];
+  /** For CoNLL; `BIO` if left out. */
+  scheme?: Scheme;
+  /** For JSON Lines; `utf16` if left out. */
+  offsets?: OffsetUnit;
+  /** Called for each kind of thing that the format cannot hold. `console.warn` if left out. */
+  onWarning?: Warn;
+}
+
+/** What a format's reader is given. Its errors start with the place. */
+export interface ReadContext extends ReadOptions {
+  /** The columns that must be there. Predictions may come without their texts, and texts without spans. */
+  needs: { text: boolean; spans: boolean };
+  /** Warns the first time that each `doubt` comes up. */
+  warn(place: string, doubt: string): void;
+}
+
+/** A record whose offsets are not yet checked or converted, since that takes the text, which predictions may lack. */
+export interface RawRow {
+  text?: string;
+  spans?: unknown;
+  goldSpans?: unknown;
+  tokens?: unknown;
+  unit?: OffsetUnit;
+  /** The gold row that a submission line names. */
+  index?: number;
+  fields: Record<string, unknown>;
+  place: string;
+}
+
+export type Rows = Iterable<DatasetRow> | AsyncIterable<DatasetRow>;
+
+/** Turns rows into text, one at a time. */
+export interface RowWriter {
+  /** Sees every row before the first is written, where the rows can be read twice. */
+  survey?(row: DatasetRow): void;
+  write(row: DatasetRow, index: number): string;
+  /** What follows the last row. */
+  finish?(): string;
+}
+
+/** Counts a row that loses something in this format. */
+export type Lose = (what: string) => void;

@@ -1,0 +1,61 @@
+// Writes rows in any format, and says what the format could not hold.
+import { knownKeys, oneOf } from '../common/choices.js';
+import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { writeFileAtomic } from '../files/atomic.js';
+import { SCHEMES } from '../tagging/schemes.js';
+import { conllWriter } from './conll-write.js';
+import { csvWriter } from './csv-write.js';
+import { formatOfName } from './format.js';
+import { MAX_RECORD_LENGTH } from './input.js';
+import { jsonlWriter } from './jsonl.js';
+import { submissionWriter } from './lines.js';
+import { type Lose, OFFSET_UNITS, type Rows, type RowWriter, WRITE_FORMATS, type WriteOptions } from './types.js';
+
+function createWriter(options: WriteOptions, lose: Lose): RowWriter {
+  knownKeys('formatDataset', options, ['format', 'scheme', 'offsets', 'onWarning']);
+  const scheme = oneOf('formatDataset: scheme', options.scheme ?? 'BIO', SCHEMES);
+  const offsets = oneOf('formatDataset: offsets', options.offsets ?? 'utf16', OFFSET_UNITS);
+  return {
+    csv: () => csvWriter(lose),
+    jsonl: () => jsonlWriter(offsets),
+    conll: () => conllWriter(scheme, lose),
+    semeval: () => submissionWriter(lose),
+  }[oneOf('formatDataset: format', options.format, WRITE_FORMATS)]();
+}
+
+/**
+ * The rows as text, a row at a time. CSV and CoNLL settle their columns in a first pass over an array, or over what a
+ * function returns each time it is called. A stream can be read only once, so there the first rows settle them.
+ */
+export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOptions): AsyncGenerator<string> {
+  const losses = new Map<string, number>();
+  const writer = createWriter(options, (what) => losses.set(what, (losses.get(what) ?? 0) + 1));
+  async function* pass(work: RowWriter['write']): AsyncGenerator<string> {
+    let index = 0;
+    for await (const row of typeof rows === 'function' ? rows() : rows) {
+      yield locate(row?.place ?? `row ${index}`, () => {
+        checkText('text', row?.text);
+        const text = work(row, index++);
+        if (text.length <= MAX_RECORD_LENGTH || options.format === 'conll') return text;
+        throw new ToxspanError(`the row would be past the limit of ${MAX_RECORD_LENGTH} characters`);
+      });
+    }
+  }
+  const { survey } = writer;
+  if (survey && (typeof rows === 'function' || Array.isArray(rows))) {
+    for await (const _ of pass((row) => survey(row) ?? ''));
+  }
+  yield* pass(writer.write);
+  if (writer.finish) yield writer.finish();
+  for (const [what, count] of losses)
+    (options.onWarning ?? console.warn)(`${what}: ${count} ${count === 1 ? 'row' : 'rows'}`);
+}
+
+/** Replaces the file only once every row is written. The format is taken from the name if it is not given. */
+export async function writeDataset(path: string, rows: Rows | (() => Rows), options: WriteOptions = {}): Promise<void> {
+  const format = options.format ?? formatOfName(path);
+  if (!format)
+    throw new OptionError(`writeDataset: ${path} does not end in .csv, .jsonl or .conll, so give the format`);
+  await writeFileAtomic(path, formatDataset(rows, { ...options, format }));
+}
