@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+// The toxspan command. Each command imports its heavy parts when it runs, so that start-up stays quick.
+import { Command } from 'commander';
+import { version } from '../package.json';
+import { addConvert } from './cli/convert.js';
+import { addDetect } from './cli/detect.js';
+import { addEvaluate } from './cli/evaluate.js';
+import { handleInterruptions, report } from './cli/exit.js';
+import { examples } from './cli/options.js';
+import { addTrain } from './cli/train.js';
+import { neutralise } from './report/neutralise.js';
+
+const program = new Command('toxspan')
+  .description('Find the toxic words in a comment, or spans of your own.')
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (message, write) => write(neutralise(message)) })
+  .showHelpAfterError('Add --help for the options and examples.')
+  .addHelpText(
+    'after',
+    examples(
+      'toxspan detect "you are an idiot"',
+      'toxspan evaluate tsd_test.csv --assume-toxic',
+      'toxspan detect --help',
+    ),
+  );
+for (const add of [addDetect, addEvaluate, addTrain, addConvert]) add(program);
+
+handleInterruptions();
+program.parseAsync().catch((error) => {
+  process.exitCode = report(error);
+  // Input that is still open would keep the process waiting.
+  process.stdin.destroy();
+});
