@@ -1,0 +1,22 @@
+// Runs one suite on each TensorFlow.js back end.
+import { beforeEach, describe } from 'vitest';
+import { loadBackend } from '../../src/backends/load.js';
+import { hasPeer } from '../../src/backends/peers.js';
+import { need } from '../support/environment.js';
+
+export function needNode(context) {
+  need(context, 'native', hasPeer('@tensorflow/tfjs-node'), 'needs tfjs-node; run test/native/install.sh');
+}
+
+/** `current.backend` is loaded, and active in TensorFlow.js, before each test. */
+export function onEachBackend(title, suite) {
+  const names = ['cpu', 'wasm', hasPeer('@tensorflow/tfjs-node-gpu') ? 'node-gpu' : 'node'];
+  describe.each(names)(`${title} on %s`, (name) => {
+    const current = { name, backend: undefined };
+    beforeEach(async (context) => {
+      if (name === 'node') needNode(context);
+      current.backend = await loadBackend(name);
+    });
+    suite(current);
+  });
+}
