@@ -1,0 +1,122 @@
+// What a suite uses: it checks that we and a peer agree, times both in turns, and reports a row.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gaussian, seededRandom } from '../src/kernels/random.js';
+import { type PythonPeer, type Runner, startPython, Unavailable } from './python.js';
+import { figure, type Message, type Timing } from './report.js';
+
+export { Unavailable };
+
+interface Title {
+  work: string;
+  peer: string;
+  /** How many times faster we aim to be. "Within twice the peer's time" is 0.5. */
+  goal?: number;
+}
+
+export interface Comparison<Ours, Theirs> extends Title {
+  ours(): Ours | Promise<Ours>;
+  theirs: PythonPeer | (() => Theirs | Promise<Theirs>);
+  /** Throws unless the first answers agree. A string that it returns is shown as the row's note. */
+  agree(ours: Ours, theirs: Theirs): unknown;
+  /** 15 if left out. */
+  rounds?: number;
+}
+
+const WARM_UP_MS = 500;
+const ROUND_MS = 40;
+
+export function report(message: Message): void {
+  process.send?.(message);
+}
+
+/** Reports a row that cannot run here. */
+export function skip({ work, peer, goal }: Title, reason: string): void {
+  console.error(`${work}: not run, ${reason}`);
+  report({ work, peer, ratio: null, goal: goal ?? null, note: reason });
+}
+
+async function startLocal(run: () => unknown): Promise<Runner> {
+  const time = async (calls: number): Promise<number> => {
+    const start = performance.now();
+    for (let call = 0; call < calls; call++) {
+      const result = run();
+      if (result instanceof Promise) await result;
+    }
+    return performance.now() - start;
+  };
+  return { answer: await run(), time };
+}
+
+/** Warms up, and returns how many calls fill a round. */
+async function callsPerRound({ time }: Runner): Promise<number> {
+  let calls = 1;
+  for (let spent = 0; spent < WARM_UP_MS; ) {
+    const elapsed = await time(calls);
+    spent += elapsed;
+    calls = Math.ceil((calls * ROUND_MS) / elapsed);
+  }
+  return calls;
+}
+
+function summarise(times: number[]): Timing {
+  const sorted = times.toSorted((a, b) => a - b);
+  const [low, median, high] = [0.25, 0.5, 0.75].map((share) => {
+    const at = share * (sorted.length - 1);
+    return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
+  });
+  return { median, low, high };
+}
+
+export async function compare<Ours, Theirs>(comparison: Comparison<Ours, Theirs>): Promise<void> {
+  const { work, peer, goal = null, theirs, rounds = 15 } = comparison;
+  let other: Runner | undefined;
+  try {
+    other = await (typeof theirs === 'function' ? startLocal(theirs) : startPython(theirs));
+    const sides = [await startLocal(comparison.ours), other];
+    const note = await comparison.agree(sides[0].answer as Ours, other.answer as Theirs);
+    const calls = [await callsPerRound(sides[0]), await callsPerRound(other)];
+    const times: number[][] = [[], []];
+    // In turns, so that a busy spell of the machine slows both.
+    for (let round = 0; round < rounds; round++) {
+      for (const [side, { time }] of sides.entries()) times[side].push((await time(calls[side])) / calls[side]);
+    }
+    const [our, their] = times.map(summarise);
+    const ratio = their.median / our.median;
+    console.error(`${work}: ${figure(our.median)} ms, ${peer} ${figure(their.median)} ms`);
+    report({ work, peer, ratio, goal, ours: our, theirs: their, ...(typeof note === 'string' && { note }) });
+  } catch (error) {
+    if (!(error instanceof Unavailable)) throw new Error(`${work}, against ${peer}`, { cause: error });
+    skip(comparison, error.message);
+  } finally {
+    other?.stop?.();
+  }
+}
+
+type Numbers = number | ArrayLike<number> | readonly Numbers[];
+
+function flatten(values: Numbers): number[] {
+  return typeof values === 'number' ? [values] : Array.from(values as ArrayLike<Numbers>).flatMap(flatten);
+}
+
+/** Throws unless the numbers, however nested, differ by at most `tolerance`, which is relative for those above 1. */
+export function assertClose(ours: Numbers, theirs: Numbers, tolerance: number): void {
+  const [a, b] = [flatten(ours), flatten(theirs)];
+  if (a.length !== b.length) throw new Error(`we give ${a.length} values, the peer ${b.length}`);
+  const at = a.findIndex((value, i) => !(Math.abs(value - b[i]) <= tolerance * Math.max(1, Math.abs(b[i]))));
+  if (at >= 0) throw new Error(`value ${at} is ${a[at]}, but the peer's is ${b[at]}`);
+}
+
+/** Seeded draws from a normal distribution. */
+export function normals(count: number, seed: number, deviation = 1): Float32Array {
+  const random = seededRandom(seed);
+  return new Float32Array(count).map(() => deviation * gaussian(random));
+}
+
+/** The path of a public data file, such as `wnut17/wnut17train.conll`. */
+export function dataFile(name: string): string {
+  const path = join(process.env.TOXSPAN_DATA ?? fileURLToPath(new URL('../../shared/data', import.meta.url)), name);
+  if (!existsSync(path)) throw new Unavailable(`needs ${name} in the folder that TOXSPAN_DATA names`);
+  return path;
+}
