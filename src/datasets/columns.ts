@@ -4,7 +4,7 @@ import type { ReadContext } from './types.js';
 
 type Role = 'text' | 'spans';
 
-const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
 export const columnName = (role: Role, context: ReadContext): string => context[`${role}Column`] ?? role;
 

@@ -24,6 +24,7 @@ export function splitCells(line: string): string[] {
 }
 
 function trimSpaces(cell: string): string {
+  if (!cell.includes(' ')) return cell;
   let end = cell.length;
   while (cell[end - 1] === ' ') end--;
   return cell.slice(0, end).replace(/^ +/, '');

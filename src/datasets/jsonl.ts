@@ -1,11 +1,11 @@
 // JSON Lines: one { text, spans } a line, with any other keys kept.
 import { isInteger, isSafeNumber, parse, stringify } from 'lossless-json';
-import { locate, quote, ToxspanError } from '../common/errors.js';
+import { locate, ToxspanError } from '../common/errors.js';
 import { checkSpans } from '../spans/check.js';
 import { spansToCodePoints } from '../spans/code-points.js';
 import type { Span } from '../spans/types.js';
-import { findColumn, freeName } from './columns.js';
-import type { Input } from './input.js';
+import { findColumn, fold, freeName } from './columns.js';
+import { type Input, MAX_RECORD_LENGTH } from './input.js';
 import { OFFSET_UNITS, type OffsetUnit, type RawRow, type ReadContext, type RowWriter } from './types.js';
 
 /** Long ids, such as a tweet's, become bigints instead of being rounded. Other lines take the quicker parser. */
@@ -14,22 +14,28 @@ function parseJson(line: string): unknown {
   return parse(line, null, (digits) => (isInteger(digits) && !isSafeNumber(digits) ? BigInt(digits) : Number(digits)));
 }
 
-export const stringifyJson = (value: unknown): string => stringify(value) ?? '';
-
-function parseRecord(line: string): Record<string, unknown> {
-  let record: unknown;
-  let reason = `it is ${quote(line)}`;
+export function stringifyJson(value: unknown): string {
   try {
-    record = parseJson(line);
-  } catch (error) {
-    reason += ` (${(error as Error).message})`;
+    return JSON.stringify(value);
+  } catch {
+    // It holds a bigint.
+    return stringify(value) ?? '';
   }
-  if (typeof record === 'object' && record !== null && !Array.isArray(record)) return record as Record<string, unknown>;
-  throw new ToxspanError(`each line must be one whole JSON object, such as {"text": "…", "spans": []}, but ${reason}`);
 }
 
-function readRecord(line: string, place: string, context: ReadContext): RawRow {
-  const fields = parseRecord(line);
+function parseOrRefuse(json: string, rule: string): unknown {
+  try {
+    return parseJson(json);
+  } catch (error) {
+    throw new ToxspanError(`${rule}, but this is not valid JSON: ${(error as Error).message}`);
+  }
+}
+
+function readRecord(record: unknown, place: string, context: ReadContext): RawRow {
+  if (typeof record !== 'object' || record === null || Array.isArray(record)) {
+    throw new ToxspanError(`each record must be a JSON object, but this is ${stringifyJson(record).slice(0, 60)}`);
+  }
+  const fields = record as Record<string, unknown>;
   const names = Object.keys(fields);
   const take = (key: string | undefined): unknown => {
     if (key === undefined) return undefined;
@@ -46,15 +52,37 @@ function readRecord(line: string, place: string, context: ReadContext): RawRow {
   // These keys are ours only when they look it. Other tools use the same names for other things.
   const isOurs = (list: unknown): boolean => Array.isArray(list) && list.every((item) => item?.start !== undefined);
   const [goldSpans, tokens] = ['goldSpans', 'tokens'].map((key) => (isOurs(fields[key]) ? take(key) : undefined));
-  const unit = OFFSET_UNITS.includes(fields.offsets as OffsetUnit) ? (take('offsets') as OffsetUnit) : context.offsets;
-  return { text, spans, goldSpans, tokens, unit, fields, place };
+  const unit = OFFSET_UNITS.find((name) => typeof fields.offsets === 'string' && fold(fields.offsets) === name);
+  if (unit) take('offsets');
+  return { text, spans, goldSpans, tokens, unit: unit ?? context.offsets, fields, place };
+}
+
+/** One JSON list of records, which cannot be streamed, and so has the limit of one line. */
+async function* readList(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
+  let json = '';
+  for await (const chunk of input.chunks()) {
+    json += chunk;
+    if (json.length > MAX_RECORD_LENGTH) {
+      throw new ToxspanError(
+        `${input.name}: this JSON list is past the limit of ${MAX_RECORD_LENGTH} characters; save it with one record a line`,
+      );
+    }
+  }
+  const records = locate(input.name, () => parseOrRefuse(json, 'a file that starts with [ must be one list'));
+  for (const [index, record] of (records as unknown[]).entries()) {
+    const place = `${input.name}, record ${index + 1}`;
+    yield locate(place, () => readRecord(record, place, context));
+  }
 }
 
 export async function* readJsonl(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
+  const start = await input.head((lines) => lines.some((line) => line.trim()));
+  if (start.join('').trimStart()[0] === '[') return yield* readList(input, context);
   for await (const lines of input.lines()) {
     for (const { text, place } of lines) {
       const line = text.trim();
-      if (line) yield locate(place, () => readRecord(line, place, context));
+      if (!line) continue;
+      yield locate(place, () => readRecord(parseOrRefuse(line, 'each line must be one whole record'), place, context));
     }
   }
 }

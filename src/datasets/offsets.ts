@@ -35,12 +35,18 @@ export function formatOffsets({ text, spans = [] }: DatasetRow, lose: Lose): str
   return `[${offsets.join(', ')}]`;
 }
 
+const unquote = (offset: number): number =>
+  typeof offset === 'string' && /^\d+$/.test(offset) ? Number(offset) : offset;
+
 /** `{ start, end, label?, score? }` or `[start, end, label?]`. Other keys are kept; a null is a missing value. */
 function toSpan(item: unknown): Span {
   if (typeof item !== 'object' || item === null || (Array.isArray(item) ? item.length > 3 : !('start' in item))) {
     throw wrongShape(item);
   }
-  const span = (Array.isArray(item) ? { start: item[0], end: item[1], label: item[2] } : { ...item }) as Span;
+  const { start, end, ...rest } = (
+    Array.isArray(item) ? { start: item[0], end: item[1], label: item[2] } : item
+  ) as Span;
+  const span = { start: unquote(start), end: unquote(end), ...rest };
   if (span.label == null || span.label === '') delete span.label;
   else if (typeof span.label !== 'string')
     throw new ToxspanError(`a label must be a string, but is ${quote(span.label)}`);
@@ -57,6 +63,7 @@ export function readSpans(text: string, value: unknown, unit: OffsetUnit | undef
   if (list.length === 0) return [];
   if (typeof list[0] === 'number') return offsetsToSpans(text, list);
   const spans = list.map(toSpan);
+  checkSpans('spans', spans);
   if (unit === 'codepoints') return spansFromCodePoints(text, spans);
   const firstWide = unit ? -1 : text.search(/[\ud800-\udbff][\udc00-\udfff]/);
   if (firstWide >= 0 && spans.some((span) => span.end > firstWide)) {

@@ -76,7 +76,12 @@ export async function* rawRows(source: DatasetSource, context: ReadContext): Asy
   for (const part of parts) {
     const input = new Input(sourceName(part), bytesOf(part));
     try {
-      yield* READERS[context.format ?? (await findFormat(input, context))](input, context);
+      let empty = true;
+      for await (const row of READERS[context.format ?? (await findFormat(input, context))](input, context)) {
+        empty = false;
+        yield row;
+      }
+      if (empty && context.needs.spans) context.warn(input.name, 'there are no rows');
     } finally {
       await input.close();
     }

@@ -11,6 +11,8 @@ describe('JSON Lines', () => {
     [{ text, spans: [{ start: 1, end: 6 }], offsets: 'codepoints' }, { offsets: 'utf16' }],
     [{ Text: text, SPANS: [{ start: 1, end: 6, label: null }] }, { offsets: 'codepoints' }],
     [{ text, spans: [[1, 6]] }, { offsets: 'codepoints' }],
+    [{ text, spans: [['2', '7']], offsets: 'UTF-16' }, {}],
+    [[{ text, spans: [1, 2, 3, 4, 5] }], {}],
     [{ text, spans: [1, 2, 3, 4, 5] }, { offsets: 'utf16' }],
     [{ text, spans: '[1, 2, 3, 4, 5]' }, {}],
     [
@@ -28,8 +30,8 @@ describe('JSON Lines', () => {
   });
 
   test.each([
-    ['{"text": "a", "spans": []}\n\n{"text": "b",\n', /a\.jsonl, line 3: each line must be one whole JSON object/],
-    ['[{"text": "a", "spans": []}]', /one whole JSON object/],
+    ['{"text": "a", "spans": []}\n\n{"text": "b",\n', /a\.jsonl, line 3: each line must be one whole record/],
+    ['[{"text": "a", "spans": []}, 7]', /record 2: each record must be a JSON object/],
     ['{"body": "a"}', /no "text" column among "body"/],
     ['{"text": null, "spans": []}', /the text must be a string, but is null/],
     ['{"text": "a"}', /no "spans" column/],
