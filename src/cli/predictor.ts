@@ -1,13 +1,14 @@
 // The options that choose a model, and the loop that runs it over rows.
 import { type Command, Option } from 'commander';
+import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { locate, OptionError } from '../common/errors.js';
 import type { DatasetRow, Rows } from '../datasets/types.js';
 import type { Span } from '../spans/types.js';
-import { probability } from './options.js';
+import { choice, probability } from './options.js';
 
 export interface ModelFlags {
   model?: string;
-  backend?: string;
+  backend?: BackendName;
   assumeToxic?: boolean;
   threshold?: number;
 }
@@ -20,8 +21,8 @@ const BATCH_LENGTH = 100_000;
 export function addModelOptions(command: Command): Command {
   return command
     .option('--model <dir>', 'a trained model, in place of the embedded one')
-    .option('--backend <name>', 'the back end that runs --model')
-    .option('--assume-toxic', 'every text is known to be toxic, as in SemEval: find where')
+    .addOption(choice('--backend <name>', 'what runs --model; the best installed one if left out', BACKEND_NAMES))
+    .option('--assume-toxic', 'for the embedded model: every text is known to be toxic, as in SemEval')
     .addOption(
       new Option('--threshold <probability>', 'for the embedded model: lower finds more, higher is surer')
         .argParser(probability)
