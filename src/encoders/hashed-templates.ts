@@ -14,7 +14,7 @@ export interface Features {
 
 const BASIS = 0x811c9dc5 | 0;
 const EDGE = 1;
-const SHORTEST_GRAM = 2;
+const SHORTEST_GRAM = 3;
 const LONGEST_GRAM = 5;
 const CONTEXT_FEATURES = 11;
 
@@ -53,7 +53,7 @@ function hashShape(word: string): number {
 }
 
 /**
- * The standard features of a token are: a bias; the lower-cased word, its shape and its 2- to 5-grams, edges
+ * The standard features of a token are: a bias; the lower-cased word, its shape and its 3- to 5-grams, edges
  * included; the two words on each side; the shapes beside it; and its pair with each neighbour. O(text).
  */
 export function hashFeatures(

@@ -1,7 +1,7 @@
 // The heads that give each token a tag: the CRF, and the softmax of the paper's ablation.
 import * as v from 'valibot';
 import type { Floats } from '../backends/backend.js';
-import { parseOptions } from '../common/schema.js';
+import { amount, parseOptions } from '../common/schema.js';
 import { Crf } from '../crf/index.js';
 import { linearMap } from '../encoders/projection.js';
 import type { Head, HeadContext, HeadModule } from '../steps/types.js';
@@ -12,11 +12,17 @@ import { type TagScores, viterbiDecoder } from './viterbi.js';
 export interface TaggingHeadOptions {
   /** `BIO` if left out. */
   scheme?: Scheme;
+  /**
+   * Trades false alarms for misses. In training, `O` gets this much extra score inside each gold span, shared among
+   * its tokens, so the model learns to win there by a margin (softmax-margin). 0 if left out.
+   */
+  missCost?: number;
 }
 
 type Paths = { path: number[]; weight: number }[];
 
-const Options = v.strictObject({ scheme: v.optional(v.picklist(SCHEMES), 'BIO') });
+const Options = v.strictObject({ scheme: v.optional(v.picklist(SCHEMES), 'BIO'), missCost: v.optional(amount, 0) });
+type Config = v.InferOutput<typeof Options>;
 
 /** Views of each text's rows. */
 function unpack({ data, shape: [, width] }: Floats, lengths: readonly number[]): Floats[] {
@@ -27,7 +33,21 @@ function unpack({ data, shape: [, width] }: Floats, lengths: readonly number[]):
   });
 }
 
-function taggingModule(context: HeadContext, scheme: Scheme, chained: boolean): HeadModule<Paths, TagScores> {
+/** `O` is tag 0. */
+function withMargin({ data, shape }: Floats, path: readonly number[], cost: number): Floats {
+  const raised = data.slice();
+  for (let start = 0, end = 0; start < path.length; start = end + 1) {
+    for (end = start; path[end] > 0; ) end++;
+    for (let token = start; token < end; token++) raised[token * shape[1]] += cost / (end - start);
+  }
+  return { data: raised, shape };
+}
+
+function taggingModule(
+  context: HeadContext,
+  { scheme, missCost }: Config,
+  chained: boolean,
+): HeadModule<Paths, TagScores> {
   const tags = schemeTags(scheme, context.labels);
   const indices = new Map(tags.map((tag, index) => [tag, index]));
   const project = context.scored ? undefined : linearMap(context, tags.length);
@@ -54,7 +74,7 @@ function taggingModule(context: HeadContext, scheme: Scheme, chained: boolean): 
       let at = 0;
       unpack(scores, lengths).forEach((emissions, text) => {
         for (const { path, weight } of targets[text]) {
-          const { loss, gradients } = crf.loss(emissions, path);
+          const { loss, gradients } = crf.loss(missCost > 0 ? withMargin(emissions, path, missCost) : emissions, path);
           total += weight * loss;
           const share = gradients.emissions.data;
           for (let i = 0; i < share.length; i++) gradient[at + i] += weight * share[i];
@@ -73,14 +93,14 @@ function taggingModule(context: HeadContext, scheme: Scheme, chained: boolean): 
   };
 }
 
-function taggingHead(name: string, config: { scheme: Scheme }, chained: boolean): Head<Paths, TagScores> {
+function taggingHead(name: string, config: Config, chained: boolean): Head<Paths, TagScores> {
   return {
     name,
     config,
     output: 'tags',
     decoder: viterbiDecoder(),
     scoreWidth: (labels) => schemeTags(config.scheme, labels).length,
-    create: (context) => taggingModule(context, config.scheme, chained),
+    create: (context) => taggingModule(context, config, chained),
   };
 }
 

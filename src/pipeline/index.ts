@@ -1,12 +1,13 @@
 export type { Backend, FileAccess, Floats } from '../backends/backend.js';
 export { plainBackend } from '../backends/plain.js';
-export { type DropoutOptions, dropout } from '../encoders/dropout.js';
+export { dropout } from '../encoders/dropout.js';
 export { type HashedFeaturesOptions, hashedFeatures } from '../encoders/hashed-features.js';
 export type { FeatureFunction } from '../encoders/hashed-templates.js';
 export { projection } from '../encoders/projection.js';
 export { crfHead, softmaxHead, type TaggingHeadOptions } from '../heads/tagging.js';
 export { thresholdDecoder } from '../heads/threshold.js';
 export { type TagScores, viterbiDecoder } from '../heads/viterbi.js';
+export type { DropoutRates } from '../kernels/dropout.js';
 export type { Parameter } from '../steps/parameter.js';
 export type * from '../steps/types.js';
 export { type PipelineBuilder, pipeline } from './builder.js';

@@ -92,7 +92,7 @@ export interface EncoderModule<Prepared = unknown, Value = unknown> {
   forward(pass: Pass & { input: Value; prepared: Prepared[] }): Value;
 }
 
-/** One reading of a text's gold spans. Soft targets give several, whose weights sum to 1. */
+/** One reading of a text's gold spans. Soft targets give several. `weight` multiplies its loss. */
 export interface Labelling {
   spans: Span[];
   weight: number;

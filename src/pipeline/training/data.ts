@@ -1,6 +1,7 @@
 // From examples to what the training loop reads: labels, targets and batches.
 import { quote, ToxspanError } from '../../common/errors.js';
 import { type Random, shuffle } from '../../kernels/random.js';
+import { spansToTokenSpans } from '../../spans/align.js';
 import { checkSpans, describeSpan } from '../../spans/check.js';
 import type { Example, Span } from '../../spans/types.js';
 import type { Document, Labelling, Tokenizer } from '../../steps/types.js';
@@ -43,7 +44,7 @@ export function labelsOf(examples: readonly Example[], known?: readonly string[]
  * Soft targets as a mixture of hard ones: the spans that remain at each cut-off, weighted by the width of the range
  * of cut-offs that gives them. Each span is then present with its own probability, and any head can learn from it.
  */
-export function labellings(spans: Span[], soft: boolean): Labelling[] {
+function mixture(spans: Span[], soft: boolean): Labelling[] {
   if (!soft) return [{ spans, weight: 1 }];
   const share = (span: Span): number => {
     const { score = 1 } = span;
@@ -54,6 +55,17 @@ export function labellings(spans: Span[], soft: boolean): Labelling[] {
   return levels
     .slice(1)
     .map((level, i) => ({ spans: spans.filter((span) => share(span) >= level), weight: level - levels[i] }));
+}
+
+/** The readings of a text's gold spans that its loss is summed over. */
+export function labellings({ tokens }: Document, spans: Span[], { softTargets, spanDiscount }: Settings): Labelling[] {
+  const readings = mixture(spans, softTargets);
+  if (spanDiscount === 0) return readings;
+  const widthOf = (reading: Labelling): number =>
+    spansToTokenSpans(tokens, reading.spans).reduce((sum, { startToken, endToken }) => sum + endToken - startToken, 0);
+  const expected = readings.reduce((sum, reading) => sum + reading.weight * widthOf(reading), 0);
+  const discount = Math.max(1, expected) ** -spanDiscount;
+  return readings.map((reading) => ({ ...reading, weight: reading.weight * discount }));
 }
 
 /** One epoch's updates, each a list of batches. */

@@ -30,6 +30,7 @@ const Settings = v.strictObject({
   metric: v.optional(v.picklist(['f1', 'entityF1'])),
   patience: v.optional(size),
   softTargets: v.optional(v.boolean(), false),
+  spanDiscount: v.optional(amount, 0),
 });
 
 export interface TrainingSettings {
@@ -66,6 +67,11 @@ export interface TrainingSettings {
   patience?: number;
   /** Reads each gold span's `score` as its probability, such as the share of raters who marked it. */
   softTargets?: boolean;
+  /**
+   * A text with n gold tokens weighs n to the power of minus this. SemEval's F1 counts each post once, while the
+   * loss would let a few long spans outweigh many short ones. 0 if left out.
+   */
+  spanDiscount?: number;
 }
 
 /** With the defaults filled in. */

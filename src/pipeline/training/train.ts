@@ -104,7 +104,7 @@ export async function train(
   const targets = documents.map((document, index) =>
     locate(`training example ${index + 1}`, () =>
       document.tokens.length > 0
-        ? network.head.target(document, labellings(examples[index].spans, settings.softTargets))
+        ? network.head.target(document, labellings(document, examples[index].spans, settings))
         : undefined,
     ),
   );
