@@ -1,75 +1,37 @@
 // The activation functions of the feed-forward blocks.
-import { passBack, type Rows, type Run, record } from './tape.js';
+import * as tf from '@tensorflow/tfjs';
+import type { ActivationName } from './architecture.js';
+import { type Node, type Run, record } from './tape.js';
 
-/** Replaces each value, and writes its derivative to `slopes`. */
-type Activation = (values: Float32Array, slopes: Float32Array | undefined) => void;
+/** Each function is x times a gate. Returns the gate, and how to get its derivative. */
+type Gate = (x: tf.Tensor) => [gate: tf.Tensor, slope: () => tf.Tensor];
 
-/** Outside this range, GELU is ReLU to float precision. */
-const REACH = 8;
-const STEPS = 1024;
+const normal: Gate = (x) => [
+  tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5),
+  () => tf.mul(tf.exp(tf.mul(tf.square(x), -0.5)), 1 / Math.sqrt(2 * Math.PI)),
+];
 
-/** x times a gate, read from a table between whose points the error is below 2e-7. It is quicker than `erf`. */
-function gated(gate: (x: number) => [value: number, slope: number]): Activation {
-  let built: Float32Array | undefined;
-  const build = (): Float32Array => {
-    const table = new Float32Array(2 * (2 * REACH * STEPS + 2));
-    for (let point = 0; point < table.length / 2; point++) {
-      const x = point / STEPS - REACH;
-      const [value, slope] = gate(x);
-      table.set([value, value + x * slope], 2 * point);
-    }
-    return table;
-  };
-  return (values, slopes) => {
-    built ??= build();
-    const table = built;
-    for (let i = 0; i < values.length; i++) {
-      const x = values[i];
-      if (x > -REACH && x < REACH) {
-        const place = (x + REACH) * STEPS;
-        const point = place | 0;
-        const part = place - point;
-        const at = 2 * point;
-        values[i] = x * (table[at] + part * (table[at + 2] - table[at]));
-        if (slopes) slopes[i] = table[at + 1] + part * (table[at + 3] - table[at + 1]);
-      } else if (x < 0) values[i] = 0;
-      else if (slopes) slopes[i] = 1;
-    }
-  };
-}
+// (1 + tanh(u)) / 2 is sigmoid(2u).
+const approximate: Gate = (x) => {
+  const factor = 2 * Math.sqrt(2 / Math.PI);
+  const curve = tf.mul(tf.square(x), 0.044715 * factor);
+  const gate = tf.sigmoid(tf.mul(x, tf.add(curve, factor)));
+  return [gate, () => tf.mul(tf.mul(gate, tf.sub(1, gate)), tf.add(tf.mul(curve, 3), factor))];
+};
 
-function normalGate(x: number): [number, number] {
-  const density = Math.exp((-x * x) / 2) / Math.sqrt(2 * Math.PI);
-  // The normal distribution is 1/2 + density * (x + x^3/3 + x^5/15 + ...).
-  let sum = 0;
-  for (let term = x, odd = 3; sum + term !== sum; term *= (x * x) / odd, odd += 2) sum += term;
-  return [0.5 + density * sum, density];
-}
+const GATES: Record<ActivationName, Gate> = {
+  gelu: normal,
+  gelu_new: approximate,
+  gelu_fast: approximate,
+  gelu_pytorch_tanh: approximate,
+  relu: (x) => [tf.step(x), () => tf.scalar(0)],
+};
 
-function tanhGate(x: number): [number, number] {
-  const factor = Math.sqrt(2 / Math.PI);
-  const tanh = Math.tanh(factor * (x + 0.044715 * x ** 3));
-  return [(1 + tanh) / 2, ((1 - tanh * tanh) * factor * (1 + 3 * 0.044715 * x * x)) / 2];
-}
-
-function relu(values: Float32Array, slopes: Float32Array | undefined): void {
-  for (let i = 0; i < values.length; i++) {
-    if (slopes) slopes[i] = values[i] > 0 ? 1 : 0;
-    values[i] = Math.max(0, values[i]);
-  }
-}
-
-const gelu = /* @__PURE__ */ gated(normalGate);
-const tanhGelu = /* @__PURE__ */ gated(tanhGate);
-export const ACTIVATIONS = { gelu, gelu_new: tanhGelu, gelu_fast: tanhGelu, gelu_pytorch_tanh: tanhGelu, relu };
-export type ActivationName = keyof typeof ACTIVATIONS;
-
-/** Overwrites `x`. */
-export function activate(run: Run, x: Rows, name: ActivationName): Rows {
-  const slopes = new Float32Array(run.tape ? x.data.length : 0);
-  ACTIVATIONS[name](x.data, run.tape && slopes);
-  return record(run, x.data, x.width, (gradient) => {
-    for (let i = 0; i < slopes.length; i++) gradient[i] *= slopes[i];
-    passBack(x, gradient);
+export function activate(run: Run, input: Node, name: ActivationName): Node {
+  return record(run, [input], () => {
+    const x = input.value;
+    const [gate, gateSlope] = GATES[name](x);
+    const slope = run.tape ? tf.add(gate, tf.mul(x, gateSlope())) : gate;
+    return { value: tf.mul(x, gate), saved: [slope], backward: (gradient) => [tf.mul(gradient, slope)] };
   });
 }

@@ -3,7 +3,9 @@ import * as v from 'valibot';
 import { oneOf } from '../../common/choices.js';
 import { ToxspanError } from '../../common/errors.js';
 import { count, dropoutRate, parseOptions, size } from '../../common/schema.js';
-import { ACTIVATIONS, type ActivationName } from './activations.js';
+
+const ACTIVATIONS = ['gelu', 'gelu_new', 'gelu_fast', 'gelu_pytorch_tanh', 'relu'] as const;
+export type ActivationName = (typeof ACTIVATIONS)[number];
 
 /** What a layer's weights are called, in the order that the layer uses them. */
 type LayerNames = [
@@ -40,7 +42,7 @@ export interface Architecture {
 }
 
 const rate = v.optional(dropoutRate, 0.1);
-const activation = (name: ActivationName) => v.optional(v.picklist(Object.keys(ACTIVATIONS) as ActivationName[]), name);
+const activation = (name: ActivationName) => v.optional(v.picklist(ACTIVATIONS), name);
 const only = <const T extends v.Literal>(value: T) => v.nullish(v.literal(value));
 
 function bert(json: unknown, className: string, prefix: string): Architecture {

@@ -1,110 +1,143 @@
-// Multi-head attention. Each window is taken alone, so there is neither padding nor a mask.
-import { drawMask } from './dropout.js';
-import { passBack, type Rows, type Run, record } from './tape.js';
+// Multi-head attention: the only part of a pass that is padded.
+import * as tf from '@tensorflow/tfjs';
+import { dropout } from './dropout.js';
+import { multiply } from './multiply.js';
+import { type Node, type Run, record } from './tape.js';
 
-/** `count` rows from `first` on, as [heads, count, width / heads]. */
-function splitHeads(data: Float32Array, width: number, heads: number, first: number, count: number): Float32Array {
-  const size = width / heads;
-  const split = new Float32Array(count * width);
-  for (let head = 0, to = 0; head < heads; head++) {
-    for (let row = first; row < first + count; row++) {
-      for (let from = row * width + head * size, end = from + size; from < end; ) split[to++] = data[from++];
+/** Neighbouring windows of like length, which are padded to one block. */
+export interface Block {
+  /** The block's first row among the packed subwords. */
+  first: number;
+  lengths: number[];
+  longest: number;
+  /** For each [window, head, position], its row in the block's [subwords x heads, head size]; and the way back. */
+  toHeads: tf.Tensor;
+  toRows: tf.Tensor;
+  /** [windows, 1, longest, 1]: 1 at a subword, 0 at padding. Undefined where there is no padding. */
+  present?: tf.Tensor;
+}
+
+/** The pairs of positions that a block may waste on padding. One more block would cost about as much. */
+const SPARE_PAIRS = 8192;
+
+function blockOf(first: number, lengths: number[], heads: number): Block {
+  const longest = lengths[0];
+  const rows = lengths.reduce((sum, length) => sum + length);
+  const toHeads = new Int32Array(lengths.length * heads * longest);
+  const toRows = new Int32Array(rows * heads);
+  const present = new Float32Array(lengths.length * longest);
+  let row = 0;
+  lengths.forEach((length, window) => {
+    present.fill(1, window * longest, window * longest + length);
+    for (let position = 0; position < length; position++) {
+      for (let head = 0; head < heads; head++, row++) {
+        toRows[row] = (window * heads + head) * longest + position;
+        toHeads[toRows[row]] = row;
+      }
     }
-  }
-  return split;
+  });
+  return {
+    first,
+    lengths,
+    longest,
+    toHeads: tf.tensor(toHeads),
+    toRows: tf.tensor(toRows),
+    present: rows < present.length ? tf.tensor(present, [lengths.length, 1, longest, 1]) : undefined,
+  };
 }
 
-/** Undoes `splitHeads`, adding to `data`. */
-function joinHeads(data: Float32Array, width: number, heads: number, first: number, split: Float32Array): void {
-  const size = width / heads;
-  const count = split.length / width;
-  for (let head = 0, from = 0; head < heads; head++) {
-    for (let row = first; row < first + count; row++) {
-      for (let to = row * width + head * size, end = to + size; to < end; ) data[to++] += split[from++];
+/** `lengths` go from longest to shortest. */
+export function blocksOf(lengths: readonly number[], heads: number): Block[] {
+  const blocks: Block[] = [];
+  for (let from = 0, first = 0; from < lengths.length; ) {
+    let to = from + 1;
+    for (let waste = 0; to < lengths.length; to++) {
+      waste += lengths[from] ** 2 - lengths[to] ** 2;
+      if (waste > SPARE_PAIRS) break;
     }
+    blocks.push(blockOf(first, lengths.slice(from, to), heads));
+    while (from < to) first += lengths[from++];
   }
+  return blocks;
 }
 
-function addHeadGradients(rows: Rows, heads: number, first: number, split: Float32Array): void {
-  rows.gradient ??= new Float32Array(rows.data.length);
-  joinHeads(rows.gradient, rows.width, heads, first, split);
+function sliceRows(rows: tf.Tensor, first: number, count: number): tf.Tensor {
+  return count === rows.shape[0] ? rows : rows.slice(first, count);
 }
 
-/** The product of each query with `count` keys from `firstKey` on, head by head: [heads, length, count]. */
-export function dotProducts(
-  run: Run,
-  heads: number,
-  [queries, first, length]: [rows: Rows, first: number, length: number],
-  [keys, firstKey, count]: [rows: Rows, first: number, count: number],
-): Rows {
-  const { multiply } = run;
-  const { width } = queries;
-  const size = width / heads;
-  const query = splitHeads(queries.data, width, heads, first, length);
-  const key = splitHeads(keys.data, width, heads, firstKey, count);
-  const data = multiply(query, key, { batch: heads, rows: length, inner: size, columns: count, transposeB: true });
-  return record(run, data, count, (gradient) => {
-    const shape = { batch: heads, columns: size };
-    addHeadGradients(queries, heads, first, multiply(gradient, key, { ...shape, rows: length, inner: count }));
-    const byKey = multiply(gradient, query, { ...shape, rows: count, inner: length, transposeA: true });
-    addHeadGradients(keys, heads, firstKey, byKey);
+/** Puts rows at `first` among `total` rows of zeros. */
+export function padRows(rows: tf.Tensor, first: number, total: number): tf.Tensor {
+  const after = total - first - rows.shape[0];
+  return first + after === 0
+    ? rows
+    : tf.pad(rows, [
+        [first, after],
+        [0, 0],
+      ]);
+}
+
+/** a x b, or a x the transpose of b. */
+export function product(run: Run, a: Node, b: Node, transposed: boolean): Node {
+  return record(run, [a, b], () => ({
+    value: multiply(a.value, b.value, false, transposed),
+    backward: (gradient) => [
+      multiply(gradient, b.value, false, !transposed),
+      transposed ? multiply(gradient, a.value, true) : multiply(a.value, gradient, true),
+    ],
+  }));
+}
+
+function softmax(run: Run, scores: Node, scale: number, present: tf.Tensor | undefined): Node {
+  return record(run, [scores], () => {
+    const scaled = tf.mul(scores.value, scale);
+    const absent = present && tf.mul(tf.sub(present, 1), 1e9).reshape([present.shape[0], 1, 1, -1]);
+    const weights = tf.softmax(absent ? tf.add(scaled, absent) : scaled);
+    return {
+      value: weights,
+      backward(gradient) {
+        const centred = tf.sub(gradient, tf.sum(tf.mul(gradient, weights), -1, true));
+        return [tf.mul(tf.mul(weights, centred), scale)];
+      },
+    };
   });
 }
 
-function softmax(scores: Float32Array, length: number, scale: number): void {
-  for (let at = 0; at < scores.length; at += length) {
-    let best = -Infinity;
-    for (let i = at; i < at + length; i++) if (scores[i] > best) best = scores[i];
-    let sum = 0;
-    for (let i = at; i < at + length; i++) {
-      scores[i] = Math.exp((scores[i] - best) * scale);
-      sum += scores[i];
-    }
-    const share = 1 / sum;
-    for (let i = at; i < at + length; i++) scores[i] *= share;
-  }
+/** queries, keys: [windows, heads, longest, head size]. Returns the unscaled [windows, heads, longest, longest]. */
+export type Scorer = (queries: Node, keys: Node, block: Block) => Node;
+
+export interface Attention {
+  heads: number;
+  blocks: Block[];
+  score: Scorer;
+  /** Of dropout on the attention weights. */
+  rate: number;
 }
 
-function softmaxBackward(gradient: Float32Array, weights: Float32Array, length: number, scale: number): Float32Array {
-  for (let at = 0; at < weights.length; at += length) {
-    let mean = 0;
-    for (let i = at; i < at + length; i++) mean += gradient[i] * weights[i];
-    for (let i = at; i < at + length; i++) gradient[i] = scale * weights[i] * (gradient[i] - mean);
-  }
-  return gradient;
-}
-
-/** The unscaled scores of the window of `length` rows from `first` on: [heads, length, length]. */
-export type Scorer = (first: number, length: number) => Rows;
-
-export function attend(run: Run, heads: number, score: Scorer, values: Rows, rate: number): Rows {
-  const { multiply } = run;
-  const { width } = values;
+/** `inputs` are the queries, keys and values. They and the result are [subwords, width]. */
+export function attend(run: Run, inputs: Node[], { heads, blocks, score, rate }: Attention): Node {
+  const width = inputs[0].value.shape[1] as number;
   const size = width / heads;
-  const scale = 1 / Math.sqrt(size);
-  const data = new Float32Array(values.data.length);
-  let byResult: Float32Array | undefined;
-  let next = 0;
-  for (const length of run.lengths) {
-    const first = next;
-    next += length;
-    const scores = score(first, length);
-    const weights = scores.data;
-    softmax(weights, length, scale);
-    const mask = drawMask(run, weights.length, rate);
-    const dropped = (): Float32Array => mask?.(weights.slice()) ?? weights;
-    const value = splitHeads(values.data, width, heads, first, length);
-    const shape = { batch: heads, rows: length, inner: length, columns: size };
-    joinHeads(data, width, heads, first, multiply(dropped(), value, shape));
-    run.tape?.push(() => {
-      if (!byResult) return;
-      const gradient = splitHeads(byResult, width, heads, first, length);
-      addHeadGradients(values, heads, first, multiply(dropped(), gradient, { ...shape, transposeA: true }));
-      const byWeight = multiply(gradient, value, { ...shape, inner: size, columns: length, transposeB: true });
-      passBack(scores, softmaxBackward(mask?.(byWeight) ?? byWeight, weights, length, scale));
-    });
-  }
-  return record(run, data, width, (gradient) => {
-    byResult = gradient;
+  const parts = blocks.map((block) => {
+    const { first, lengths, longest, toHeads, toRows, present } = block;
+    const spread = (rows: tf.Tensor): tf.Tensor =>
+      tf.gather(rows.reshape([-1, size]), toHeads).reshape([lengths.length, heads, longest, size]);
+    const pack = (padded: tf.Tensor): tf.Tensor => tf.gather(padded.reshape([-1, size]), toRows).reshape([-1, width]);
+    const count = toRows.size / heads;
+    const [queries, keys, values] = inputs.map((input) =>
+      record(run, [input], () => ({
+        value: spread(sliceRows(input.value, first, count)),
+        backward: (gradient) => [padRows(pack(gradient), first, input.value.shape[0])],
+      })),
+    );
+    const weights = softmax(run, score(queries, keys, block), 1 / Math.sqrt(size), present);
+    const mixed = product(run, dropout(run, weights, rate), values, false);
+    return record(run, [mixed], () => ({
+      value: pack(mixed.value),
+      backward: (gradient) => [present ? tf.mul(spread(gradient), present) : spread(gradient)],
+    }));
   });
+  if (parts.length === 1) return parts[0];
+  const values = parts.map(({ value }) => value);
+  const counts = values.map(({ shape }) => shape[0]);
+  return record(run, parts, () => ({ value: tf.concat(values), backward: (gradient) => tf.split(gradient, counts) }));
 }

@@ -1,32 +1,28 @@
 // A transformer's matrix products, done by whatever is quickest on the current TensorFlow.js back end.
 import * as tf from '@tensorflow/tfjs';
+import type { Floats } from '../../backends/backend.js';
+import { floats } from '../../backends/tfjs-ops.js';
 import { matmul } from '../../kernels/matmul.js';
-import type { Multiply } from './tape.js';
 
-const onHost: Multiply = (a, b, { batch = 1, ...product }) => {
-  if (batch === 1) return matmul(a, b, product);
-  const result = new Float32Array(batch * product.rows * product.columns);
+/** Weights stay in ordinary memory until a product needs them elsewhere. */
+type Operand = tf.Tensor | Floats;
+
+/** Multiplies over the last two axes. Any axes before those must be equal. */
+export function multiply(a: Operand, b: Operand, transposeA = false, transposeB = false): tf.Tensor {
+  if (!['cpu', 'wasm'].includes(tf.getBackend())) {
+    const [left, right] = [a, b].map((x) => (x instanceof tf.Tensor ? x : tf.tensor(x.data, x.shape)));
+    return tf.matMul(left, right, transposeA, transposeB);
+  }
+  const [left, right] = [a, b].map((x) => (x instanceof tf.Tensor ? floats(x) : x.data));
+  const [rows, inner] = transposeA ? a.shape.slice(-2).reverse() : a.shape.slice(-2);
+  const columns = b.shape[b.shape.length - (transposeB ? 2 : 1)];
+  const product = { rows, inner, columns, transposeA, transposeB };
+  const shape = [...a.shape.slice(0, -2), rows, columns];
+  const count = left.length / (rows * inner);
+  if (count === 1) return tf.tensor(matmul(left, right, product), shape);
+  const result = new Float32Array(count * rows * columns);
   const part = (data: Float32Array, index: number): Float32Array =>
-    data.subarray((index * data.length) / batch, ((index + 1) * data.length) / batch);
-  for (let index = 0; index < batch; index++) part(result, index).set(matmul(part(a, index), part(b, index), product));
-  return result;
-};
-
-const onBackend: Multiply = (a, b, { batch = 1, rows, inner, columns, transposeA = false, transposeB = false }) => {
-  let result: Float32Array = new Float32Array(0);
-  // Inside a custom gradient, an enclosing tape records nothing, and so does not hold on to the operands.
-  tf.tidy(() => {
-    tf.customGrad(() => {
-      const left = tf.tensor(a, transposeA ? [batch, inner, rows] : [batch, rows, inner]);
-      const right = tf.tensor(b, transposeB ? [batch, columns, inner] : [batch, inner, columns]);
-      const value = tf.matMul(left, right, transposeA, transposeB);
-      result = value.dataSync<'float32'>();
-      return { value, gradFunc: () => [] };
-    })();
-  });
-  return result;
-};
-
-export function currentMultiply(): Multiply {
-  return ['cpu', 'wasm'].includes(tf.getBackend()) ? onHost : onBackend;
+    data.subarray((index * data.length) / count, ((index + 1) * data.length) / count);
+  for (let i = 0; i < count; i++) part(result, i).set(matmul(part(left, i), part(right, i), product));
+  return tf.tensor(result, shape);
 }

@@ -1,15 +1,10 @@
-// A transformer's weights, under Hugging Face's names and in its layouts, and the pass through them.
-import type { Window } from '../../preprocess/subwords/windows.js';
+// A transformer's weights, under Hugging Face's names and in its layouts.
 import type { Parameter } from '../../steps/parameter.js';
-import { activate } from './activations.js';
 import type { Architecture } from './architecture.js';
-import { attend, dotProducts, type Scorer } from './attention.js';
-import { type Dense, dense, embed, type Norm, normalize } from './dense.js';
-import { dropout } from './dropout.js';
-import { distanceRows, type Relative, relativeScorer } from './relative.js';
-import type { Rows, Run } from './tape.js';
+import type { Dense, Norm } from './dense.js';
+import type { Relative } from './relative.js';
 
-interface Layer {
+export interface Layer {
   query: Dense;
   key: Dense;
   value: Dense;
@@ -89,45 +84,4 @@ export function declareNetwork(architecture: Architecture, declare: Declare): Ne
     network.layers.push(weights);
   }
   return network;
-}
-
-/**
- * The last `count` hidden states, the embeddings being the first of all. Frozen parts run as in prediction: without
- * dropout, and off the tape.
- */
-export function hiddenStates(network: Network, windows: readonly Window[], count: number, whole: Run): Rows[] {
-  const { architecture, words, absolute, layers } = network;
-  const { heads, width, activation, dropout: rates, relative } = architecture;
-  const runFor = ({ trainable }: Parameter): Run =>
-    trainable ? whole : { ...whole, tape: undefined, random: undefined };
-  const packed = (read: (window: Window) => Iterable<number>): Int32Array =>
-    new Int32Array(windows.flatMap((window) => [...read(window)]));
-  const typeIds = packed((window) => window.typeIds);
-
-  let run = runFor(words);
-  const lookUps: [Parameter, Int32Array][] = [[words, packed(({ ids }) => ids)]];
-  if (absolute) lookUps.push([absolute.positions, packed(({ ids }) => ids.map((_, at) => absolute.first + at))]);
-  if (absolute?.types) lookUps.push([absolute.types, typeIds]);
-  let x = embed(run, lookUps);
-  x = dropout(run, absolute ? normalize(run, x, absolute.norm) : x, rates.embedding);
-  if (absolute?.projection) x = dense(run, x, absolute.projection);
-  const sinusoids =
-    relative && dropout(run, distanceRows(Math.max(...run.lengths), width, relative.clamp), rates.embedding);
-
-  const states = [x];
-  for (const layer of layers) {
-    run = runFor(layer.query.weight);
-    const [queries, keys, values] = [layer.query, layer.key, layer.value].map((weights) => dense(run, x, weights));
-    const score: Scorer =
-      layer.relative && sinusoids
-        ? relativeScorer(run, heads, layer.relative, { queries, keys, sinusoids, typeIds })
-        : (first, length) => dotProducts(run, heads, [queries, first, length], [keys, first, length]);
-    const attended = dense(run, attend(run, heads, score, values, rates.attention), layer.attended);
-    x = normalize(run, dropout(run, attended, rates.attended), layer.attentionNorm, x);
-    const inner = dropout(run, activate(run, dense(run, x, layer.expand), activation), rates.inner);
-    x = normalize(run, dropout(run, dense(run, inner, layer.contract), rates.output), layer.outputNorm, x);
-    states.push(x);
-    if (states.length > count) states.shift();
-  }
-  return states;
 }

@@ -1,80 +1,105 @@
 // XLNet's attention scores, which add terms for the distance between two subwords and for whether they share a segment.
+import * as tf from '@tensorflow/tfjs';
 import type { Parameter } from '../../steps/parameter.js';
-import { dotProducts, type Scorer } from './attention.js';
-import { addBias, type Dense, dense } from './dense.js';
-import { passBack, type Rows, type Run, record } from './tape.js';
+import { type Block, padRows, product, type Scorer } from './attention.js';
+import { type Dense, dense, weightsOf } from './dense.js';
+import { type Node, type Run, record } from './tape.js';
 
 export interface Relative {
   distances: Dense;
-  /** [2, width]: the same segment, and another. */
+  /** [2, heads, head size]: the same segment, and another. */
   segments: Parameter;
+  /** Each [heads, head size]. */
   contentBias: Parameter;
   distanceBias: Parameter;
   segmentBias: Parameter;
 }
 
-/** Sinusoids for the distances from 1 - longest up to longest - 1, those past `clamp` counting as that. */
-export function distanceRows(longest: number, width: number, clamp: number): Rows {
-  const data = new Float32Array((2 * longest - 1) * width);
-  for (let i = 0; i < width / 2; i++) {
-    const frequency = 10_000 ** ((-2 * i) / width);
-    for (let row = 0; row < 2 * longest - 1; row++) {
-      const angle = frequency * Math.max(-clamp, Math.min(clamp, row + 1 - longest));
-      data[row * width + i] = Math.sin(angle);
-      data[row * width + width / 2 + i] = Math.cos(angle);
-    }
-  }
-  return { data, width, tracked: false };
+/** Sinusoids for the distances from `longest` down to 1 - longest, those past `clamp` counting as that. */
+export function distanceRows(longest: number, width: number, clamp: number): Node {
+  const value = tf.tidy(() => {
+    const distances = Array.from({ length: 2 * longest }, (_, row) => Math.max(-clamp, Math.min(clamp, longest - row)));
+    const frequencies = Array.from({ length: width / 2 }, (_, i) => 10_000 ** ((-2 * i) / width));
+    const angles = tf.mul(tf.tensor(distances, [2 * longest, 1]), frequencies);
+    return tf.concat([tf.sin(angles), tf.cos(angles)], 1);
+  });
+  return { value, tracked: false };
 }
 
-/** Adds to each [head, i, j] of `scores` the column `columns[i, j]` of `terms`. Overwrites `scores`. */
-function addPicked(run: Run, scores: Rows, terms: Rows, columns: Int32Array): Rows {
-  const { data, width: length } = scores;
-  const { width } = terms;
-  const each = (visit: (score: number, term: number) => void): void => {
-    for (let row = 0; row < data.length / length; row++) {
-      const at = (row % length) * length;
-      for (let j = 0; j < length; j++) visit(row * length + j, row * width + columns[at + j]);
-    }
-  };
-  each((score, term) => {
-    data[score] += terms.data[term];
+/** [windows, 1, longest, longest]: 1 where two subwords are of different segments. */
+function segmentsDiffer({ first, lengths, longest }: Block, typeIds: Int32Array): tf.Tensor {
+  const padded = new Float32Array(lengths.length * longest);
+  let row = first;
+  lengths.forEach((length, window) => {
+    padded.set(typeIds.subarray(row, row + length), window * longest);
+    row += length;
   });
-  return record(run, data, length, (gradient) => {
-    const byTerm = new Float32Array(terms.data.length);
-    each((score, term) => {
-      byTerm[term] += gradient[score];
-    });
-    passBack(terms, byTerm);
-    passBack(scores, gradient);
-  });
+  const types = tf.tensor(padded, [lengths.length, 1, longest, 1]);
+  return tf.cast(tf.notEqual(types, types.reshape([-1, 1, 1, longest])), 'float32');
 }
 
-export function relativeScorer(
-  run: Run,
-  heads: number,
-  weights: Relative,
-  { queries, keys, sinusoids, typeIds }: { queries: Rows; keys: Rows; sinusoids: Rows; typeIds: Int32Array },
-): Scorer {
-  const [byContent, byDistance, bySegment] = [weights.contentBias, weights.distanceBias, weights.segmentBias].map(
-    (bias) => addBias(run, queries, bias),
+/** From scores by distance, [..., length, 2 x length], to scores by key: row i moves length - i to the left. */
+function byKey(scores: tf.Tensor): tf.Tensor {
+  const [windows, heads, length] = scores.shape;
+  const shifted = scores.reshape([windows * heads, -1]).slice([0, length]);
+  return shifted
+    .reshape([-1, 2 * length - 1])
+    .slice([0, 0], [-1, length])
+    .reshape([windows, heads, length, length]);
+}
+
+/** The gradient of `byKey`. */
+function byDistance(gradient: tf.Tensor): tf.Tensor {
+  const [windows, heads, length] = gradient.shape;
+  const padColumns = (rows: tf.Tensor, columns: [number, number]): tf.Tensor => tf.pad(rows, [[0, 0], columns]);
+  const shifted = padColumns(gradient.reshape([-1, length]), [0, length - 1]).reshape([windows * heads, -1]);
+  return padColumns(shifted, [length, 0]).reshape([windows, heads, length, 2 * length]);
+}
+
+export function relativeScorer(run: Run, weights: Relative, sinusoids: Node, typeIds: Int32Array): Scorer {
+  const [heads, size] = weights.contentBias.shape;
+  const biases = [weights.contentBias, weights.distanceBias, weights.segmentBias].map((bias) =>
+    weightsOf(run, bias, [heads, 1, size]),
   );
   const distances = dense(run, sinusoids, weights.distances);
-  const segments = record(run, weights.segments.data, keys.width, (gradient) => weights.segments.addGradient(gradient));
-  const longest = (distances.data.length / distances.width + 1) / 2;
-  return (first, length) => {
-    const pairs = (column: (i: number, j: number) => number): Int32Array =>
-      new Int32Array(length * length).map((_, at) => column(Math.floor(at / length), at % length));
-    const content = dotProducts(run, heads, [byContent, first, length], [keys, first, length]);
-    const distance = dotProducts(
-      run,
-      heads,
-      [byDistance, first, length],
-      [distances, longest - length, 2 * length - 1],
+  const segments = weightsOf(run, weights.segments, [2, heads * size]);
+
+  return (queries, keys, block) => {
+    const { lengths, longest } = block;
+    const [forContent, forDistance, forSegment] = biases.map((bias) =>
+      record(run, [queries, bias], () => ({
+        value: tf.add(queries.value, bias.value),
+        backward: (gradient) => [gradient, tf.sum(gradient, [0, 2]).reshape(bias.value.shape)],
+      })),
     );
-    const segment = dotProducts(run, heads, [bySegment, first, length], [segments, 0, 2]);
-    const apart = pairs((i, j) => i - j + length - 1);
-    const differ = pairs((i, j) => Number(typeIds[first + i] !== typeIds[first + j]));
-    return addPicked(run, addPicked(run, content, distance, apart), segment, differ);
+    /** Rows of a table as every window's keys: [windows, heads, count, size]. */
+    const asKeys = (table: Node, from: number, count: number): Node =>
+      record(run, [table], () => {
+        const perHead = table.value.slice(from, count).reshape([1, count, heads, size]).transpose([0, 2, 1, 3]);
+        return {
+          value: tf.tile(perHead, [lengths.length, 1, 1, 1]),
+          backward(gradient) {
+            const rows = tf.sum(gradient, 0).transpose([1, 0, 2]).reshape([count, -1]);
+            return [padRows(rows, from, table.value.shape[0])];
+          },
+        };
+      });
+    const content = product(run, forContent, keys, true);
+    const near = asKeys(distances, distances.value.shape[0] / 2 - longest, 2 * longest);
+    const distance = product(run, forDistance, near, true);
+    const segment = product(run, forSegment, asKeys(segments, 0, 2), true);
+    return record(run, [content, distance, segment], () => {
+      const differ = segmentsDiffer(block, typeIds);
+      const [same, other] = tf.split(segment.value, 2, 3);
+      const bySegment = tf.add(same, tf.mul(tf.sub(other, same), differ));
+      return {
+        value: tf.add(tf.add(content.value, byKey(distance.value)), bySegment),
+        saved: [differ],
+        backward(gradient) {
+          const byOther = tf.sum(tf.mul(gradient, differ), 3, true);
+          return [gradient, byDistance(gradient), tf.concat([tf.sub(tf.sum(gradient, 3, true), byOther), byOther], 3)];
+        },
+      };
+    });
   };
 }

@@ -9,7 +9,6 @@ import { mixLayers } from '../layer-mix.js';
 import { type Architecture, readArchitecture } from './architecture.js';
 import { readCheckpoint } from './checkpoint.js';
 import { wordFeatures } from './features.js';
-import { currentMultiply } from './multiply.js';
 import { declareNetwork } from './network.js';
 import {
   createPlanner,
@@ -98,7 +97,7 @@ function createModule(
       if (!cached) return plans;
       // A few at a time, so that no second copy of a whole data set's vectors is held.
       return inGroups(plans, 4096, ({ windows }) => usedRows(windows)).flatMap((group) => {
-        const { data } = wordFeatures(network, group, { layers, multiply: currentMultiply() });
+        const { data } = wordFeatures(network, group, { layers });
         let at = 0;
         return group.map(({ ranges }) => {
           const start = at;
@@ -113,7 +112,6 @@ function createModule(
         ? { data: joinFeatures(prepared as Float32Array[]), backward: undefined }
         : wordFeatures(network, prepared as Plan[], {
             layers,
-            multiply: currentMultiply(),
             random: tuning ? random : undefined,
           });
       const joined = backend.input(

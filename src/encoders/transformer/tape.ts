@@ -1,58 +1,79 @@
 // The record of one pass through a transformer, from which its gradients are taken.
 //
-// The pass works on typed arrays, and hands the back end only its matrix products. So the steps between them are
-// fused loops, a weight's gradient is freed as soon as it is added, and WebAssembly's small heap never holds a model.
+// TensorFlow.js's own tape holds every tensor and every weight's gradient until the pass ends, and cannot run a part
+// again. This one frees each step as it is undone, and hands weight gradients to their parameters at once.
+import * as tf from '@tensorflow/tfjs';
 import type { Random } from '../../kernels/random.js';
 
-/** `batch` products of [rows, inner] and [inner, columns]. A transposed operand is stored the other way round. */
-export interface Product {
-  batch?: number;
-  rows: number;
-  inner: number;
-  columns: number;
-  transposeA?: boolean;
-  transposeB?: boolean;
-}
-
-export type Multiply = (a: Float32Array, b: Float32Array, product: Product) => Float32Array;
-
-/** One row a subword, window after window, with no padding. */
-export interface Rows {
-  data: Float32Array;
-  width: number;
+export interface Node {
+  value: tf.Tensor;
   /** Whether trained weights lie below, so that a gradient is wanted. */
   tracked: boolean;
-  gradient?: Float32Array;
+  gradient?: tf.Tensor;
 }
 
 export interface Run {
-  multiply: Multiply;
-  /** Subwords in each window. */
-  lengths: number[];
   /** The backward steps so far; undefined where nothing is trained. */
   tape?: (() => void)[];
   /** Undefined where there is no dropout. */
   random?: Random;
 }
 
-/** The result of a step. `backward` may overwrite the gradient that it is given. */
-export function record(run: Run, data: Float32Array, width: number, backward: (gradient: Float32Array) => void): Rows {
-  const result: Rows = { data, width, tracked: run.tape !== undefined };
-  run.tape?.push(() => {
+export interface Operation {
+  value: tf.Tensor;
+  /** The tensors of its own making that `backward` reads. */
+  saved?: tf.Tensor[];
+  /** From the gradient by `value`, that by each input. It may leave out those that are not tracked. */
+  backward(gradient: tf.Tensor): (tf.Tensor | undefined)[];
+}
+
+/** Runs one step, and frees its temporary tensors. */
+export function record({ tape }: Run, inputs: Node[], forward: () => Operation): Node {
+  let backward: Operation['backward'];
+  const [value, ...saved] = tf.tidy(() => {
+    const operation = forward();
+    backward = operation.backward;
+    return [operation.value, ...((tape && operation.saved) ?? [])];
+  });
+  const result: Node = { value, tracked: tape !== undefined };
+  tape?.push(() => {
     const { gradient } = result;
-    result.gradient = undefined;
-    if (gradient) backward(gradient);
+    // A clone shares its data, and lets each input free its own gradient.
+    const passed = gradient ? tf.tidy(() => backward(gradient).map((part) => part?.clone() ?? [])) : [];
+    for (const [index, part] of passed.entries()) if (part instanceof tf.Tensor) passBack(inputs[index], part);
+    tf.dispose([value, saved, gradient]);
   });
   return result;
 }
 
-/** Takes over `gradient`, which the caller must not use again. */
-export function passBack(rows: Rows, gradient: Float32Array): void {
-  if (!rows.tracked) return;
-  if (rows.gradient) addInto(rows.gradient, gradient);
-  else rows.gradient = gradient;
+/** Takes over `gradient`. */
+export function passBack(node: Node, gradient: tf.Tensor): void {
+  const earlier = node.gradient;
+  if (node.tracked) node.gradient = earlier ? tf.add(earlier, gradient) : gradient;
+  if (earlier || !node.tracked) tf.dispose([earlier, gradient]);
 }
 
-export function addInto(total: Float32Array, values: Float32Array): void {
-  for (let i = 0; i < total.length; i++) total[i] += values[i];
+/** Hides `work` from an enclosing TensorFlow.js tape, as the inside of a kernel is hidden. */
+export function untaped<T>(work: () => T): T {
+  const { state } = tf.engine();
+  state.kernelDepth++;
+  try {
+    return work();
+  } finally {
+    state.kernelDepth--;
+  }
+}
+
+/**
+ * Keeps the tensors that `work` leaves behind for the rest of the current task. TensorFlow.js would free them between
+ * the forward and the backward pass. They go even if an error means that no backward pass comes.
+ */
+export function holding<T>(work: () => T): T {
+  let result: T | undefined;
+  tf.tidy(() => {
+    result = work();
+    const held = tf.engine().state.activeScope.track.map((tensor) => tf.keep(tensor));
+    queueMicrotask(() => tf.dispose(held));
+  });
+  return result as T;
 }

@@ -23,13 +23,16 @@ export function poolingRanges(words: readonly Range[], subwords: readonly Range[
 }
 
 /** The mean of each range of rows. rows: [subwords, width]. Returns [words, width]. */
-export function pool(rows: ArrayLike<number>, width: number, ranges: Int32Array): Float32Array {
+export function pool(rows: Float32Array | Float64Array, width: number, ranges: Int32Array): Float32Array {
   const pooled = new Float32Array((ranges.length / 2) * width);
   for (let word = 0; word < ranges.length / 2; word++) {
     const [from, to] = [ranges[2 * word], ranges[2 * word + 1]];
     const share = 1 / (to - from);
-    for (let row = from; row < to; row++) {
-      for (let i = 0; i < width; i++) pooled[word * width + i] += share * rows[row * width + i];
+    if (to - from === 1) pooled.set(rows.subarray(from * width, to * width), word * width);
+    else {
+      for (let row = from; row < to; row++) {
+        for (let i = 0; i < width; i++) pooled[word * width + i] += share * rows[row * width + i];
+      }
     }
   }
   return pooled;

@@ -62,6 +62,20 @@ export function packRanges(plans: readonly Plan[]): Int32Array {
   return packed;
 }
 
+/** A window, with the place of its first used result among those of a whole batch. */
+export type Placed = Window & { row: number };
+
+/** A batch's windows in the order that needs the least padding. */
+export function longestFirst(plans: readonly Plan[]): Placed[] {
+  const placed: Placed[] = [];
+  let row = 0;
+  for (const window of plans.flatMap(({ windows }) => windows)) {
+    placed.push({ ...window, row });
+    row += window.to - window.from;
+  }
+  return placed.sort((a, b) => b.ids.length - a.ids.length);
+}
+
 export function usedRows(windows: readonly Window[]): number {
   return windows.reduce((sum, { from, to }) => sum + to - from, 0);
 }
