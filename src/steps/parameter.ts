@@ -42,6 +42,7 @@ export class Parameter implements Floats {
 
   /** Adds `factor` times a gradient of the parameter's whole shape. */
   addGradient(gradient: ArrayLike<number>, factor = 1): void {
+    const first = !this.#dense && this.#used === 0;
     if (!this.#dense) {
       const size = this.data.length;
       if (this.#used > 0 || this.#values.length < size) this.#values = this.gradient;
@@ -49,7 +50,8 @@ export class Parameter implements Floats {
       this.#dense = true;
     }
     const total = this.#values;
-    for (let i = 0, size = this.data.length; i < size; i++) total[i] += factor * gradient[i];
+    if (first && factor === 1) total.set(gradient);
+    else for (let i = 0, size = this.data.length; i < size; i++) total[i] += factor * gradient[i];
   }
 
   /** Adds the gradient of one row, read from `source` at `offset`. Only such rows are then updated. */

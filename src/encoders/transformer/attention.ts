@@ -10,44 +10,40 @@ export interface Block {
   first: number;
   lengths: number[];
   longest: number;
-  /** For each [window, head, position], its row in the block's [subwords x heads, head size]; and the way back. */
-  toHeads: tf.Tensor;
-  toRows: tf.Tensor;
-  /** [windows, 1, longest, 1]: 1 at a subword, 0 at padding. Undefined where there is no padding. */
-  present?: tf.Tensor;
+  count: number;
+  padding?: {
+    /** For each [window, position], its row among the block's subwords; and the way back. */
+    toPadded: tf.Tensor;
+    toPacked: tf.Tensor;
+    /** [windows, 1, longest, 1]: 1 at a subword, 0 at padding. */
+    present: tf.Tensor;
+  };
 }
 
 /** The pairs of positions that a block may waste on padding. One more block would cost about as much. */
 const SPARE_PAIRS = 8192;
 
-function blockOf(first: number, lengths: number[], heads: number): Block {
+function blockOf(first: number, lengths: number[]): Block {
   const longest = lengths[0];
-  const rows = lengths.reduce((sum, length) => sum + length);
-  const toHeads = new Int32Array(lengths.length * heads * longest);
-  const toRows = new Int32Array(rows * heads);
-  const present = new Float32Array(lengths.length * longest);
-  let row = 0;
-  lengths.forEach((length, window) => {
-    present.fill(1, window * longest, window * longest + length);
-    for (let position = 0; position < length; position++) {
-      for (let head = 0; head < heads; head++, row++) {
-        toRows[row] = (window * heads + head) * longest + position;
-        toHeads[toRows[row]] = row;
-      }
-    }
+  const places = lengths.flatMap((length, window) => Array.from({ length }, (_, at) => window * longest + at));
+  const block = { first, lengths, longest, count: places.length };
+  if (block.count === lengths.length * longest) return block;
+  const rows = new Int32Array(lengths.length * longest);
+  const present = new Float32Array(rows.length);
+  places.forEach((place, row) => {
+    rows[place] = row;
+    present[place] = 1;
   });
-  return {
-    first,
-    lengths,
-    longest,
-    toHeads: tf.tensor(toHeads),
-    toRows: tf.tensor(toRows),
-    present: rows < present.length ? tf.tensor(present, [lengths.length, 1, longest, 1]) : undefined,
+  const padding = {
+    toPadded: tf.tensor(rows),
+    toPacked: tf.tensor1d(places, 'int32'),
+    present: tf.tensor(present, [lengths.length, 1, longest, 1]),
   };
+  return { ...block, padding };
 }
 
 /** `lengths` go from longest to shortest. */
-export function blocksOf(lengths: readonly number[], heads: number): Block[] {
+export function blocksOf(lengths: readonly number[]): Block[] {
   const blocks: Block[] = [];
   for (let from = 0, first = 0; from < lengths.length; ) {
     let to = from + 1;
@@ -55,7 +51,7 @@ export function blocksOf(lengths: readonly number[], heads: number): Block[] {
       waste += lengths[from] ** 2 - lengths[to] ** 2;
       if (waste > SPARE_PAIRS) break;
     }
-    blocks.push(blockOf(first, lengths.slice(from, to), heads));
+    blocks.push(blockOf(first, lengths.slice(from, to)));
     while (from < to) first += lengths[from++];
   }
   return blocks;
@@ -118,11 +114,16 @@ export function attend(run: Run, inputs: Node[], { heads, blocks, score, rate }:
   const width = inputs[0].value.shape[1] as number;
   const size = width / heads;
   const parts = blocks.map((block) => {
-    const { first, lengths, longest, toHeads, toRows, present } = block;
-    const spread = (rows: tf.Tensor): tf.Tensor =>
-      tf.gather(rows.reshape([-1, size]), toHeads).reshape([lengths.length, heads, longest, size]);
-    const pack = (padded: tf.Tensor): tf.Tensor => tf.gather(padded.reshape([-1, size]), toRows).reshape([-1, width]);
-    const count = toRows.size / heads;
+    const { first, lengths, longest, count, padding } = block;
+    const present = padding?.present;
+    const spread = (rows: tf.Tensor): tf.Tensor => {
+      const padded = padding ? tf.gather(rows, padding.toPadded) : rows;
+      return padded.reshape([lengths.length, longest, heads, size]).transpose([0, 2, 1, 3]);
+    };
+    const pack = (perHead: tf.Tensor): tf.Tensor => {
+      const padded = perHead.transpose([0, 2, 1, 3]).reshape([-1, width]);
+      return padding ? tf.gather(padded, padding.toPacked) : padded;
+    };
     const [queries, keys, values] = inputs.map((input) =>
       record(run, [input], () => ({
         value: spread(sliceRows(input.value, first, count)),

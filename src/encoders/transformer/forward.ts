@@ -21,7 +21,7 @@ export function hiddenStates(network: Network, windows: readonly Window[], count
     new Int32Array(windows.flatMap((window) => [...read(window)]));
   const typeIds = packed((window) => window.typeIds);
   const lengths = windows.map(({ ids }) => ids.length);
-  const blocks = blocksOf(lengths, heads);
+  const blocks = blocksOf(lengths);
   const sinusoids = relative && distanceRows(lengths[0], width, relative.clamp);
 
   const embeddings = (run: Run): Node => {

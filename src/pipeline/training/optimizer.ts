@@ -1,5 +1,6 @@
 // Applies gathered gradients to the weights. Of an embedding table, only the rows that the batch used are touched.
 import type { Floats } from '../../backends/backend.js';
+import { adamUpdate, sumOfSquares } from '../../kernels/adam.js';
 import type { Parameter, Touched } from '../../steps/parameter.js';
 import type { Settings } from './settings.js';
 
@@ -39,23 +40,18 @@ function adagrad({ rows, width, values }: Touched, { weights, slots, scale, rate
 
 function adam({ rows, width, values }: Touched, update: Update, decoupled = false): void {
   const { weights, slots, scale, rate, decay, step } = update;
-  const means = slots[0];
-  const squares = slots[1];
-  const penalty = decoupled ? 0 : decay;
-  const shrink = decoupled ? 1 - rate * decay : 1;
   const correction = Math.sqrt(1 - 0.999 ** step);
-  const stride = (rate * correction) / (1 - 0.9 ** step);
-  const epsilon = 1e-8 * correction;
-  for (let row = 0, from = 0; row < rows.length; row++) {
-    for (let i = rows[row] * width, end = i + width; i < end; i++) {
-      const slope = scale * values[from++] + penalty * weights[i];
-      const mean = 0.9 * means[i] + 0.1 * slope;
-      const square = 0.999 * squares[i] + 0.001 * slope * slope;
-      means[i] = mean;
-      squares[i] = square;
-      weights[i] = shrink * weights[i] - (stride * mean) / (Math.sqrt(square) + epsilon);
-    }
-  }
+  const adamStep = {
+    weights,
+    means: slots[0],
+    squares: slots[1],
+    scale,
+    penalty: decoupled ? 0 : decay,
+    shrink: decoupled ? 1 - rate * decay : 1,
+    stride: (rate * correction) / (1 - 0.9 ** step),
+    epsilon: 1e-8 * correction,
+  };
+  for (let row = 0; row < rows.length; row++) adamUpdate(adamStep, rows[row] * width, values, row * width, width);
 }
 
 const RULES: Record<Settings['optimizer'], { slots: number; apply(touched: Touched, update: Update): void }> = {
@@ -64,12 +60,6 @@ const RULES: Record<Settings['optimizer'], { slots: number; apply(touched: Touch
   adam: { slots: 2, apply: adam },
   adamw: { slots: 2, apply: (touched, update) => adam(touched, update, true) },
 };
-
-function sumOfSquares(values: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i] * values[i];
-  return sum;
-}
 
 export class Optimizer {
   /** The running averages: one map of arrays, by parameter name, for each that the rule keeps. */
