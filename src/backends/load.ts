@@ -1,19 +1,15 @@
 // Starts a back end by name, in Node. Nothing heavy is imported until it is asked for.
 import util from 'node:util';
-import { knownKeys, oneOf } from '../common/choices.js';
+import { oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import type { Backend } from './backend.js';
 import { fileAccess } from './file-access.js';
+import type { OnnxOptions } from './onnx.js';
 import { checkPeers, hasPeer, requirePeer } from './peers.js';
 import { plainBackend } from './plain.js';
 
 export const BACKEND_NAMES = ['auto', 'plain', 'cpu', 'wasm', 'node', 'node-gpu', 'onnx'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];
-
-export interface BackendOptions {
-  /** For `onnx`: ONNX Runtime's execution providers, in order of preference. */
-  providers?: string[];
-}
 
 const TFJS = '@tensorflow/tfjs';
 
@@ -31,11 +27,11 @@ type TfjsName = keyof typeof TFJS_BACKENDS;
  * node, wasm, cpu and plain; `onnx` adds ONNX Runtime to that one. One that is missing or broken is an error:
  * nothing falls back to another.
  */
-export async function loadBackend(name: BackendName = 'auto', options: BackendOptions = {}): Promise<Backend> {
+export async function loadBackend(name: BackendName = 'auto', options: OnnxOptions = {}): Promise<Backend> {
   oneOf('loadBackend: the back end', name, BACKEND_NAMES);
-  knownKeys('loadBackend', options, ['providers']);
   if (name === 'onnx') return (await import('./onnx.js')).withOnnx(await loadBackend(), options);
-  if (options.providers) throw new OptionError(`loadBackend: providers applies only to onnx, not to ${name}`);
+  const [option] = Object.keys(options);
+  if (option) throw new OptionError(`loadBackend: only onnx takes options, but ${name} was given ${option}`);
   const chosen = name === 'auto' ? bestInstalled() : name;
   return { ...(chosen === 'plain' ? plainBackend() : await startTfjs(chosen)), name: chosen, files: fileAccess };
 }

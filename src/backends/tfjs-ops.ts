@@ -39,7 +39,7 @@ export function hostOp(inputs: tf.Tensor[], compute: (arrays: Float32Array[]) =>
 }
 
 // The cpu back end has no SIMD, and wasm has none for a transposed product, which every backward pass needs.
-function multipliesOnHost(): boolean {
+export function multipliesOnHost(): boolean {
   return tf.getBackend() === 'cpu' || tf.getBackend() === 'wasm';
 }
 
@@ -77,7 +77,8 @@ export function linear(x: tf.Tensor, weight: tf.Tensor, bias: tf.Tensor): tf.Ten
 /** Picks rows of x: [rows, width]. Index -1 picks `padding`, which is zeros if left out. */
 export function gatherRows(x: tf.Tensor, indices: ArrayLike<number>, padding?: Float32Array): tf.Tensor {
   const [rows, width] = x.shape;
-  const picks = Int32Array.from(indices, (row) => (row < 0 ? rows : row));
+  const picks = new Int32Array(indices).map((row) => (row < 0 ? rows : row));
+  if (picks.length === rows && picks.every((row, pick) => row === pick)) return x;
   return withGradient([x], () => {
     const source = picks.includes(rows) ? tf.concat([x, tf.tensor(padding ?? new Float32Array(width), [1, width])]) : x;
     return {
@@ -86,9 +87,10 @@ export function gatherRows(x: tf.Tensor, indices: ArrayLike<number>, padding?: F
       backward(gradient) {
         const dy = floats(gradient);
         const sums = new Float32Array(rows * width);
-        picks.forEach((row, pick) => {
-          if (row < rows) for (let i = 0; i < width; i++) sums[row * width + i] += dy[pick * width + i];
-        });
+        for (let pick = 0; pick < picks.length; pick++) {
+          const [to, from] = [picks[pick] * width, pick * width];
+          if (to < sums.length) for (let i = 0; i < width; i++) sums[to + i] += dy[from + i];
+        }
         return [tf.tensor(sums, x.shape)];
       },
     };

@@ -62,7 +62,7 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
       const emissions = single(inputs);
       const tags = this.options.tags.length;
       this.checkShape('the emissions', emissions.shape, ['batch', 'length', tags]);
-      if (!options.mask) return tf.clone(emissions);
+      if (!options.mask) return emissions;
       const packed = this.pack(emissions, tags, options);
       return unpack(packed.tokens, packed, emissions, new Float32Array(tags).fill(-Infinity));
     });
@@ -82,9 +82,9 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
   /** The best path of each text, without its padding. emissions: [batch, length, tags]; mask: [batch, length]. */
   decode(emissions: tf.Tensor, mask?: tf.Tensor): number[][] {
     this.#prepare(emissions);
-    const given = this.readMask(emissions, mask);
     const scores = { data: floats(emissions), shape: emissions.shape };
-    const kept = tokenMask(scores.data, emissions.shape, (position) => Boolean(given[position]));
+    const given = this.readMask(emissions, mask);
+    const kept = tokenMask(scores.data, scores.shape, (position) => Boolean(given[position]));
     return this.toCrf()
       .viterbiBatch(scores, { mask: kept })
       .map(({ path }) => path);
@@ -127,32 +127,35 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
     if (!this.built) tf.dispose(this.apply(emissions) as tf.Tensor);
   }
 
-  #readTargets(targets: tf.Tensor, [batch, length, tags]: number[]): CrfTarget[] {
-    const values = targets.dataSync();
-    const everyTag = this.options.tags.map((_, tag) => tag);
+  #readTargets(
+    targets: tf.Tensor,
+    [batch, length, tags]: number[],
+  ): CrfTarget[] | Float32Array | Int32Array | Uint8Array {
     const manyHot = tags > 1 && targets.shape[2] === tags;
     this.checkShape('the targets', targets.shape, [batch, length, ...(targets.rank === 2 ? [] : [manyHot ? tags : 1])]);
-    const wanted: CrfTarget[] = [];
-    for (let at = 0; at < batch * length; at++) {
-      if (manyHot) {
-        const allowed = everyTag.filter((tag) => values[at * tags + tag]);
-        wanted.push(allowed.length > 0 ? allowed : PADDING);
-      } else wanted.push(values[at] === UNKNOWN ? everyTag : values[at]);
-    }
-    return wanted;
+    const values = targets.dataSync();
+    if (!manyHot && !values.includes(UNKNOWN)) return values;
+    const everyTag = this.options.tags.map((_, tag) => tag);
+    return Array.from({ length: batch * length }, (_, at) => {
+      if (!manyHot) return values[at] === UNKNOWN ? everyTag : values[at];
+      const allowed = everyTag.filter((tag) => values[at * tags + tag]);
+      return allowed.length > 0 ? allowed : PADDING;
+    });
   }
 }
 
-/** The positions that `wanted` accepts and that the layer has not marked as padding. */
-function tokenMask(emissions: Float32Array, shape: number[], wanted: (position: number) => boolean): boolean[][] {
-  const [batch, length, tags] = shape;
-  return Array.from({ length: batch }, (_, text) => {
-    const row: boolean[] = [];
-    for (let position = text * length; position < (text + 1) * length; position++) {
-      let tag = 0;
-      while (tag < tags && emissions[position * tags + tag] === -Infinity) tag++;
-      row.push(tag < tags && wanted(position));
-    }
-    return row;
-  });
+/** The positions that `wanted` accepts and that the layer has not marked as padding; undefined if that is all. */
+function tokenMask(
+  emissions: Float32Array,
+  [batch, length, tags]: number[],
+  wanted: (position: number) => boolean,
+): Uint8Array[] | undefined {
+  const mask = new Uint8Array(batch * length);
+  for (let position = 0; position < mask.length; position++) {
+    let tag = 0;
+    while (tag < tags && emissions[position * tags + tag] === -Infinity) tag++;
+    if (tag < tags && wanted(position)) mask[position] = 1;
+  }
+  if (!mask.includes(0)) return undefined;
+  return Array.from({ length: batch }, (_, text) => mask.subarray(text * length, (text + 1) * length));
 }

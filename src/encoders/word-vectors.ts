@@ -52,20 +52,26 @@ export async function readWordVectors(
   let promised: number | undefined;
   let found = 0;
   let lineNumber = 0;
-  for await (const line of lines) {
-    lineNumber++;
+  for await (const text of lines) {
+    const line = ++lineNumber === 1 ? text.replace(/^\uFEFF/, '') : text;
+    const place = `${source}, line ${lineNumber}`;
     const first = FIRST_FIELD.exec(line)?.[0];
     if (first === undefined) continue;
     if (width === 0) {
       const header = HEADER.exec(line);
-      width = header ? Number(header[2]) : Math.max(1, (line.match(FIELDS) as string[]).length - 1);
+      width = header ? Number(header[2]) : (line.match(FIELDS) as string[]).length - 1;
+      if (width === 0) {
+        throw new ToxspanError(
+          `${place}: expected a word and its numbers with spaces between, but found ${quote(line)}`,
+        );
+      }
       promised = header ? Number(header[1]) : undefined;
       if (header) continue;
     }
     found++;
     const wanted = rows.size < maxWords || keep?.has(fold(first));
     if (!wanted && found > 1) continue;
-    const { word, vector } = parseLine(line, width, `${source}, line ${lineNumber}`);
+    const { word, vector } = parseLine(line, width, place);
     // A copy, since a slice of the line would keep the file's whole chunk in memory.
     const key = fold([...word].join(''));
     if (wanted && !rows.has(key)) rows.set(key, normalize ? unitLength(vector) : vector);

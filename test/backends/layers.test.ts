@@ -4,8 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { onEachBackend } from './each-backend.js';
 import cases from './fixtures/layers.json';
 
-const { BiaffineLayer, BiLstmLayer, CharCnnLayer, CharLstmLayer, CrfLayer, LayerMixLayer } = toxspan;
-const { registerLayers, SequenceDropoutLayer, WordEmbeddingsLayer } = toxspan;
+const exported = { ...toxspan };
+const { BiaffineLayer, BiLstmLayer, CharCnnLayer, CharLstmLayer, CrfLayer, LayerMixLayer } = exported;
+const { registerLayers, SequenceDropoutLayer, WordEmbeddingsLayer } = exported;
 
 const toTensor = (array) => array && tf.tensor(array.data, array.shape);
 
@@ -19,7 +20,7 @@ const expectSame = (actual, expected) => expectClose(actual, { shape: expected.s
 
 /** A fixture's layer, with `run` giving its output, or its loss where the fixture has targets. */
 function setUp(fixture) {
-  const layer = new toxspan[fixture.layer]({ ...fixture.options, weights: fixture.weights.map(toTensor) });
+  const layer = new exported[fixture.layer]({ ...fixture.options, weights: fixture.weights.map(toTensor) });
   const inputs = fixture.inputs.map(toTensor);
   const [mask, targets] = [fixture.mask, fixture.targets].map(toTensor);
   const run = (given = inputs, options = { mask }, gold = targets) => {
