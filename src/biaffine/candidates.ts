@@ -1,24 +1,6 @@
 // Finds the cells of a score matrix that may become spans.
-import { badScore, type FloatArray } from '../kernels/scores.js';
-
-/** The span of the tokens `first` to `last` has its classes at `first * rowStep + (last - first) * classes`. */
-export interface SpanMatrix {
-  data: FloatArray;
-  length: number;
-  classes: number;
-  rowStep: number;
-  /** The most tokens in a span. */
-  width: number;
-  banded: boolean;
-}
-
-/** Spans, at first in text order, with the raw score of each one's best label. */
-export class Candidates {
-  count = 0;
-  firsts: number[] = [];
-  lasts: number[] = [];
-  scores: number[] = [];
-}
+import { badScore } from '../kernels/scores.js';
+import { type Candidates, type SpanMatrix, vectorScan } from '../kernels/span-scan.js';
 
 export function cellOf({ rowStep, classes }: SpanMatrix, first: number, last: number): number {
   return first * rowStep + (last - first) * classes;
@@ -43,15 +25,10 @@ function refuse({ data, classes, banded }: SpanMatrix, first: number, last: numb
   throw badScore('BiaffineSpanDecoder.decode: scores', [first, banded ? last - first : last, bad], data[cell + bad]);
 }
 
-/**
- * With `recordsOnly`, a span must outscore every shorter candidate with its first token. Flat greedy decoding never
- * takes any other, since the shorter one would rank first and fit wherever the longer one does.
- */
-export function findCandidates(matrix: SpanMatrix, threshold: number | undefined, recordsOnly: boolean): Candidates {
+/** The plain twin of `vectorScan`. */
+function scan(matrix: SpanMatrix, lead: number, recordsOnly: boolean): Candidates {
   const { data, length, classes, rowStep, width } = matrix;
-  const found = new Candidates();
-  // A label cannot reach the threshold unless it leads class 0 by this much, which spares most cells a softmax.
-  const lead = threshold === undefined ? 0 : Math.min(10, Math.log(threshold / (1 - threshold))) - 1e-6;
+  const [firsts, lasts, scores]: number[][] = [[], [], []];
   for (let first = 0; first < length; first++) {
     const end = Math.min(length, first + width);
     let record = -Infinity;
@@ -60,14 +37,31 @@ export function findCandidates(matrix: SpanMatrix, threshold: number | undefined
       let best = data[cell + 1];
       for (let label = 2; label < classes; label++) best = Math.max(best, data[cell + label]);
       if (!(none < Infinity && best < Infinity)) refuse(matrix, first, last, cell);
-      if (best <= record || best <= none + lead) continue;
-      if (threshold !== undefined && probabilityOf(matrix, cell, best) < threshold) continue;
+      if (best <= record || best - none <= lead) continue;
       if (recordsOnly) record = best;
-      found.firsts.push(first);
-      found.lasts.push(last);
-      found.scores.push(best);
-      found.count++;
+      firsts.push(first);
+      lasts.push(last);
+      scores.push(best);
     }
   }
-  return found;
+  return { count: scores.length, firsts, lasts, scores };
+}
+
+/**
+ * Flat greedy decoding takes no span that fails to outscore a shorter candidate with its first token, since that one
+ * ranks first and fits wherever the longer one does. With `flatGreedy`, such spans may be left out.
+ */
+export function findCandidates(matrix: SpanMatrix, threshold: number | undefined, flatGreedy: boolean): Candidates {
+  if (threshold === undefined) return vectorScan(matrix, 0, flatGreedy) ?? scan(matrix, 0, flatGreedy);
+  // A label cannot reach the threshold unless it leads class 0 by this much, which spares most cells a softmax.
+  const lead = Math.min(10, Math.log(threshold / (1 - threshold))) - 1e-3;
+  const { count, firsts, lasts, scores } = vectorScan(matrix, lead, false) ?? scan(matrix, lead, false);
+  let kept = 0;
+  for (let index = 0; index < count; index++) {
+    if (probabilityOf(matrix, cellOf(matrix, firsts[index], lasts[index]), scores[index]) < threshold) continue;
+    firsts[kept] = firsts[index];
+    lasts[kept] = lasts[index];
+    scores[kept++] = scores[index];
+  }
+  return { count: kept, firsts, lasts, scores };
 }

@@ -3,8 +3,9 @@ import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { MAX_SPAN_SCORES } from '../common/limits.js';
 import { readScores, type ScoresInput } from '../kernels/scores.js';
+import type { SpanMatrix } from '../kernels/span-scan.js';
 import type { TokenSpan } from '../spans/types.js';
-import { bestLabel, cellOf, findCandidates, probabilityOf, type SpanMatrix } from './candidates.js';
+import { bestLabel, cellOf, findCandidates, probabilityOf } from './candidates.js';
 import { chooseExact } from './exact.js';
 import { chooseGreedy } from './greedy.js';
 
@@ -81,11 +82,10 @@ export class BiaffineSpanDecoder {
       return matrix.data[cell] === -Infinity ? CERTAIN_LEAD : raw[index] - matrix.data[cell];
     };
     const chosen =
-      strategy === 'exact'
-        ? chooseExact(candidates, matrix.length, gain)
-        : chooseGreedy(candidates, matrix, nested).sort((a, b) => a - b);
+      strategy === 'exact' ? chooseExact(candidates, matrix.length, gain) : chooseGreedy(candidates, matrix, nested);
     return chosen.map((index) => {
-      const [startToken, endToken] = [firsts[index], lasts[index] + 1];
+      const startToken = firsts[index];
+      const endToken = lasts[index] + 1;
       const cell = cellOf(matrix, startToken, endToken - 1);
       const score = probabilityOf(matrix, cell, raw[index]);
       if (!labels && matrix.classes === 2) return { startToken, endToken, score };

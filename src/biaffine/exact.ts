@@ -1,5 +1,5 @@
 // The non-overlapping candidates with the greatest total gain, by dynamic programming over the tokens.
-import type { Candidates } from './candidates.js';
+import type { Candidates } from '../kernels/span-scan.js';
 
 /** Returns the indices of the chosen candidates, in text order. */
 export function chooseExact(

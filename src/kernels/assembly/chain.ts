@@ -64,49 +64,44 @@ function block(
   rows: usize,
 ): void {
   let a = f64x2.splat(maxPlus ? -Infinity : 0);
-  let b = a,
-    c = a,
-    d = a,
-    e = a,
-    f = a,
-    g = a,
-    h = a;
+  let b = a;
+  let c = a;
+  let d = a;
+  let e = a;
+  let f = a;
+  let g = a;
   for (; rows; rows--, x += xStep, row += rowStep) {
     const value = v128.load64_splat(x);
     a = step(maxPlus, a, value, v128.load(row));
     if (vectors > 1) b = step(maxPlus, b, value, v128.load(row, 16));
     if (vectors > 2) c = step(maxPlus, c, value, v128.load(row, 32));
     if (vectors > 3) d = step(maxPlus, d, value, v128.load(row, 48));
-    if (vectors > 4) {
-      e = step(maxPlus, e, value, v128.load(row, 64));
-      f = step(maxPlus, f, value, v128.load(row, 80));
-      g = step(maxPlus, g, value, v128.load(row, 96));
-      h = step(maxPlus, h, value, v128.load(row, 112));
-    }
+    if (vectors > 4) e = step(maxPlus, e, value, v128.load(row, 64));
+    if (vectors > 5) f = step(maxPlus, f, value, v128.load(row, 80));
+    if (vectors > 6) g = step(maxPlus, g, value, v128.load(row, 96));
   }
   v128.store(out, a);
   if (vectors > 1) v128.store(out, b, 16);
   if (vectors > 2) v128.store(out, c, 32);
   if (vectors > 3) v128.store(out, d, 48);
-  if (vectors > 4) {
-    v128.store(out, e, 64);
-    v128.store(out, f, 80);
-    v128.store(out, g, 96);
-    v128.store(out, h, 112);
-  }
+  if (vectors > 4) v128.store(out, e, 64);
+  if (vectors > 5) v128.store(out, f, 80);
+  if (vectors > 6) v128.store(out, g, 96);
 }
 
 /** out[j] = the sum over i of x[i] * matrix[i][j], or with `maxPlus` the maximum of x[i] + matrix[i][j]. */
 function combine(maxPlus: bool, out: usize, x: usize, xStep: usize, matrix: usize, stride: usize, rows: usize): void {
-  let j: usize = 0;
-  for (; j + 128 <= stride; j += 128) block(maxPlus, 8, out + j, x, xStep, matrix + j, stride, rows);
-  if (j + 64 <= stride) {
-    block(maxPlus, 4, out + j, x, xStep, matrix + j, stride, rows);
-    j += 64;
-  }
-  if (stride - j === 48) block(maxPlus, 3, out + j, x, xStep, matrix + j, stride, rows);
-  else if (stride - j === 32) block(maxPlus, 2, out + j, x, xStep, matrix + j, stride, rows);
-  else if (stride - j === 16) block(maxPlus, 1, out + j, x, xStep, matrix + j, stride, rows);
+  // Seven vectors are the most that fit x86's registers, and fewer than six leave the adders waiting.
+  let left = stride >> 4;
+  for (; left > 7; left -= 6, out += 96, matrix += 96)
+    inline.always(block(maxPlus, 6, out, x, xStep, matrix, stride, rows));
+  if (left === 1) inline.always(block(maxPlus, 1, out, x, xStep, matrix, stride, rows));
+  else if (left === 2) inline.always(block(maxPlus, 2, out, x, xStep, matrix, stride, rows));
+  else if (left === 3) inline.always(block(maxPlus, 3, out, x, xStep, matrix, stride, rows));
+  else if (left === 4) inline.always(block(maxPlus, 4, out, x, xStep, matrix, stride, rows));
+  else if (left === 5) inline.always(block(maxPlus, 5, out, x, xStep, matrix, stride, rows));
+  else if (left === 6) inline.always(block(maxPlus, 6, out, x, xStep, matrix, stride, rows));
+  else inline.always(block(maxPlus, 7, out, x, xStep, matrix, stride, rows));
 }
 
 function multiply(out: usize, x: usize, xStep: usize, matrix: usize, stride: usize, rows: usize): void {
