@@ -1,7 +1,7 @@
 // The linear model's encoder: each token's vector is the sum of its features' rows in a table.
 import * as v from 'valibot';
 import { OptionError } from '../common/errors.js';
-import { dropoutRate, parseOptions, size } from '../common/schema.js';
+import { amount, dropoutRate, parseOptions, size } from '../common/schema.js';
 import type { Random } from '../kernels/random.js';
 import type { Parameter } from '../steps/parameter.js';
 import type { Encoder } from '../steps/types.js';
@@ -16,6 +16,8 @@ export interface HashedFeaturesOptions {
   standard?: boolean;
   /** The share of features left out in training. */
   dropout?: number;
+  /** Training passes over a token whose whole gradient is smaller than this, as most soon are. 0 if left out. */
+  minGradient?: number;
   /** The vectors' width beside other encoders. Alone under a tagging head, the table holds the tags' scores. */
   width?: number;
 }
@@ -25,6 +27,7 @@ const Options = v.strictObject({
   features: v.optional(v.union([v.function(), v.literal('custom')])),
   standard: v.optional(v.boolean(), true),
   dropout: v.optional(dropoutRate, 0),
+  minGradient: v.optional(amount, 0),
   width: v.optional(size, 16),
 });
 
@@ -41,20 +44,46 @@ function sumRows(table: Parameter, texts: Features[], factor: number, sums: Floa
   const { data, rowWidth: width } = table;
   let at = 0;
   for (const { buckets, starts } of texts) {
-    for (let t = 1; t < starts.length; t++) {
-      for (let column = 0; column < width; column++) {
-        let sum = 0;
-        for (let i = starts[t - 1]; i < starts[t]; i++) sum += data[buckets[i] * width + column];
-        sums[at++] = factor * sum;
+    for (let t = 1; t < starts.length; t++, at += width) {
+      const end = starts[t];
+      // Four columns at a time, in independent sums. Past the row's end, its last column is summed again.
+      for (let first = 0; first < width; first += 4) {
+        const second = Math.min(first + 1, width - 1);
+        const third = Math.min(first + 2, width - 1);
+        const fourth = Math.min(first + 3, width - 1);
+        let a = 0;
+        let b = 0;
+        let c = 0;
+        let d = 0;
+        for (let i = starts[t - 1]; i < end; i++) {
+          const row = Math.imul(buckets[i], width);
+          a += data[row + first];
+          b += data[row + second];
+          c += data[row + third];
+          d += data[row + fourth];
+        }
+        sums[at + first] = factor * a;
+        sums[at + second] = factor * b;
+        sums[at + third] = factor * c;
+        sums[at + fourth] = factor * d;
       }
     }
   }
 }
 
-function spreadGradient(table: Parameter, texts: Features[], factor: number, gradient: Float32Array): void {
+function spreadGradient(
+  table: Parameter,
+  texts: Features[],
+  factor: number,
+  gradient: Float32Array,
+  least: number,
+): void {
   let at = 0;
   for (const { buckets, starts } of texts) {
     for (let t = 1; t < starts.length; t++, at += table.rowWidth) {
+      let small = 0;
+      while (small < table.rowWidth && Math.abs(gradient[at + small]) < least) small++;
+      if (small === table.rowWidth) continue;
       for (let i = starts[t - 1]; i < starts[t]; i++) table.addRowGradient(buckets[i], gradient, at, factor);
     }
   }
@@ -88,7 +117,7 @@ export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<und
           const data = new Float32Array(tokens * width);
           sumRows(table, texts, 1 / (1 - rate), data);
           return backend.input({ data, shape: [tokens, width] }, (gradient) =>
-            spreadGradient(table, texts, 1 / (1 - rate), gradient),
+            spreadGradient(table, texts, 1 / (1 - rate), gradient, config.minGradient),
           );
         },
       };
