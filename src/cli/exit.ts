@@ -9,9 +9,12 @@ export function report(error: unknown): number {
   // Commander has printed its own message, or the help or version that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (isClosedPipe(error)) return 0;
-  const { message = String(error), stack } = error instanceof Error ? error : ({} as Partial<Error>);
+  const { message, stack } = error instanceof Error ? error : new Error(String(error));
   // The system's messages read like "EACCES: permission denied, open 'out.csv'".
-  note(`error: ${process.env.TOXSPAN_DEBUG ? stack : message.replace(/^E[A-Z]+: (.+?), \w+ '(.*)'$/s, '$2: $1')}`);
+  const plain = message.replace(/^E[A-Z]+: (.+?), \w+(?: '(.*)')?$/s, (_, cause, path) =>
+    path ? `${path}: ${cause}` : cause,
+  );
+  note(`error: ${process.env.TOXSPAN_DEBUG ? stack : plain}`);
   return error instanceof OptionError ? 2 : 1;
 }
 

@@ -1,5 +1,6 @@
 // Sends results to standard output, no faster than they are taken, or to a file that appears only when whole.
 import { once } from 'node:events';
+import { OptionError } from '../common/errors.js';
 import { writeFileAtomic } from '../files/atomic.js';
 import { neutralise } from '../report/neutralise.js';
 
@@ -25,6 +26,7 @@ export const toTerminal = (path: string | undefined): boolean => !isFile(path) &
 
 /** A terminal is shown data with its control characters spelt out, unless the pieces are `rendered` for it already. */
 export async function writeOutput(pieces: Pieces, path?: string, { rendered = false } = {}): Promise<void> {
+  if (path === '') throw new OptionError('--output needs the name of a file');
   if (isFile(path)) return writeFileAtomic(path, inBlocks(pieces));
   for await (const piece of pieces) {
     if (!process.stdout.write(toTerminal(path) && !rendered ? neutralise(piece) : piece))

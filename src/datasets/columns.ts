@@ -33,10 +33,14 @@ export function findColumn(role: Role, names: readonly string[], context: ReadCo
   return found[0];
 }
 
-/** `name`, or if that is taken, `name_2`, `name_3` and so on. The result is then taken too. */
-export function freeName(name: string, taken: Set<string>): string {
-  let free = name;
-  for (let copy = 2; taken.has(free); copy++) free = `${name}_${copy}`;
-  taken.add(free);
-  return free;
+/** Returns a function that gives each name back, or if it is taken, as `name_2`, `name_3` and so on. */
+export function uniqueNames(reserved: readonly string[] = []): (name: string) => string {
+  const nextCopy = new Map(reserved.map((name) => [name, 2]));
+  return (name) => {
+    let free = name;
+    let copy = nextCopy.get(name) ?? 2;
+    while (nextCopy.has(free)) free = `${name}_${copy++}`;
+    nextCopy.set(free, 2).set(name, copy);
+    return free;
+  };
 }

@@ -1,7 +1,7 @@
 // Reads tables: SemEval's CSV, and the same as people and spreadsheets save it.
 import { type Options, parse } from 'csv-parse';
 import { locate, ToxspanError } from '../common/errors.js';
-import { findColumn, freeName } from './columns.js';
+import { findColumn, uniqueNames } from './columns.js';
 import { findHeader, HEADER_LINES, type Header } from './csv-header.js';
 import { isMarked, unguard } from './formulas.js';
 import { countLines, type Input, MAX_RECORD_LENGTH } from './input.js';
@@ -65,8 +65,8 @@ function rowReader(names: string[], context: ReadContext): (cells: string[], pla
     const name = findColumn(role, names, context);
     return name === undefined ? -1 : names.indexOf(name);
   });
-  const taken = new Set<string>();
-  const keys = names.map((name, column) => freeName(unguard(name) || `column_${column + 1}`, taken));
+  const unique = uniqueNames();
+  const keys = names.map((name, column) => unique(unguard(name) || `column_${column + 1}`));
   const others = [...names.keys()].filter((column) => column !== textAt && column !== spansAt);
 
   return (written, place) => {

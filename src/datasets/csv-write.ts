@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { quote } from '../common/errors.js';
 import { checkSpans } from '../spans/check.js';
-import { freeName } from './columns.js';
+import { uniqueNames } from './columns.js';
 import { guard, markGuarded } from './formulas.js';
 import { stringifyJson } from './jsonl.js';
 import { formatOffsets } from './offsets.js';
@@ -26,8 +26,8 @@ export function csvWriter(lose: Lose): RowWriter {
   const header = (): string => {
     if (started) return '';
     started = true;
-    const taken = new Set(['spans', 'text']);
-    return line(['spans', 'text', ...Array.from(keys, (key) => guard(freeName(key, taken)))]);
+    const unique = uniqueNames(['spans', 'text']);
+    return line(['spans', 'text', ...Array.from(keys, (key) => guard(unique(key)))]);
   };
 
   return {

@@ -36,7 +36,9 @@ export class Input {
         const [before] = Buffer.from(chunk ?? [])
           .toString()
           .split(line === 1 ? '\ufffd' : /(?<=[^\ufffd])\ufffd/, 1);
-        throw new ToxspanError(`${this.place(line + countLines(before))}: not valid UTF-8; save the file as UTF-8`);
+        throw new ToxspanError(
+          `${this.place(line + countLines(before))}: not valid UTF-8; save the file as plain UTF-8 text`,
+        );
       }
     };
     // A final \r waits for the next chunk, so that no chunk ends inside a \r\n.

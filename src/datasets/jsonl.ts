@@ -4,7 +4,7 @@ import { locate, ToxspanError } from '../common/errors.js';
 import { checkSpans } from '../spans/check.js';
 import { spansToCodePoints } from '../spans/code-points.js';
 import type { Span } from '../spans/types.js';
-import { findColumn, fold, freeName } from './columns.js';
+import { findColumn, fold, uniqueNames } from './columns.js';
 import { type Input, MAX_RECORD_LENGTH } from './input.js';
 import { OFFSET_UNITS, type OffsetUnit, type RawRow, type ReadContext, type RowWriter } from './types.js';
 
@@ -17,7 +17,8 @@ function parseJson(line: string): unknown {
 export function stringifyJson(value: unknown): string {
   try {
     return JSON.stringify(value);
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) throw new ToxspanError('a field nests too deeply to be written');
     // It holds a bigint.
     return stringify(value) ?? '';
   }
@@ -101,8 +102,8 @@ export function jsonlWriter(offsets: OffsetUnit): RowWriter {
         tokens: inUnit(tokens),
         offsets,
       }).filter(([, value]) => value !== undefined);
-      const taken = new Set(ours.map(([key]) => key));
-      const others = Object.entries(fields).map(([key, value]) => [freeName(key, taken), value]);
+      const unique = uniqueNames(ours.map(([key]) => key));
+      const others = Object.entries(fields).map(([key, value]) => [unique(key), value]);
       return `${stringifyJson(Object.fromEntries([...ours, ...others]))}\n`;
     },
   };

@@ -30,13 +30,15 @@ function createWriter(options: WriteOptions, lose: Lose): RowWriter {
  */
 export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOptions): AsyncGenerator<string> {
   const losses = new Map<string, number>();
-  const writer = createWriter(options, (what) => losses.set(what, (losses.get(what) ?? 0) + 1));
+  const lose: Lose = (what) => losses.set(what, (losses.get(what) ?? 0) + 1);
+  const writer = createWriter(options, lose);
   async function* pass(work: RowWriter['write']): AsyncGenerator<string> {
     let index = 0;
     for await (const row of typeof rows === 'function' ? rows() : rows) {
       yield locate(row?.place ?? `row ${index}`, () => {
         checkText('text', row?.text);
         const text = work(row, index++);
+        if (/\p{Cs}/u.test(text)) lose('half of a character, as in a cut emoji, is written as \ufffd');
         if (text.length <= MAX_RECORD_LENGTH || options.format === 'conll') return text;
         throw new ToxspanError(`the row would be past the limit of ${MAX_RECORD_LENGTH} characters`);
       });

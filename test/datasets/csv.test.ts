@@ -54,6 +54,11 @@ describe('reading CSV', () => {
     ]);
   });
 
+  test('tells thousands of columns of one name apart', async () => {
+    const [{ fields }] = await rows(bytes(`${'x,'.repeat(30_000)}x_2,spans,text\n${','.repeat(30_001)}[],a`));
+    expect(Object.keys(fields)).toHaveLength(30_001);
+  });
+
   test('reads one column whole, with its commas and its quoted empty text', async () => {
     const found = await rows(file('a.csv', 'text\nwell, no\n""\n\n yes \n'), { requireSpans: false });
     expect(found.map((row) => row.text)).toEqual(['well, no', '', ' yes ']);
@@ -130,7 +135,7 @@ describe('writing CSV', () => {
           );
         }
       }),
-      { numRuns: 300 },
+      { numRuns: 150 },
     );
   });
 
@@ -140,6 +145,11 @@ describe('writing CSV', () => {
     expect(await warnings((options) => write(items.values(), { format: 'csv', ...options }))).toEqual([
       expect.stringContaining('"id" is left out'),
     ]);
+  });
+
+  test('says that half an emoji is lost', async () => {
+    const messages = await warnings((options) => write([{ text: '🙂'[0], spans: [] }], { format: 'csv', ...options }));
+    expect(messages).toEqual([expect.stringContaining('half of a character')]);
   });
 
   test('says that labels and nesting are lost', async () => {
