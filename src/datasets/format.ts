@@ -28,6 +28,9 @@ function looksLikeConll(lines: readonly string[]): boolean {
   return 3 * tagged.length >= 2 * rows.length && tagged.some(isPlain);
 }
 
+/** The list has no end here if the line is longer than the head. */
+const isSubmissionLine = (line: string): boolean => /^\[[\d, ]*\]?$/.test(SUBMISSION_LINE.exec(line.trim())?.[2] ?? '');
+
 export async function findFormat(input: Input, context: ReadContext): Promise<DatasetFormat> {
   const named = formatOfName(input.name);
   if (named && (named !== 'csv' || context.needs.text)) return named;
@@ -37,18 +40,22 @@ export async function findFormat(input: Input, context: ReadContext): Promise<Da
   const lines = start.filter((line) => line.trim()).slice(0, HEADER_LINES);
   if (lines.length === 0) return context.needs.spans ? 'jsonl' : 'text';
   const first = lines[0].trim();
-  // The list has no end here if the line is longer than the head.
-  if (context.needs.spans && /^\[[\d, ]*\]?$/.test(SUBMISSION_LINE.exec(first)?.[2] ?? '')) return 'semeval';
-  if (named) return named;
   if (/^\[?\s*\{\s*"/.test(first) || (context.needs.spans && /^[[{]$/.test(first))) return 'jsonl';
   const header = findHeader(start, context);
   if (header?.hasText && header.hasSpans) return 'csv';
+  if (context.needs.spans && lines.some(isSubmissionLine)) return 'semeval';
+  if (named) return named;
   if (first === EMPTY_SENTENCE.trim() || looksLikeConll(lines)) return 'conll';
   // "text, call me" is a comment; "id,text" is a header.
   const namesOnly = header && start[header.skip] === lines[0] && header.names.length > 1 && !header.dialect.ltrim;
   const isTable = context.textColumn ?? context.spansColumn ?? /\.tsv$/i.test(input.name);
   if (isTable || (namesOnly && (header.hasText || header.hasSpans))) return 'csv';
   if (!context.needs.spans) return 'text';
+  if (!context.needs.text) {
+    throw new ToxspanError(
+      `${input.name}: this is not submission lines (0, a tab, [3, 4, 5]), JSON Lines, CSV or CoNLL`,
+    );
+  }
   throw new ToxspanError(
     `${input.name}: this is not a table with text and spans columns, JSON Lines or CoNLL; if it is, name the format with --from (format)`,
   );

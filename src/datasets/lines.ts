@@ -5,7 +5,7 @@ import { formatOffsets } from './offsets.js';
 import type { Lose, RawRow, ReadContext, RowWriter } from './types.js';
 
 /** The row's index, a tab or the like, and the list of offsets. */
-export const SUBMISSION_LINE = /^(\d+)(?:[,;] ?|[ \t]+)"?(\[[^"]*)"?$/;
+export const SUBMISSION_LINE = /^"?(\d+)(?:\.0+)?"?(?:[,;] ?|[ \t]+)"?(\[[^"]*)"?$/;
 
 export async function* readSubmission(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
   if (context.needs.text) {
@@ -13,9 +13,12 @@ export async function* readSubmission(input: Input, context: ReadContext): Async
       `${input.name}: these are submission lines, which hold no texts; they can only be predictions`,
     );
   }
+  let atTop = true;
   for await (const lines of input.lines()) {
     for (const { text, place } of lines) {
-      if (!text.trim()) continue;
+      // A title or header may stand on top. No row can go missing by that, since each gold row must be predicted.
+      atTop &&= !text.includes('[');
+      if (atTop || !text.trim()) continue;
       const match = SUBMISSION_LINE.exec(text.trim());
       if (!match) {
         throw new ToxspanError(

@@ -21,6 +21,7 @@ test.each(['semeval', 'jsonl', 'csv', 'conll'])('reads predictions in %s', async
 test.each([
   ['p.txt', '2\t[]\r\n\r\n0 [3,4,5,6,7]\r\n1\t[]'],
   ['p.csv', '0,"[3, 4, 5, 6, 7]"\n1,[]\n2,[]\n'],
+  ['p.csv', 'Run 1\nid,spans\n"2","[]"\n"0","[3, 4, 5, 6, 7]"\n1.0,[]\n'],
   ['p.csv', 'spans\n"[3, 4, 5, 6, 7]"\n[]\n[]\n'],
   ['p.jsonl', '{"spans": [[3, 8]], "offsets": "codepoints"}\n{"spans": []}\n{"spans": []}\n'],
 ])('reads %s holding %j', async (name, content) => {
@@ -34,7 +35,11 @@ test.each([
   [`${lines}3\t[]\n`, /line 4: this predicts row 3, but the gold has 3 rows/],
   ['0\t[]\n0\t[]\n', /line 2: row 0 is predicted twice/],
   ['0\t[]\n1\t[0]\n', /line 2: offset 0 is not a position/],
+  ['n/a\t[]\n1\t[]\n', /line 1: expected a row index/],
+  ['oops\n', /this is not submission lines/],
   ['0\t[]\noops\n', /line 2: expected a row index/],
   ['{"text": "hello", "spans": []}\n', /line 1: the text is "hello", but at gold row 0 it is "🙂/],
   ['idiot\tB\n!\tO\n', /line 1: the text is "idiot !"/],
-])('refuses %j', (content, message) => expect(readPredictions(file('p.txt', content), gold)).rejects.toThrow(message));
+])('refuses %j', (content, message) =>
+  expect(readPredictions(file('p.txt', content), gold, { onWarning() {} })).rejects.toThrow(message),
+);
