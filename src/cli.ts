@@ -6,6 +6,7 @@ import { addConvert } from './cli/convert.js';
 import { addDetect } from './cli/detect.js';
 import { addEvaluate } from './cli/evaluate.js';
 import { handleInterruptions, report } from './cli/exit.js';
+import { addExport } from './cli/export.js';
 import { examples } from './cli/options.js';
 import { addTrain } from './cli/train.js';
 import { neutralise } from './report/neutralise.js';
@@ -24,7 +25,7 @@ const program = new Command('toxspan')
       'toxspan detect --help',
     ),
   );
-for (const add of [addDetect, addEvaluate, addTrain, addConvert]) add(program);
+for (const add of [addDetect, addEvaluate, addTrain, addConvert, addExport]) add(program);
 
 handleInterruptions();
 program.parseAsync().catch((error) => {

@@ -20,6 +20,8 @@ export function startProgress(label: string, total?: number): Progress {
     linewrap: true,
     forceRedraw: true,
   });
+  // On stopping, the bar rubs out the line where it saved the cursor. By then a warning may stand there.
+  bar.on('redraw-pre', () => process.stderr.write('\u001b7'));
   let next = performance.now() + QUIET_MS;
   let started = false;
   return {
