@@ -33,7 +33,8 @@ export function vectorScan(matrix: SpanMatrix, lead: number, recordsOnly: boolea
   if (data.BYTES_PER_ELEMENT !== 4) return undefined;
   // A piece stays in the cache. Long rows are copied singly, to skip the unused cells between them.
   const rows = rowStep > 512 ? 1 : Math.min(length, Math.floor(8192 / rowStep));
-  const list = 4 * length * Math.min(width, length);
+  const widest = Math.min(width, length);
+  const list = 4 * widest * (length - (widest - 1) / 2);
   const [piece, firsts, lasts, scores, bytes] = layOut(4 * (rows * rowStep + 4 * classes), list, list, list);
   const instance = kernel(bytes);
   if (!instance) return undefined;
