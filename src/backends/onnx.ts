@@ -8,7 +8,10 @@ import type { OnnxBackend, OnnxSession } from './onnx-session.js';
 import { requirePeer } from './peers.js';
 
 export interface OnnxOptions {
-  /** ONNX Runtime's execution providers, the preferred one first: names, or objects with options. Default `cpu`. */
+  /**
+   * ONNX Runtime's execution providers, the preferred one first: names, or objects with options. If left out, those
+   * that the variable TOXSPAN_ONNX_PROVIDERS lists, or else `cpu`.
+   */
   providers?: (string | { name: string; [option: string]: unknown })[];
   /** Threads that one operation may use. ONNX Runtime chooses if left out. */
   threads?: number;
@@ -37,7 +40,7 @@ interface Runtime {
 const Options = v.strictObject({
   providers: v.optional(
     v.pipe(v.array(v.union([v.string(), v.looseObject({ name: v.string() })])), v.nonEmpty('must not be empty')),
-    ['cpu'],
+    () => (process.env.TOXSPAN_ONNX_PROVIDERS || 'cpu').split(','),
   ),
   threads: v.optional(size),
 });

@@ -1,8 +1,8 @@
 // Reads a Hugging Face config.json into the one description that every supported family fits.
 import * as v from 'valibot';
-import { oneOf } from '../../common/choices.js';
 import { ToxspanError } from '../../common/errors.js';
-import { count, dropoutRate, parseOptions, size } from '../../common/schema.js';
+import { count, dropoutRate, size } from '../../common/schema.js';
+import { checkJson } from './pretrained.js';
 
 const ACTIVATIONS = ['gelu', 'gelu_new', 'gelu_fast', 'gelu_pytorch_tanh', 'relu'] as const;
 export type ActivationName = (typeof ACTIVATIONS)[number];
@@ -46,7 +46,7 @@ const activation = (name: ActivationName) => v.optional(v.picklist(ACTIVATIONS),
 const only = <const T extends v.Literal>(value: T) => v.nullish(v.literal(value));
 
 function bert(json: unknown, className: string, prefix: string): Architecture {
-  const config = parseOptions(
+  const config = checkJson(
     'config.json',
     v.object({
       num_hidden_layers: size,
@@ -107,7 +107,7 @@ function bert(json: unknown, className: string, prefix: string): Architecture {
 function albert(json: unknown): Architecture {
   const base = bert(json, 'Albert', 'albert');
   const schema = v.object({ embedding_size: size, num_hidden_groups: v.optional(size, 1), inner_group_num: only(1) });
-  const { embedding_size: width, num_hidden_groups: groups } = parseOptions('config.json', schema, json);
+  const { embedding_size: width, num_hidden_groups: groups } = checkJson('config.json', schema, json);
   return {
     ...base,
     dropout: { ...base.dropout, output: 0 },
@@ -128,7 +128,7 @@ function albert(json: unknown): Architecture {
 }
 
 function distilBert(json: unknown): Architecture {
-  const config = parseOptions(
+  const config = checkJson(
     'config.json',
     v.object({
       n_layers: size,
@@ -176,7 +176,7 @@ function distilBert(json: unknown): Architecture {
 }
 
 function xlnet(json: unknown): Architecture {
-  const config = parseOptions(
+  const config = checkJson(
     'config.json',
     v.object({
       n_layer: size,
@@ -231,7 +231,8 @@ const FAMILIES = {
 
 export function readArchitecture(config: Record<string, unknown>): Architecture {
   const families = Object.keys(FAMILIES) as (keyof typeof FAMILIES)[];
-  const architecture = FAMILIES[oneOf('config.json: model_type', config.model_type, families)](config);
+  const { model_type: family } = checkJson('config.json', v.object({ model_type: v.picklist(families) }), config);
+  const architecture = FAMILIES[family](config);
   const { width, heads } = architecture;
   if (width % heads !== 0) throw new ToxspanError(`config.json: ${heads} heads do not divide the width of ${width}`);
   return architecture;

@@ -3,11 +3,10 @@ import * as v from 'valibot';
 import type { FileAccess } from '../../backends/backend.js';
 import { locate, ToxspanError } from '../../common/errors.js';
 import { readSafetensors, type Weights } from '../../common/safetensors.js';
-import { parseOptions } from '../../common/schema.js';
 import { Parameter } from '../../steps/parameter.js';
 import type { Architecture } from './architecture.js';
 import { declareNetwork } from './network.js';
-import { conversionHint, readJson } from './pretrained.js';
+import { checkJson, conversionHint, readJson } from './pretrained.js';
 
 const WHOLE = 'model.safetensors';
 const INDEX = 'model.safetensors.index.json';
@@ -19,7 +18,7 @@ async function readTensors(access: FileAccess, model: string): Promise<Map<strin
   if (!index)
     throw new ToxspanError(`${model} has no ${WHOLE}, and pickled weights are never read. ${conversionHint(model)}`);
   const schema = v.object({ weight_map: v.record(v.string(), v.string()) });
-  const shards = locate(model, () => parseOptions(INDEX, schema, readJson({ [INDEX]: index }, INDEX)).weight_map);
+  const shards = locate(model, () => checkJson(INDEX, schema, readJson({ [INDEX]: index }, INDEX)).weight_map);
   const tensors = new Map<string, Weights>();
   for (const shard of new Set(Object.values(shards))) {
     const bytes = await access.modelFile(model, shard);

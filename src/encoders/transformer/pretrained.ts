@@ -2,15 +2,22 @@
 import * as v from 'valibot';
 import type { Backend, FileAccess } from '../../backends/backend.js';
 import { OptionError, ToxspanError } from '../../common/errors.js';
-import { size } from '../../common/schema.js';
+import { parseOptions, size } from '../../common/schema.js';
 import { POOLINGS, type Pooling } from '../../preprocess/subwords/pooling.js';
-import { SubwordTokenizer } from '../../preprocess/subwords/tokenizer.js';
+import { type Subword, SubwordTokenizer } from '../../preprocess/subwords/tokenizer.js';
 import { type Plan, planWindows } from '../../preprocess/subwords/windows.js';
 import type { Document } from '../../steps/types.js';
 
 export type Files = Record<string, Uint8Array>;
 
 /** The options that the transformer and the ONNX encoder share. */
+export interface PretrainedOptions {
+  /** Which of a word's subwords stand for it. Default `first`. */
+  pooling?: Pooling;
+  /** Subwords in one window, special tokens included. Default: the model's limit. */
+  window?: number;
+}
+
 export const pretrainedOptions = {
   model: v.pipe(v.string(), v.nonEmpty('must name a model or a folder')),
   pooling: v.optional(v.picklist(POOLINGS), 'first'),
@@ -31,6 +38,15 @@ export function readJson(files: Files, name: string): Record<string, unknown> {
   return parsed.output;
 }
 
+/** Checks a file's content as options are checked, but a fault in it is bad input and no wrong call. */
+export function checkJson<S extends v.GenericSchema>(name: string, schema: S, json: unknown): v.InferOutput<S> {
+  try {
+    return parseOptions(name, schema, json);
+  } catch (cause) {
+    throw new ToxspanError((cause as Error).message, { cause });
+  }
+}
+
 export function jsonBytes(json: unknown): Uint8Array {
   return new TextEncoder().encode(`${JSON.stringify(json, null, 2)}\n`);
 }
@@ -40,15 +56,19 @@ export function filesOf({ files }: Backend): FileAccess {
   return files;
 }
 
+/** A name as it must stand in a command that a message offers. */
+export function shellWord(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** One command that rewrites a model with safetensors weights and a tokenizer.json. */
 export function conversionHint(model: string): string {
-  const quoted = /^[\w./-]+$/.test(model) ? model : `'${model.replaceAll("'", "'\\''")}'`;
   // Python assumes an uncased vocabulary where no config says otherwise, as with SpanBERT.
   const cased = /-cased/.test(model) ? ', do_lower_case=False' : '';
   return (
     'Convert it with Python, then use the folder "converted":\n  python -c "import sys, transformers as t; ' +
     "t.AutoModel.from_pretrained(sys.argv[1]).save_pretrained('converted'); " +
-    `t.AutoTokenizer.from_pretrained(sys.argv[1]${cased}).save_pretrained('converted')" ${quoted}`
+    `t.AutoTokenizer.from_pretrained(sys.argv[1]${cased}).save_pretrained('converted')" ${shellWord(model)}`
   );
 }
 
@@ -104,38 +124,30 @@ export async function readPretrained(access: FileAccess, model: string): Promise
   return files;
 }
 
-/** Returns the function that tokenizes a document and cuts it into the model's windows. */
-export function createPlanner(
-  files: Files,
-  options: { pooling: Pooling; window?: number },
-): (document: Document) => Plan {
+export interface Planner {
+  encode(text: string): Subword[];
+  /** Cuts a document into the model's windows. */
+  plan(document: Document, encoded?: Subword[]): Plan;
+}
+
+export function createPlanner(files: Files, options: { pooling: Pooling; window?: number }): Planner {
   const { model_type, max_position_embeddings, pad_token_id, vocab_size } = readJson(files, 'config.json');
   const reserved = SHIFTED_POSITIONS.test(String(model_type)) ? Number(pad_token_id ?? 1) + 1 : 0;
   const limit = Number(max_position_embeddings) > 0 ? Number(max_position_embeddings) - reserved : Infinity;
   const { pooling, window = limit === Infinity ? USUAL_WINDOW : limit } = options;
   if (window > limit) throw new OptionError(`window must be at most the model's limit of ${limit}, but is ${window}`);
   const tokenizer = new SubwordTokenizer(readJson(files, 'tokenizer.json'));
-  return ({ text, tokens }) => {
+  const encode = (text: string): Subword[] => {
     const encoded = tokenizer.encode(text);
     const stray = encoded.find(({ id }) => id >= Number(vocab_size));
     if (stray)
       throw new ToxspanError(`the tokenizer gives the id ${stray.id}, but the model has ${vocab_size} subwords`);
-    return planWindows(encoded, tokens, window, pooling);
+    return encoded;
   };
+  return { encode, plan: ({ text, tokens }, encoded = encode(text)) => planWindows(encoded, tokens, window, pooling) };
 }
 
 /** A step's arguments, `(name, options)` or its saved config, as one object. */
 export function withModel(model: string | object, options: object | undefined): object {
   return typeof model === 'object' ? { ...model, ...options } : { ...options, model };
-}
-
-/** Several texts' rows, one text after another. */
-export function joinFeatures(texts: readonly Float32Array[]): Float32Array {
-  const joined = new Float32Array(texts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const rows of texts) {
-    joined.set(rows, at);
-    at += rows.length;
-  }
-  return joined;
 }

@@ -3,7 +3,8 @@ import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
 import { locate, OptionError } from '../../common/errors.js';
 import { dropoutRate, parseOptions, size } from '../../common/schema.js';
-import { inGroups, type Plan, usedRows } from '../../preprocess/subwords/windows.js';
+import type { Random } from '../../kernels/random.js';
+import type { Plan } from '../../preprocess/subwords/windows.js';
 import type { Encoder, EncoderContext, EncoderModule } from '../../steps/types.js';
 import { mixLayers } from '../layer-mix.js';
 import { type Architecture, readArchitecture } from './architecture.js';
@@ -14,24 +15,21 @@ import {
   createPlanner,
   type Files,
   filesOf,
-  joinFeatures,
+  type PretrainedOptions,
   pretrainedOptions,
   readJson,
   readPretrained,
   withModel,
 } from './pretrained.js';
+import { joinVectors, runsOf, splitVectors } from './vectors.js';
 
-export interface TransformerOptions {
+export interface TransformerOptions extends PretrainedOptions {
   /** How many of the last hidden states to use. Default 1. */
   layers?: number;
   /** Joins those states side by side (the default), or as a learned weighted mean. */
   combine?: 'concat' | 'mix';
-  /** Which of a word's subwords stand for it. Default `first`. */
-  pooling?: 'first' | 'last' | 'mean';
   /** What training changes: `all` (the default), nothing, or this many top layers. */
   tune?: 'all' | 'frozen' | number;
-  /** Subwords in one window, special tokens included. Default: the model's limit. */
-  window?: number;
   /** Takes the place of the model's own dropout rates. */
   dropout?: number;
   /** Whether training keeps a frozen model's vectors across epochs, at 4 bytes a value. Default true. */
@@ -77,7 +75,7 @@ function createModule(
 ): EncoderModule<Prepared, tf.Tensor> {
   const { layers, tune } = config;
   const architecture = configure(context.files, config);
-  const plan = createPlanner(context.files, config);
+  const { plan } = createPlanner(context.files, config);
   const lowestTuned = tune === 'all' ? 0 : architecture.layers + 1 - (tune === 'frozen' ? 0 : tune);
   const network = declareNetwork(architecture, (name, shape, depth) =>
     context.parameter(name, shape, { group: 'transformer', trainable: depth >= lowestTuned, learningRate: 5e-5 }),
@@ -90,34 +88,22 @@ function createModule(
   const cached = tune === 'frozen' && config.cache;
   const { backend } = context;
 
+  const compute = (plans: Plan[], random?: Random): tf.Tensor => {
+    const { data, backward } = wordFeatures(network, plans, { layers, random });
+    return backend.input({ data, shape: [data.length / joinedWidth, joinedWidth] }, random && backward);
+  };
+
   return {
     width: mix ? architecture.width : joinedWidth,
     prepare(documents) {
-      const plans = documents.map(plan);
+      const plans = documents.map((document) => plan(document));
       if (!cached) return plans;
-      // A few at a time, so that no second copy of a whole data set's vectors is held.
-      return inGroups(plans, 4096, ({ windows }) => usedRows(windows)).flatMap((group) => {
-        const { data } = wordFeatures(network, group, { layers });
-        let at = 0;
-        return group.map(({ ranges }) => {
-          const start = at;
-          at += (ranges.length / 2) * joinedWidth;
-          return data.slice(start, at);
-        });
-      });
+      return runsOf(plans).flatMap((some) => splitVectors(backend.run(() => compute(some)).data, some, joinedWidth));
     },
     forward({ prepared, training, random }) {
-      const tuning = training && tune !== 'frozen';
-      const { data, backward } = cached
-        ? { data: joinFeatures(prepared as Float32Array[]), backward: undefined }
-        : wordFeatures(network, prepared as Plan[], {
-            layers,
-            random: tuning ? random : undefined,
-          });
-      const joined = backend.input(
-        { data, shape: [data.length / joinedWidth, joinedWidth] },
-        tuning ? backward : undefined,
-      );
+      const joined = cached
+        ? backend.input(joinVectors(prepared as Float32Array[], joinedWidth))
+        : compute(prepared as Plan[], training && tune !== 'frozen' ? random : undefined);
       return mix ? mixLayers(tf.split(joined, layers, 1), mix.weights.on(backend), mix.scale.on(backend)) : joined;
     },
   };

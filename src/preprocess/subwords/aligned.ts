@@ -32,18 +32,27 @@ export function slice({ text, starts, ends }: Aligned, from: number, to: number)
 /** The prefix takes the place of the first character. */
 export function prepend(prefix: string, source: Aligned): Aligned {
   if (!source.text) return source;
-  const lead = (places: number[]): number[] => new Array<number>(prefix.length).fill(places[0]).concat(places);
+  const lead = (places: number[]): number[] => [...prefix.split('').map(() => places[0]), ...places];
   return { text: prefix + source.text, starts: lead(source.starts), ends: lead(source.ends) };
 }
 
+/** Visits each match of a global pattern that is not empty. `matchAll` would copy the pattern for every word. */
+export function eachMatch(text: string, pattern: RegExp, visit: (match: string, index: number) => void): void {
+  pattern.lastIndex = 0;
+  for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+    if (found[0]) visit(found[0], found.index);
+    else pattern.lastIndex += unitsAt(text, found.index);
+  }
+}
+
 /** Puts `replacement` in place of `old`, which stands at `index`. */
-export type Edit = [index: number, old: string, replacement: string];
+export type Put = (index: number, old: string, replacement: string) => void;
 
 /**
  * Applies edits that come in text order. As in Python's `tokenizers`, the nth new character takes the place of the
  * nth old one, or of the last when those run out; with `atLast`, every one takes the place of the last.
  */
-export function edit(source: Aligned, edits: Iterable<Edit>, atLast = false): Aligned {
+export function edit(source: Aligned, edits: (put: Put) => void, atLast = false): Aligned {
   const result: Aligned = { text: '', starts: [], ends: [] };
   const place = (unit: number): void => {
     result.starts.push(source.starts[unit]);
@@ -54,8 +63,8 @@ export function edit(source: Aligned, edits: Iterable<Edit>, atLast = false): Al
     result.text += source.text.slice(done, until);
     while (done < until) place(done++);
   };
-  for (const [index, old, replacement] of edits) {
-    if (replacement === old || !old) continue;
+  edits((index, old, replacement) => {
+    if (replacement === old) return;
     copy(index);
     done += old.length;
     let from = atLast ? done - 1 : index;
@@ -64,7 +73,7 @@ export function edit(source: Aligned, edits: Iterable<Edit>, atLast = false): Al
       from = Math.min(from + unitsAt(source.text, from), done - 1);
     }
     result.text += replacement;
-  }
+  });
   if (done === 0) return source;
   copy(source.text.length);
   return result;
@@ -72,10 +81,11 @@ export function edit(source: Aligned, edits: Iterable<Edit>, atLast = false): Al
 
 /** Replaces each match of a global pattern. */
 export function rewrite(source: Aligned, pattern: RegExp, replace: (match: string) => string, atLast = false): Aligned {
-  function* edits(): Iterable<Edit> {
-    for (const { 0: match, index } of source.text.matchAll(pattern)) yield [index, match, replace(match)];
-  }
-  return edit(source, edits(), atLast);
+  return edit(
+    source,
+    (put) => eachMatch(source.text, pattern, (match, index) => put(index, match, replace(match))),
+    atLast,
+  );
 }
 
 /** Cuts the text at the matches of a global pattern, and keeps the matches, the gaps between them, or both. */
@@ -83,13 +93,13 @@ export function split(source: Aligned, pattern: RegExp, keep: 'matches' | 'gaps'
   const parts: Aligned[] = [];
   let done = 0;
   const cut = (until: number, wanted: boolean): void => {
-    if (wanted && until > done) parts.push(slice(source, done, until));
+    if (wanted && until > done) parts.push(until - done === source.text.length ? source : slice(source, done, until));
     done = until;
   };
-  for (const { 0: match, index } of source.text.matchAll(pattern)) {
+  eachMatch(source.text, pattern, (match, index) => {
     cut(index, keep !== 'matches');
     cut(index + match.length, keep !== 'gaps');
-  }
+  });
   cut(source.text.length, keep !== 'matches');
   return parts;
 }

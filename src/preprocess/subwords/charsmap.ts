@@ -11,7 +11,7 @@ export function charsMap(base64: string): (grapheme: string) => string | undefin
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   const key = new Uint8Array(5);
 
-  return (grapheme) => {
+  const lookUp = (grapheme: string): string | undefined => {
     // Longer graphemes are looked up character by character.
     const { read, written } = encoder.encodeInto(grapheme, key);
     if (read < grapheme.length) return undefined;
@@ -28,4 +28,6 @@ export function charsMap(base64: string): (grapheme: string) => string | undefin
     }
     return undefined;
   };
+  const ascii = Array.from({ length: 128 }, (_, code) => lookUp(String.fromCharCode(code)));
+  return (grapheme) => (grapheme.length === 1 && grapheme < '\x80' ? ascii[grapheme.charCodeAt(0)] : lookUp(grapheme));
 }

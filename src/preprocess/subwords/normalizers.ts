@@ -1,6 +1,6 @@
 // The normalisers of tokenizer.json, on text that keeps its offsets.
 import { ReplaceNormalizer } from '@huggingface/tokenizers';
-import { type Aligned, type Edit, edit, prepend, rewrite, slice } from './aligned.js';
+import { type Aligned, eachMatch, edit, type Put, prepend, rewrite, slice } from './aligned.js';
 import { charsMap } from './charsmap.js';
 import { type NormalizerConfig, type Pattern, unsupported } from './config.js';
 
@@ -31,11 +31,25 @@ function each(pattern: RegExp, replace: (match: string) => string): Normalizer {
   return (text) => rewrite(text, pattern, replace);
 }
 
+function byMatch(pattern: RegExp, visit: (match: string, index: number, put: Put) => void): Normalizer {
+  return (source) => edit(source, (put) => eachMatch(source.text, pattern, (match, index) => visit(match, index, put)));
+}
+
+/** The marks that are left over keep their places. */
+function compose(cluster: string, index: number, put: Put): void {
+  const [old, composed] = [[...cluster], [...cluster.normalize('NFC')]];
+  while (composed.length > 1 && composed.at(-1) === old.at(-1)) {
+    old.pop();
+    composed.pop();
+  }
+  put(index, old.join(''), composed.join(''));
+}
+
 function unicodeForm(form: string): Normalizer {
   return chain([
     each(/\P{ASCII}/gu, (character) => character.normalize(form.includes('K') ? 'NFKD' : 'NFD')),
     each(MARKS, (marks) => marks.normalize('NFD')),
-    form.endsWith('C') && each(COMPOSABLE, (cluster) => cluster.normalize('NFC')),
+    form.endsWith('C') && byMatch(COMPOSABLE, compose),
   ]);
 }
 
@@ -46,19 +60,17 @@ function lowercase(text: Aligned): Aligned {
 
 function precompiled(base64: string): Normalizer {
   const lookUp = charsMap(base64);
-  function* edits(text: string): Iterable<Edit> {
-    for (let { 0: grapheme, index } of text.matchAll(GRAPHEME)) {
-      const whole = lookUp(grapheme);
-      if (whole !== undefined) yield [index, grapheme, whole];
-      else if (grapheme.length > 1) {
-        for (const character of grapheme) {
-          yield [index, character, lookUp(character) ?? character];
-          index += character.length;
-        }
+  return byMatch(GRAPHEME, (grapheme, index, put) => {
+    const whole = lookUp(grapheme);
+    if (whole !== undefined) put(index, grapheme, whole);
+    else if (grapheme.length > 1) {
+      let at = index;
+      for (const character of grapheme) {
+        put(at, character, lookUp(character) ?? character);
+        at += character.length;
       }
     }
-  }
-  return (source) => edit(source, edits(source.text));
+  });
 }
 
 export function createNormalizer(config: NormalizerConfig): Normalizer {

@@ -1,6 +1,7 @@
 // Splits one word with the WordPiece, BPE or Unigram model of Hugging Face's library, and measures each piece.
 import { BPE, Tokenizer, Unigram, WordPiece } from '@huggingface/tokenizers';
 import { type ModelConfig, unsupported } from './config.js';
+import { asRustReadsIt, bestSplit } from './unigram.js';
 
 /** `from` and `to` are indices into the word. */
 export interface Piece {
@@ -10,7 +11,7 @@ export interface Piece {
   to: number;
 }
 
-/** BPE and Unigram take a longer word in parts, which bounds their memory. */
+/** BPE takes a longer word in parts, which bounds its memory. */
 const WORD_PART = /.{1,10000}/gsu;
 const CACHED_WORDS = 50_000;
 const CACHED_LENGTH = 100;
@@ -18,7 +19,7 @@ const CACHED_LENGTH = 100;
 /** No word gives one of the `reserved` tokens, whatever it spells. */
 export function createSplitter(config: ModelConfig, reserved: ReadonlySet<string>): (word: string) => Piece[] {
   const vocab = Array.isArray(config.vocab)
-    ? config.vocab.map(([piece, score]) => [reserved.has(piece) ? '' : piece, score])
+    ? config.vocab.map(([piece, score]) => [reserved.has(piece) ? '' : piece, asRustReadsIt(score)])
     : config.vocab;
   const bare = { normalizer: null, pre_tokenizer: null, post_processor: null, decoder: null, added_tokens: [] };
   const { model } = new Tokenizer({ ...bare, model: { ...config, vocab } }, {});
@@ -27,8 +28,7 @@ export function createSplitter(config: ModelConfig, reserved: ReadonlySet<string
   const prefix = config.continuing_subword_prefix ?? '';
   let cut: (word: string) => string[];
   if (model instanceof WordPiece) cut = (word) => model.encode([word]);
-  else if (model instanceof Unigram)
-    cut = (word) => word.match(WORD_PART)?.flatMap((part) => model.tokenize(part)) ?? [];
+  else if (model instanceof Unigram) cut = (word) => bestSplit(model, word);
   else if (model instanceof BPE && !prefix) {
     const whole = (word: string): boolean => model.ignore_merges && model.tokens_to_ids.has(word);
     cut = (word) => (whole(word) ? [word] : (word.match(WORD_PART)?.flatMap((part) => model.bpe(part)) ?? []));

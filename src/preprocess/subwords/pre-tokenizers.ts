@@ -40,7 +40,7 @@ export function createPreTokenizer(config: PreTokenizerConfig): PreTokenizer {
       return splitter(compilePattern(config.pattern), config.behavior, config.invert);
     case 'ByteLevel': {
       const bytes = new ByteLevelPreTokenizer({ type: 'ByteLevel', add_prefix_space: false, use_regex: false });
-      const spell = (character: string): string => bytes.pre_tokenize_text(character)[0];
+      const spell = (character: string): string => (character === ' ' ? 'Ġ' : bytes.pre_tokenize_text(character)[0]);
       return (source) => {
         const text = config.add_prefix_space && source.text[0] !== ' ' ? prepend(' ', source) : source;
         const words = config.use_regex === false ? [text] : split(text, BYTE_LEVEL_WORD, 'both');

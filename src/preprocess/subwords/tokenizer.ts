@@ -56,13 +56,19 @@ function readFrame(config: PostProcessorConfig, frame: Frame): void {
 }
 
 /** Takes the spaces at a byte-level piece's edges out of its range. */
-function trim(subword: Subword, text: string): void {
-  const blank = (character: string): boolean => /[Ġ\p{White_Space}]/u.test(character);
+function trim(subword: Subword, text: string, { add_prefix_space: prefixed }: Trimming): void {
   const { piece } = subword;
-  // A space that the tokenizer put in front has no width.
-  for (let i = 0; subword.start < subword.end && blank(piece.charAt(i)) && blank(text[subword.start]); i++)
-    subword.start++;
-  for (let i = piece.length - 1; subword.start < subword.end && blank(piece.charAt(i)); i--) subword.end--;
+  const leading = piece.search(/[^Ġ\p{White_Space}]|$/u);
+  let trailing = 0;
+  while (/[Ġ\p{White_Space}]/u.test(piece.charAt(piece.length - 1 - trailing))) trailing++;
+  // A space that the tokenizer put in front has no width, and the range of the first character.
+  const inserted = subword.start === 0 && leading > 0 && text[0] !== ' ';
+  if (inserted && leading === piece.length) subword.end = 0;
+  else {
+    if (!inserted && !(prefixed && subword.start === 0 && leading === 1))
+      subword.start = Math.min(subword.start + leading, subword.end);
+    subword.end = Math.max(subword.end - trailing, subword.start);
+  }
 }
 
 /**
@@ -124,8 +130,7 @@ export class SubwordTokenizer {
     const subwords = copies(before);
     const add = (word: Aligned, { id, piece, from, to }: Piece): void => {
       const subword = { id, piece, start: word.starts[from], end: word.ends[to - 1], typeId, special: false };
-      const opensText = trimming?.add_prefix_space && subword.start === 0 && !piece.startsWith('ĠĠ');
-      if (trimming && !(opensText && piece.length > 1)) trim(subword, text);
+      if (trimming) trim(subword, text, trimming);
       subwords.push(subword);
     };
     for (const section of this.#sections(align(text))) {

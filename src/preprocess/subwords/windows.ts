@@ -66,7 +66,7 @@ export function packRanges(plans: readonly Plan[]): Int32Array {
 export type Placed = Window & { row: number };
 
 /** A batch's windows in the order that needs the least padding. */
-export function longestFirst(plans: readonly Plan[]): Placed[] {
+export function longestFirst(plans: readonly Pick<Plan, 'windows'>[]): Placed[] {
   const placed: Placed[] = [];
   let row = 0;
   for (const window of plans.flatMap(({ windows }) => windows)) {
