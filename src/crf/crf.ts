@@ -182,8 +182,7 @@ export class Crf {
   }
 
   #best(sequence: Sequence): ScoredPath {
-    const fast = sequence.length > 0 ? vectorViterbi(this.#chain, sequence.emissions) : undefined;
-    return fast ?? bestPaths(this.#chain, sequence, 1)[0];
+    return vectorViterbi(this.#chain, sequence.emissions) ?? bestPaths(this.#chain, sequence, 1)[0];
   }
 
   #spanProbabilities(caller: string, emissions: ScoresInput, spans: readonly TokenSpan[]): number[] {

@@ -5,7 +5,7 @@ import type { Lattice } from './lattice.js';
 /** By the chain rule, from the last tag back. Every term is positive, so nothing cancels. */
 export function entropy(lattice: Lattice): number {
   const { length, size } = lattice;
-  const { marginals } = lattice.posterior();
+  const marginals = lattice.marginals();
   let total = 0;
   for (let token = 1; token <= length; token++) {
     for (let to = 0; to < (token < length ? size : 1); to++) {

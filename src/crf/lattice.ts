@@ -1,5 +1,5 @@
 // Forward-backward in log space: the plain twin of the scaled kernel, and the way back when that would underflow.
-import type { Chain, Posterior } from '../kernels/chain.js';
+import { type Chain, type Posterior, scaledPosterior } from '../kernels/chain.js';
 import { checkReached, type Sequence, tokenScores } from './sequences.js';
 
 /** A sum of exponentials above this has lost nothing that matters to underflow. */
@@ -42,6 +42,7 @@ export class Lattice {
   /** [length, tags]: the log of the sum over the tag before, without this token's own score. */
   readonly #incoming: Float64Array;
   readonly #chain: Chain;
+  readonly #sequence: Sequence;
 
   /** `among` names the tags in the error for a sequence without a path. */
   constructor(chain: Chain, sequence: Sequence, among?: string) {
@@ -57,6 +58,7 @@ export class Lattice {
     this.#alphas = alphas;
     this.#incoming = incoming;
     this.#chain = chain;
+    this.#sequence = sequence;
     for (let t = 0, row = 0; t < length; t++, row += size) {
       let best = -Infinity;
       for (let to = 0; to < size; to++) {
@@ -103,6 +105,11 @@ export class Lattice {
   before(token: number, from: number, to: number): number {
     if (token === this.length) return Math.exp(this.#alphas[(token - 1) * this.size + from]);
     return Math.exp(this.#through(token, from, to) - this.#incoming[token * this.size + to]);
+  }
+
+  /** From the scaled kernel if it will run, which is quicker than even the backward pass here. */
+  marginals(): Float64Array {
+    return (scaledPosterior(this.#chain, this.#sequence.emissions) ?? this.posterior()).marginals;
   }
 
   posterior(): Posterior {

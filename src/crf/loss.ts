@@ -32,8 +32,7 @@ export type Targets = ArrayLike<CrfTarget>;
 
 /** The result lasts until the next call. */
 export function posterior(chain: Chain, sequence: Sequence, among?: string): Posterior {
-  const scaled = sequence.length > 0 ? scaledPosterior(chain, sequence.emissions) : undefined;
-  return scaled ?? new Lattice(chain, sequence, among).posterior();
+  return scaledPosterior(chain, sequence.emissions) ?? new Lattice(chain, sequence, among).posterior();
 }
 
 function checkTag(sequence: Sequence, token: number, tag: unknown, size: number): number {

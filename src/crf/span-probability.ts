@@ -34,7 +34,7 @@ export function spanProbabilities(
   spans: readonly TokenSpan[],
 ): number[] {
   const { length, size } = lattice;
-  const { marginals } = lattice.posterior();
+  const marginals = lattice.marginals();
   let mass = new Float64Array(size);
   let earlier = new Float64Array(size);
   return spans.map(({ startToken, endToken, label }) => {

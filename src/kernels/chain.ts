@@ -46,6 +46,7 @@ interface Loaded {
 
 /** Copies the chain, unless it is still there, and the emissions in. `work` gives the sizes of further arrays. */
 function load(chain: Chain, emissions: FloatArray, ...work: number[]): Loaded | undefined {
+  if (emissions.length === 0) return undefined;
   const { size } = chain;
   const at = layOut(24 * size * (size + 1), 8 * size * size, 8 * size, 8 * emissions.length, ...work);
   const instance = kernel(at[at.length - 1]);
@@ -62,7 +63,7 @@ function load(chain: Chain, emissions: FloatArray, ...work: number[]): Loaded | 
   return { instance, shift: held.shift, at };
 }
 
-/** emissions: [length, tags], not empty. The results are views, which the next call overwrites. */
+/** emissions: [length, tags]. The results are views, which the next call overwrites. */
 export function scaledPosterior(chain: Chain, emissions: FloatArray): Posterior | undefined {
   const { size } = chain;
   const length = emissions.length / size;
@@ -84,7 +85,7 @@ export function scaledPosterior(chain: Chain, emissions: FloatArray): Posterior 
   };
 }
 
-/** emissions: [length, tags], not empty. */
+/** emissions: [length, tags]. */
 export function vectorViterbi(chain: Chain, emissions: FloatArray): ScoredPath | undefined {
   const length = emissions.length / chain.size;
   const loaded = load(chain, emissions, 8 * length);

@@ -115,31 +115,31 @@ describeTwins('Crf against every path', () => {
       }
     }
   });
-});
 
-test('entropy equals that of the enumerated paths', () => {
-  for (const { crf, emissions, paths, logPartition } of cases) {
-    expectClose(
-      crf.entropy(emissions),
-      sum(paths.map(({ probability, score }) => probability * (logPartition - score))),
-    );
-  }
-});
+  test('entropy equals that of the enumerated paths', () => {
+    for (const { crf, emissions, paths, logPartition } of cases) {
+      expectClose(
+        crf.entropy(emissions),
+        sum(paths.map(({ probability, score }) => probability * (logPartition - score))),
+      );
+    }
+  });
 
-test("a span's probability is that of the paths that hold exactly it", () => {
-  for (const { crf, emissions, paths } of cases.filter(({ crf }) => crf.scheme)) {
-    const labels = crf.tags.includes('I') ? [undefined] : [undefined, 'x', 'y'];
-    const spans = emissions.flatMap((_, startToken) =>
-      emissions
-        .slice(startToken)
-        .flatMap((_, more) => labels.map((label) => ({ startToken, endToken: startToken + more + 1, label }))),
-    );
-    const same = (a) => (b) =>
-      a.startToken === b.startToken && a.endToken === b.endToken && (!a.label || a.label === b.label);
-    const expected = spans.map((span) => probabilityThat(paths, (path) => path.spans.some(same(span))));
-    expectClose(crf.spanProbabilities(emissions, spans), expected);
-    expectClose(crf.spanProbability(emissions, spans[0]), expected[0]);
-  }
+  test("a span's probability is that of the paths that hold exactly it", () => {
+    for (const { crf, emissions, paths } of cases.filter(({ crf }) => crf.scheme)) {
+      const labels = crf.tags.includes('I') ? [undefined] : [undefined, 'x', 'y'];
+      const spans = emissions.flatMap((_, startToken) =>
+        emissions
+          .slice(startToken)
+          .flatMap((_, more) => labels.map((label) => ({ startToken, endToken: startToken + more + 1, label }))),
+      );
+      const same = (a) => (b) =>
+        a.startToken === b.startToken && a.endToken === b.endToken && (!a.label || a.label === b.label);
+      const expected = spans.map((span) => probabilityThat(paths, (path) => path.spans.some(same(span))));
+      expectClose(crf.spanProbabilities(emissions, spans), expected);
+      expectClose(crf.spanProbability(emissions, spans[0]), expected[0]);
+    }
+  });
 });
 
 test('samples are possible paths, come with their probabilities, and follow the seed', () => {
