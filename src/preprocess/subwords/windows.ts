@@ -83,9 +83,9 @@ export function usedRows(windows: readonly Window[]): number {
 /** Cuts a list into runs whose cost stays within the budget. An item past the budget runs alone. */
 export function inGroups<T>(items: readonly T[], budget: number, cost: (item: T) => number): T[][] {
   const groups: T[][] = [];
-  let spent = Infinity;
+  let spent = 0;
   for (const item of items) {
-    if (spent + cost(item) > budget) {
+    if (groups.length === 0 || spent + cost(item) > budget) {
       groups.push([]);
       spent = 0;
     }

@@ -15,10 +15,21 @@ import torch
 import transformers
 from safetensors.torch import save_file
 from sentencepiece import sentencepiece_model_pb2
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import (
+    Tokenizer,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
-TEXTS = ["You are such a silly fool, aren't you?", "Nice café", "What an idiot 🙂 he is"]
+TEXTS = [
+    "You are such a silly fool, aren't you?",
+    "Nice café",
+    "What an idiot 🙂 he is",
+]
 CORPUS = [
     "You are such a silly fool, aren't you? What an idiot he is!",
     "Thanks for the nice note. That was a stupid idea, and you are a clown.",
@@ -48,12 +59,19 @@ def small_charsmap():
             normalization_rule_tsv=rules.name,
             minloglevel=2,
         )
-    return sentencepiece_model_pb2.ModelProto.FromString(model.getvalue()).normalizer_spec.precompiled_charsmap
+    return sentencepiece_model_pb2.ModelProto.FromString(
+        model.getvalue()
+    ).normalizer_spec.precompiled_charsmap
 
 
 def framed(tokenizer, template):
-    specials = [(name, tokenizer.token_to_id(name)) for name in re.findall(r"[\[<]\S+?[\]>]", template)]
-    tokenizer.post_processor = processors.TemplateProcessing(single=template, special_tokens=specials)
+    specials = [
+        (name, tokenizer.token_to_id(name))
+        for name in re.findall(r"[\[<]\S+?[\]>]", template)
+    ]
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single=template, special_tokens=specials
+    )
     return tokenizer
 
 
@@ -62,7 +80,9 @@ def word_piece(lowercase):
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-    tokenizer.train_from_iterator(CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=specials))
+    tokenizer.train_from_iterator(
+        CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=specials)
+    )
     return framed(tokenizer, "[CLS] $A [SEP]")
 
 
@@ -71,17 +91,27 @@ def byte_level():
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     alphabet = pre_tokenizers.ByteLevel.alphabet()
-    trainer = trainers.BpeTrainer(vocab_size=300, special_tokens=specials, initial_alphabet=alphabet)
+    trainer = trainers.BpeTrainer(
+        vocab_size=300, special_tokens=specials, initial_alphabet=alphabet
+    )
     tokenizer.train_from_iterator(CORPUS, trainer)
-    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+    tokenizer.post_processor = processors.RobertaProcessing(
+        ("</s>", 2), ("<s>", 0), add_prefix_space=False
+    )
     return tokenizer
 
 
 def unigram(steps, specials, template):
     tokenizer = Tokenizer(models.Unigram())
-    tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.Precompiled(small_charsmap())])
-    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
-    trainer = trainers.UnigramTrainer(vocab_size=130, special_tokens=specials, unk_token="<unk>")
+    tokenizer.normalizer = normalizers.Sequence(
+        [*steps, normalizers.Precompiled(small_charsmap())]
+    )
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+    )
+    trainer = trainers.UnigramTrainer(
+        vocab_size=130, special_tokens=specials, unk_token="<unk>"
+    )
     tokenizer.train_from_iterator(CORPUS, trainer)
     return framed(tokenizer, template)
 
@@ -89,26 +119,64 @@ def unigram(steps, specials, template):
 def families():
     quotes = [normalizers.Replace("``", '"'), normalizers.Replace("''", '"')]
     plain = [*quotes, normalizers.NFKD(), normalizers.StripAccents()]
-    sizes = {"hidden_size": 16, "num_hidden_layers": LAYERS, "num_attention_heads": 2, "intermediate_size": 24}
+    sizes = {
+        "hidden_size": 16,
+        "num_hidden_layers": LAYERS,
+        "num_attention_heads": 2,
+        "intermediate_size": 24,
+    }
     bert = {**sizes, "max_position_embeddings": 64}
-    roberta = {**sizes, "max_position_embeddings": 66, "type_vocab_size": 1, "layer_norm_eps": 1e-5}
+    roberta = {
+        **sizes,
+        "max_position_embeddings": 66,
+        "type_vocab_size": 1,
+        "layer_norm_eps": 1e-5,
+    }
     albert_specials = ["<pad>", "<unk>", "[CLS]", "[SEP]", "[MASK]"]
-    xlnet_specials = ["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>", "<eod>", "<eop>"]
+    xlnet_specials = [
+        "<unk>",
+        "<s>",
+        "</s>",
+        "<cls>",
+        "<sep>",
+        "<pad>",
+        "<mask>",
+        "<eod>",
+        "<eop>",
+    ]
     return {
         "bert": (word_piece(False), bert),
         "roberta": (byte_level(), roberta),
-        "xlm-roberta": (unigram([], ["<s>", "<pad>", "</s>", "<unk>", "<mask>"], "<s> $A </s>"), roberta),
+        "xlm-roberta": (
+            unigram([], ["<s>", "<pad>", "</s>", "<unk>", "<mask>"], "<s> $A </s>"),
+            roberta,
+        ),
         "albert": (
-            unigram([*plain, normalizers.Lowercase()], albert_specials, "[CLS] $A [SEP]"),
+            unigram(
+                [*plain, normalizers.Lowercase()], albert_specials, "[CLS] $A [SEP]"
+            ),
             {**bert, "embedding_size": 8, "num_hidden_groups": 2},
         ),
         "xlnet": (
             unigram(plain, xlnet_specials, "$A:0 <sep>:0 <cls>:2"),
-            {"d_model": 16, "n_layer": LAYERS, "n_head": 2, "d_head": 8, "d_inner": 24, "clamp_len": 12},
+            {
+                "d_model": 16,
+                "n_layer": LAYERS,
+                "n_head": 2,
+                "d_head": 8,
+                "d_inner": 24,
+                "clamp_len": 12,
+            },
         ),
         "distilbert": (
             word_piece(True),
-            {"dim": 16, "n_layers": LAYERS, "n_heads": 2, "hidden_dim": 24, "max_position_embeddings": 64}
+            {
+                "dim": 16,
+                "n_layers": LAYERS,
+                "n_heads": 2,
+                "hidden_dim": 24,
+                "max_position_embeddings": 64,
+            }
             | {"activation": "relu"},
         ),
     }
@@ -124,32 +192,49 @@ def compute(model, tokenizer):
         inputs = {"input_ids": torch.tensor([encoding.ids])}
         if model.config.model_type != "distilbert":
             inputs["token_type_ids"] = torch.tensor([encoding.type_ids])
-        states = torch.cat(model(**inputs, output_hidden_states=True).hidden_states[-LAYERS:], -1)[0]
+        states = torch.cat(
+            model(**inputs, output_hidden_states=True).hidden_states[-LAYERS:], -1
+        )[0]
         for word in re.finditer(r"\S+", text):
-            inside = [start < word.end() and end > word.start() for start, end in encoding.offsets]
+            inside = [
+                start < word.end() and end > word.start()
+                for start, end in encoding.offsets
+            ]
             words.append(states[torch.tensor(inside)].mean(0))
     vectors = torch.stack(words)
-    weights = torch.sin(torch.arange(vectors.numel(), dtype=torch.float64)) / vectors.numel() ** 0.5
+    weights = (
+        torch.sin(torch.arange(vectors.numel(), dtype=torch.float64))
+        / vectors.numel() ** 0.5
+    )
     (vectors.flatten() * weights).sum().backward()
-    return vectors.detach(), {name: p.grad for name, p in model.named_parameters() if p.grad is not None}
+    return vectors.detach(), {
+        name: p.grad for name, p in model.named_parameters() if p.grad is not None
+    }
 
 
 def write_tiny():
     for family, (tokenizer, settings) in families().items():
         torch.manual_seed(0)
-        config = transformers.AutoConfig.for_model(family, vocab_size=tokenizer.get_vocab_size(), **settings)
+        config = transformers.AutoConfig.for_model(
+            family, vocab_size=tokenizer.get_vocab_size(), **settings
+        )
         model = transformers.AutoModel.from_config(config)
         # The usual start, with zero biases and tiny weights, would hide most faults.
         with torch.no_grad():
             for name, parameter in model.named_parameters():
-                parameter.normal_(1 if re.search("norm.weight", name, re.IGNORECASE) else 0, 0.25)
+                parameter.normal_(
+                    1 if re.search("norm.weight", name, re.IGNORECASE) else 0, 0.25
+                )
         folder = FIXTURES / family
         model.save_pretrained(folder)
         tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         if family == "bert":
             (folder / "tokenizer_config.json").write_text('{"do_lower_case": false}\n')
         vectors, gradients = compute(model, tokenizer)
-        expected = {name: values.float().contiguous() for name, values in {"vectors": vectors, **gradients}.items()}
+        expected = {
+            name: values.float().contiguous()
+            for name, values in {"vectors": vectors, **gradients}.items()
+        }
         save_file(expected, FIXTURES / f"{family}.expected.safetensors")
 
 
@@ -159,17 +244,30 @@ def write_real():
 
     def summary(gradient):
         place = gradient.abs().argmax().item()
-        return [place, short(gradient.flatten()[place].item()), short(gradient.norm().item())]
+        return [
+            place,
+            short(gradient.flatten()[place].item()),
+            short(gradient.norm().item()),
+        ]
 
     results = {}
     for name in REAL:
-        vectors, gradients = compute(transformers.AutoModel.from_pretrained(name), Tokenizer.from_pretrained(name))
+        vectors, gradients = compute(
+            transformers.AutoModel.from_pretrained(name),
+            Tokenizer.from_pretrained(name),
+        )
         results[name] = {
             "sampleEvery": SAMPLE_EVERY,
-            "vectors": [short(value) for value in vectors.flatten()[::SAMPLE_EVERY].tolist()],
-            "gradients": {key: summary(gradient) for key, gradient in gradients.items()},
+            "vectors": [
+                short(value) for value in vectors.flatten()[::SAMPLE_EVERY].tolist()
+            ],
+            "gradients": {
+                key: summary(gradient) for key, gradient in gradients.items()
+            },
         }
-    (FIXTURES / "real.json").write_text(json.dumps(results, separators=(",", ":")) + "\n")
+    (FIXTURES / "real.json").write_text(
+        json.dumps(results, separators=(",", ":")) + "\n"
+    )
 
 
 if __name__ == "__main__":

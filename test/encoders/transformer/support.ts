@@ -21,9 +21,13 @@ export function needModel(context, name: string) {
   need(context, 'models', cached || wanted, `needs ${name}; set TOXSPAN_REQUIRE=models to download it`);
 }
 
-export function backendFor(context, name) {
+export function needPeer(context, name) {
   const peer = { node: '@tensorflow/tfjs-node', onnx: 'onnxruntime-node' }[name];
   if (peer) need(context, 'native', hasPeer(peer), `needs ${peer}, from test/native`);
+}
+
+export function backendFor(context, name) {
+  needPeer(context, name);
   return loadBackend(name);
 }
 
@@ -65,3 +69,11 @@ export function largestGap(actual: ArrayLike<number>, expected: ArrayLike<number
   for (let i = 0; i < actual.length; i++) gap = Math.max(gap, Math.abs(actual[i] - expected[i]));
   return gap;
 }
+
+/** Few enough for a tiny model to learn by heart. */
+export const EXAMPLES = ['You are a fool', 'What an idiot he is', 'Thanks for the note', 'That fool is nice'].map(
+  (text) => ({
+    text,
+    spans: [...text.matchAll(/fool|idiot/g)].map(({ 0: word, index }) => ({ start: index, end: index + word.length })),
+  }),
+);
