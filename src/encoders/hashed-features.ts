@@ -16,7 +16,7 @@ export interface HashedFeaturesOptions {
   standard?: boolean;
   /** The share of features left out in training. */
   dropout?: number;
-  /** Training passes over a token whose whole gradient is smaller than this, as most soon are. 0 if left out. */
+  /** A token's gradients smaller than this count as 0, which soon spares training most of its work. 0 if left out. */
   minGradient?: number;
   /** The vectors' width beside other encoders. Alone under a tagging head, the table holds the tags' scores. */
   width?: number;
@@ -78,13 +78,19 @@ function spreadGradient(
   gradient: Float32Array,
   least: number,
 ): void {
+  const row = new Float32Array(table.rowWidth);
   let at = 0;
   for (const { buckets, starts } of texts) {
     for (let t = 1; t < starts.length; t++, at += table.rowWidth) {
       let small = 0;
-      while (small < table.rowWidth && Math.abs(gradient[at + small]) < least) small++;
-      if (small === table.rowWidth) continue;
-      for (let i = starts[t - 1]; i < starts[t]; i++) table.addRowGradient(buckets[i], gradient, at, factor);
+      for (let column = 0; column < row.length; column++) {
+        row[column] = gradient[at + column];
+        if (!(Math.abs(row[column]) < least)) continue;
+        row[column] = 0;
+        small++;
+      }
+      if (small === row.length) continue;
+      for (let i = starts[t - 1]; i < starts[t]; i++) table.addRowGradient(buckets[i], row, 0, factor);
     }
   }
 }

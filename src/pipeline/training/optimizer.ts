@@ -31,6 +31,7 @@ function adagrad({ rows, width, values }: Touched, { weights, slots, scale, rate
   for (let row = 0, from = 0; row < rows.length; row++) {
     for (let i = rows[row] * width, end = i + width; i < end; i++) {
       const slope = scale * values[from++] + decay * weights[i];
+      if (slope === 0) continue;
       const sum = squares[i] + slope * slope;
       squares[i] = sum;
       weights[i] -= (rate * slope) / (Math.sqrt(sum) + 1e-10);
