@@ -46,13 +46,14 @@ async function startLocal(run: () => unknown): Promise<Runner> {
     }
     return performance.now() - start;
   };
-  return { answer: await run(), time };
+  const start = performance.now();
+  return { answer: await run(), firstMs: performance.now() - start, time };
 }
 
-/** Warms up, and returns how many calls fill a round. */
-async function callsPerRound({ time }: Runner): Promise<number> {
+/** Warms up, unless the first call was long enough for that, and returns how many calls fill a round. */
+async function callsPerRound({ time, firstMs }: Runner): Promise<number> {
   let calls = 1;
-  for (let spent = 0; spent < WARM_UP_MS; ) {
+  for (let spent = 0; firstMs < 4 * WARM_UP_MS && spent < WARM_UP_MS; ) {
     const elapsed = await time(calls);
     spent += elapsed;
     calls = Math.ceil((calls * ROUND_MS) / elapsed);

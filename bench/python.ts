@@ -10,6 +10,7 @@ export class Unavailable extends Error {}
 export interface Runner {
   /** What its first call returned. */
   answer: unknown;
+  firstMs: number;
   /** Milliseconds for this many calls. */
   time(calls: number): Promise<number>;
   stop?(): void;
@@ -49,7 +50,7 @@ export async function startPython({ python, input, threads = 1 }: PythonPeer): P
     if (done) throw new Error(`the peer ${python} failed`);
     return JSON.parse(value);
   };
-  const { answer, missing } = await ask(input);
+  const { answer, firstMs, missing } = await ask(input);
   if (missing) throw new Unavailable(`Python lacks ${missing}; see bench/requirements.txt`);
-  return { answer, time: ask, stop: () => child.stdin.end() };
+  return { answer, firstMs, time: ask, stop: () => child.stdin.end() };
 }

@@ -25,7 +25,8 @@ def main():
         run = getattr(importlib.import_module(module), function)(**arguments)
     except ModuleNotFoundError as error:
         return reply({"missing": error.name})
-    reply({"answer": run()})
+    start = time.perf_counter()
+    reply({"answer": run(), "firstMs": 1000 * (time.perf_counter() - start)})
     for line in sys.stdin:
         start = time.perf_counter()
         for _ in range(int(line)):

@@ -26,7 +26,7 @@ function compile(base64: string): WebAssembly.Module | null {
   try {
     return new WebAssembly.Module(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
   } catch {
-    // No WebAssembly, no SIMD, a policy against compiling bytes, or the 4 kB main-thread limit of Chrome before 115.
+    // No WebAssembly, no SIMD, a policy against compiling bytes, or an older Chrome's 4 kB limit on the main thread.
     return null;
   }
 }
