@@ -13,7 +13,7 @@ import {
 } from '../../preprocess/subwords/windows.js';
 import { hiddenStates } from './forward.js';
 import type { Network } from './network.js';
-import { holding, type Node, passBack, untaped } from './tape.js';
+import { hold, type Node, passBack, untaped } from './tape.js';
 
 /** Subwords that run together in prediction. More would be no quicker. */
 const GROUP_SUBWORDS = 1024;
@@ -85,8 +85,13 @@ export function wordFeatures(network: Network, plans: readonly Plan[], options: 
   const rows = new Float32Array(total * width);
   const last = groups.length - 1;
   let kept: Recording | undefined;
+  let release: (() => void) | undefined;
   groups.forEach((group, index) => {
-    if (random && index === last) kept = holding(() => recordGroup(index));
+    if (random && index === last) {
+      release = hold(() => {
+        kept = recordGroup(index);
+      });
+    }
     tf.tidy(() => {
       const states = (kept?.states ?? runGroup(index)).map(({ value }) => value);
       eachUsed(group, floats(untaped(() => tf.concat(states, 1))), rows, (own, all) => all.set(own));
@@ -106,6 +111,7 @@ export function wordFeatures(network: Network, plans: readonly Plan[], options: 
         while (tape.length > 0) tape.pop()?.();
       });
     }
+    release?.();
   };
   return { data: pool(rows, width, ranges), backward };
 }

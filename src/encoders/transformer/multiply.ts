@@ -1,7 +1,7 @@
 // A transformer's matrix products, done by whatever is quickest on the current TensorFlow.js back end.
 import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../../backends/backend.js';
-import { floats } from '../../backends/tfjs-ops.js';
+import { floats, multipliesOnHost } from '../../backends/tfjs-ops.js';
 import { matmul } from '../../kernels/matmul.js';
 
 /** Weights stay in ordinary memory until a product needs them elsewhere. */
@@ -9,7 +9,7 @@ type Operand = tf.Tensor | Floats;
 
 /** Multiplies over the last two axes. Any axes before those must be equal. */
 export function multiply(a: Operand, b: Operand, transposeA = false, transposeB = false): tf.Tensor {
-  if (!['cpu', 'wasm'].includes(tf.getBackend())) {
+  if (!multipliesOnHost()) {
     const [left, right] = [a, b].map((x) => (x instanceof tf.Tensor ? x : tf.tensor(x.data, x.shape)));
     return tf.matMul(left, right, transposeA, transposeB);
   }

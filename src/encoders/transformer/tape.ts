@@ -65,15 +65,16 @@ export function untaped<T>(work: () => T): T {
 }
 
 /**
- * Keeps the tensors that `work` leaves behind for the rest of the current task. TensorFlow.js would free them between
- * the forward and the backward pass. They go even if an error means that no backward pass comes.
+ * Keeps the tensors that `work` leaves behind, which TensorFlow.js would free between the forward and the backward
+ * pass. Returns the function that frees them. If an error means that it is never called, they go after this task.
  */
-export function holding<T>(work: () => T): T {
-  let result: T | undefined;
+export function hold(work: () => void): () => void {
+  let held: tf.Tensor[] = [];
   tf.tidy(() => {
-    result = work();
-    const held = tf.engine().state.activeScope.track.map((tensor) => tf.keep(tensor));
-    queueMicrotask(() => tf.dispose(held));
+    work();
+    held = tf.engine().state.activeScope.track.map((tensor) => tf.keep(tensor));
   });
-  return result as T;
+  const release = (): void => tf.dispose(held.splice(0));
+  queueMicrotask(release);
+  return release;
 }
