@@ -39,7 +39,7 @@ test.for(Object.entries(readJson(fixture('real.json'))))('%s agrees', async ([mo
     const { gradient } = parameters.get(key);
     let squares = 0;
     for (let i = 0; i < gradient.length; i++) squares += gradient[i] ** 2;
-    // The fixture is float64, and some of ALBERT's gradients pass 10, so the bound is relative above 1.
+    // The fixture is float64, and ALBERT's gradients are large, so the bound is relative above 1.
     expect(Math.abs(gradient[place] - largest), key).toBeLessThan(1e-4 * Math.max(1, Math.abs(largest)));
     expect(Math.abs(Math.sqrt(squares) - norm), key).toBeLessThan(1e-4 * Math.max(1, norm));
   }

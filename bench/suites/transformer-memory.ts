@@ -1,0 +1,21 @@
+// The peak memory of a process that fine-tunes BERT-base at batch 8 with AdamW, scores it and saves it.
+import { hasPeer } from '../../src/backends/peers.js';
+import { batchOf, tagger } from '../fine-tuning.js';
+import { report, Unavailable } from '../harness.js';
+import { markdown } from '../report.js';
+
+if (!hasPeer('@tensorflow/tfjs-node')) throw new Unavailable('needs test/native/install.sh');
+
+// This length just fills the memory that a backward pass may hold. Longer texts are run in parts.
+const SUBWORDS = 140;
+const examples = batchOf(SUBWORDS);
+const model = await tagger('google-bert/bert-base-cased', 'node');
+await model.train(examples, { dev: examples.slice(0, 1), epochs: 2, batchSize: 8, optimizer: 'adamw' });
+model.save();
+const peak = ((process.resourceUsage().maxRSS * 1024) / 1e9).toFixed(1);
+report({
+  table: markdown(
+    ['Work', 'Peak resident GB', 'Goal'],
+    [[`BERT-base fine-tuning, 8 x ${SUBWORDS}, node`, peak, 'under 8']],
+  ),
+});
