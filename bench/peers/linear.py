@@ -20,10 +20,11 @@ def shape_of(word):
 def features(sentence):
     words = ["\1", "\1", *(word.lower() for word in sentence), "\1", "\1"]
     shapes = ["\1", *map(shape_of, sentence), "\1"]
+    length = f"n={len(sentence).bit_length()}"
     rows = []
     for t in range(len(sentence)):
         a, b, word, d, e = words[t : t + 5]
-        row = ["bias", f"a={a}", f"b={b}", f"c={word}", f"d={d}", f"e={e}", f"bc={b} {word}", f"cd={word} {d}"]
+        row = ["bias", f"a={a}", f"b={b}", f"c={word}", f"d={d}", f"e={e}", length]
         row += [f"B={shapes[t]}", f"C={shapes[t + 1]}", f"D={shapes[t + 2]}"]
         edged = f"\1{word}\1"
         row += ["g=" + edged[i : i + size] for size in (3, 4, 5) for i in range(len(edged) - size + 1)]

@@ -2,7 +2,6 @@
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
-import { readDataset } from '../datasets/index.js';
 import { overrideFromFile } from '../files/config-file.js';
 import { override, type PipelineConfig } from '../pipeline/config.js';
 import { PRESET_NAMES, type PresetName, preset, withEncoder, withVectors } from '../pipeline/presets.js';
@@ -42,6 +41,7 @@ async function train(flags: TrainFlags): Promise<void> {
   if (flags.printConfig) return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
   if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);
   const { buildModel, trainInFolder } = await import('../files/training-folder.js');
+  const { readDataset } = await import('../datasets/index.js');
   const model = await buildModel(config, flags.backend);
   const training = await readDataset(flags.train, readOptions(flags));
   const dev = flags.dev ? await readDataset(flags.dev, readOptions(flags)) : undefined;

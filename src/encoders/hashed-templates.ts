@@ -16,7 +16,7 @@ const BASIS = 0x811c9dc5 | 0;
 const EDGE = 1;
 const SHORTEST_GRAM = 3;
 const LONGEST_GRAM = 5;
-const CONTEXT_FEATURES = 11;
+const CONTEXT_FEATURES = 10;
 
 /** One round of FNV-1a. */
 function mix(hash: number, value: number): number {
@@ -54,7 +54,7 @@ function hashShape(word: string): number {
 
 /**
  * The standard features of a token are: a bias; the lower-cased word, its shape and its 3- to 5-grams, edges
- * included; the two words on each side; the shapes beside it; and its pair with each neighbour. O(text).
+ * included; the two words on each side; the shapes beside it; and the text's length, to a power of two. O(text).
  */
 export function hashFeatures(
   { text, tokens }: Document,
@@ -84,17 +84,17 @@ export function hashFeatures(
       add(0, 0);
       for (let i = 0; i < 5; i++) add(1 + i, words[t + i]);
       for (let i = 1; i < 4; i++) add(5 + i, shapes[t + i]);
-      for (let i = 1; i < 3; i++) add(8 + i, mix(mix(BASIS, words[t + i]), words[t + i + 1]));
+      add(9, Math.clz32(tokens.length));
       const word = lower[t];
       for (let first = -1; first < word.length; first++) {
         let hash = BASIS;
         for (let at = first; at <= word.length && at < first + LONGEST_GRAM; at++) {
           hash = mix(hash, at < 0 || at === word.length ? EDGE : word.charCodeAt(at));
-          if (at - first + 1 >= SHORTEST_GRAM) add(11, hash);
+          if (at - first + 1 >= SHORTEST_GRAM) add(10, hash);
         }
       }
     }
-    if (own) for (const name of own[t]) add(12, hashText(name));
+    if (own) for (const name of own[t]) add(11, hashText(name));
     starts[t + 1] = size;
   }
   return { buckets: buckets.subarray(0, size), starts };

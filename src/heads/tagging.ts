@@ -14,7 +14,8 @@ export interface TaggingHeadOptions {
   scheme?: Scheme;
   /**
    * Trades false alarms for misses. In training, `O` gets this much extra score inside each gold span, shared among
-   * its tokens, so the model learns to win there by a margin (softmax-margin). 0 if left out.
+   * its tokens, so the model learns to win there by a margin (softmax-margin). Labels split the evidence against
+   * `O`, so the cost grows with the square root of their number. 0 if left out.
    */
   missCost?: number;
 }
@@ -54,6 +55,7 @@ function taggingModule(
   const constrained = new Crf({ tags, scheme });
   // With no transitions and no constraints, a CRF is a softmax at each token.
   const independent = new Crf({ tags });
+  const margin = missCost * Math.sqrt(Math.max(1, context.labels.length));
   const chain = chained && {
     transitions: context.parameter('transitions', [tags.length, tags.length]),
     start: context.parameter('start', [tags.length]),
@@ -74,7 +76,7 @@ function taggingModule(
       let at = 0;
       unpack(scores, lengths).forEach((emissions, text) => {
         for (const { path, weight } of targets[text]) {
-          const { loss, gradients } = crf.loss(missCost > 0 ? withMargin(emissions, path, missCost) : emissions, path);
+          const { loss, gradients } = crf.loss(margin > 0 ? withMargin(emissions, path, margin) : emissions, path);
           total += weight * loss;
           const share = gradients.emissions.data;
           for (let i = 0; i < share.length; i++) gradient[at + i] += weight * share[i];

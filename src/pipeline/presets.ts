@@ -12,9 +12,27 @@ const FROZEN = { step: 'transformer', layers: 4, combine: 'mix', pooling: 'first
 
 const linear: PipelineConfig = {
   tokenizer,
-  embed: { features: { step: 'hashed-features' } },
-  head: { step: 'crf-head', scheme: 'BIO' },
-  training: { optimizer: 'adagrad', learningRate: 0.05, epochs: 8, clip: 0, bucket: false },
+  embed: { features: { step: 'hashed-features', dropout: 0.2, minGradient: 0.01 } },
+  head: { step: 'crf-head', scheme: 'BIO', missCost: 2.5 },
+  training: {
+    optimizer: 'adagrad',
+    learningRate: 0.08,
+    epochs: 4,
+    schedule: { name: 'linear', warmup: 0 },
+    clip: 0,
+    bucket: false,
+    discountPast: 1,
+  },
+};
+
+/** Converges in minutes on a laptop, where the paper's settings take hours on a GPU. */
+const SHORT_RUN: TrainingSettings = {
+  optimizer: 'adam',
+  learningRate: 3e-3,
+  batchSize: 16,
+  epochs: 5,
+  schedule: { name: 'linear', warmup: 0.02 },
+  discountPast: 2,
 };
 
 const bilstmCrf: PipelineConfig = {
@@ -25,14 +43,8 @@ const bilstmCrf: PipelineConfig = {
     lstm: { step: 'bilstm', hidden: 256, layers: 1 },
     dropoutAfter: { step: 'dropout', sequence: 0.5 },
   },
-  head: { step: 'crf-head', scheme: 'BIO' },
-  training: {
-    optimizer: 'adam',
-    learningRate: 2e-3,
-    batchSize: 16,
-    epochs: 10,
-    schedule: { name: 'linear', warmup: 0.02 },
-  },
+  head: { step: 'crf-head', scheme: 'BIO', missCost: 1 },
+  training: SHORT_RUN,
 };
 
 const biaffine: PipelineConfig = {
@@ -43,7 +55,7 @@ const biaffine: PipelineConfig = {
     lstm: { step: 'bilstm', hidden: 200, layers: 3, dropout: 0.4 },
   },
   head: { step: 'biaffine-head', hidden: 150, dropout: 0.2 },
-  training: { optimizer: 'adam', learningRate: 1e-3, batchSize: 32, epochs: 10, schedule: { name: 'step' } },
+  training: SHORT_RUN,
 };
 
 /** The tagger of the paper's Figure 2. */
@@ -60,13 +72,19 @@ function taggerOn(model: string, scheme: Scheme, training: TrainingSettings): Pi
   };
 }
 
-const tagger = taggerOn('FacebookAI/roberta-base', 'IO', {
-  optimizer: 'adamw',
-  learningRate: 5e-4,
-  groupRates: { transformer: 5e-5 },
-  batchSize: 16,
-  epochs: 3,
-  schedule: { name: 'linear' },
+/** The same tagger, set to converge in two epochs. */
+const tagger = override(taggerOn('FacebookAI/roberta-base', 'IO', {}), {
+  encode: { projection: { width: 384 } },
+  head: { missCost: 1 },
+  training: {
+    optimizer: 'adamw',
+    learningRate: 1e-3,
+    groupRates: { transformer: 5e-5 },
+    batchSize: 16,
+    epochs: 2,
+    schedule: { name: 'linear' },
+    discountPast: 2,
+  },
 });
 
 function paperTagger(model: string, scheme: Scheme): PipelineConfig {

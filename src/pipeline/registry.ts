@@ -45,7 +45,7 @@ export function hasStep(name: string, steps: StepSource): boolean {
 export function difference(wanted: object, actual: object): string | undefined {
   for (const [key, value] of Object.entries(wanted)) {
     const [before, now] = [value, (actual as JsonObject)[key]].map((item) => JSON.stringify(item));
-    if (before !== now) return `${key} ${before}, not ${now ?? 'none'}`;
+    if (before !== now) return `${key} ${before ?? 'none'}, not ${now ?? 'none'}`;
   }
   return undefined;
 }

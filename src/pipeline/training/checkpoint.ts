@@ -12,6 +12,7 @@ import {
   encodeJson,
   type Files,
   loadNetwork,
+  MANIFEST,
   readManifest,
   savedSteps,
   saveNetwork,
@@ -21,7 +22,7 @@ import type { Network } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
 import { difference } from '../registry.js';
 import type { EpochRecord } from './events.js';
-import type { Settings } from './settings.js';
+import { parseSettings, type Settings } from './settings.js';
 
 /** Keeps a run's latest checkpoint. `checkpointFolder` of `toxspan/node` is one. */
 export interface CheckpointStore {
@@ -100,13 +101,15 @@ export function loadCheckpoint(
 ): Checkpoint {
   const state = decodeJson(files, STATE, State);
   const manifest = readManifest(files);
-  const { epochs, maxSteps, patience, ...fixed } = manifest.training;
+  // A setting that only one side has must show as a difference too.
+  const unset = Object.fromEntries(Object.keys(settings).map((key) => [key, undefined]));
+  const { epochs, maxSteps, patience, ...fixed } = { ...unset, ...parseSettings(MANIFEST, manifest.training) };
   const saved = savedSteps(manifest);
   const steps = stepsOf(plan);
   const change =
     difference({ steps: saved.map(({ name }) => name) }, { steps: steps.map(({ name }) => name) }) ??
     saved.map(({ config }, i) => difference(config, steps[i].config ?? {})).find(Boolean) ??
-    difference({ learningRate: undefined, weightDecay: undefined, metric: undefined, ...fixed }, settings) ??
+    difference(fixed, settings) ??
     (state.data === data ? undefined : 'other training or dev data');
   if (change) throw new OptionError(`it is of a run with ${change}`);
   checkSeal(files, state.checksums);

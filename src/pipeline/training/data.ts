@@ -58,14 +58,13 @@ function mixture(spans: Span[], soft: boolean): Labelling[] {
 }
 
 /** The readings of a text's gold spans that its loss is summed over. */
-export function labellings({ tokens }: Document, spans: Span[], { softTargets, spanDiscount }: Settings): Labelling[] {
-  const readings = mixture(spans, softTargets);
-  if (spanDiscount === 0) return readings;
-  const widthOf = (reading: Labelling): number =>
-    spansToTokenSpans(tokens, reading.spans).reduce((sum, { startToken, endToken }) => sum + endToken - startToken, 0);
-  const expected = readings.reduce((sum, reading) => sum + reading.weight * widthOf(reading), 0);
-  const discount = Math.max(1, expected) ** -spanDiscount;
-  return readings.map((reading) => ({ ...reading, weight: reading.weight * discount }));
+export function labellings({ tokens }: Document, gold: Span[], { softTargets, discountPast }: Settings): Labelling[] {
+  const readings = mixture(gold, softTargets);
+  if (discountPast === undefined) return readings;
+  return readings.map(({ spans, weight }) => {
+    const widths = spansToTokenSpans(tokens, spans).map(({ startToken, endToken }) => endToken - startToken);
+    return { spans, weight: (weight * discountPast) / widths.reduce((a, b) => Math.max(a, b), discountPast) };
+  });
 }
 
 /** One epoch's updates, each a list of batches. */

@@ -30,7 +30,7 @@ const Settings = v.strictObject({
   metric: v.optional(v.picklist(['f1', 'entityF1'])),
   patience: v.optional(size),
   softTargets: v.optional(v.boolean(), false),
-  spanDiscount: v.optional(amount, 0),
+  discountPast: v.optional(size),
 });
 
 export interface TrainingSettings {
@@ -68,10 +68,10 @@ export interface TrainingSettings {
   /** Reads each gold span's `score` as its probability, such as the share of raters who marked it. */
   softTargets?: boolean;
   /**
-   * A text with n gold tokens weighs n to the power of minus this. SemEval's F1 counts each post once, while the
-   * loss would let a few long spans outweigh many short ones. 0 if left out.
+   * A text whose longest gold span has more tokens than this, say n times as many, weighs 1 / n. SemEval's F1 counts
+   * each post once, while the loss lets a few long spans outweigh many short ones.
    */
-  spanDiscount?: number;
+  discountPast?: number;
 }
 
 /** With the defaults filled in. */
