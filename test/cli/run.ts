@@ -8,9 +8,12 @@ import { root } from '../support/environment.js';
 
 const loader = pathToFileURL(join(root, 'node_modules/tsx/dist/loader.mjs')).href;
 
+/** Node's arguments. */
+export const sourceCommand = ['--import', loader, join(root, 'src/cli.ts')];
+
 /** The running process, and a promise of how it ends. Its standard input is left open. */
 export function start(args: string[], { cwd = root, env = {} } = {}) {
-  const child = spawn(process.execPath, ['--import', loader, join(root, 'src/cli.ts'), ...args], {
+  const child = spawn(process.execPath, [...sourceCommand, ...args], {
     cwd,
     env: { ...process.env, ...env },
   });

@@ -1,6 +1,14 @@
 // A small task that the linear model learns in a moment.
 const FRAMES = ['you are a _', 'what a _ he is', '_ , go home', '🙂 such a _ !', 'nobody asked that _ today'];
-const WORDS = { fool: 'insult', idiot: 'insult', 'silly goose': 'insult', darn: 'oath', friend: '', teacher: '', poet: '' };
+const WORDS = {
+  fool: 'insult',
+  idiot: 'insult',
+  'silly goose': 'insult',
+  darn: 'oath',
+  friend: '',
+  teacher: '',
+  poet: '',
+};
 
 export const labelled = FRAMES.flatMap((frame) =>
   Object.entries(WORDS).map(([word, label]) => {
@@ -9,7 +17,10 @@ export const labelled = FRAMES.flatMap((frame) =>
   }),
 );
 
-export const unlabelled = labelled.map(({ text, spans }) => ({ text, spans: spans.map(({ start, end }) => ({ start, end })) }));
+export const unlabelled = labelled.map(({ text, spans }) => ({
+  text,
+  spans: spans.map(({ start, end }) => ({ start, end })),
+}));
 
 export const small = { embed: { features: { buckets: 1024 } } };
 

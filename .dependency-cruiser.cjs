@@ -1,0 +1,53 @@
+// Holds the source to the folder table and the entry points of docs/architecture.md.
+
+/** What each folder of src may import, besides common. */
+const MAY_IMPORT = {
+  common: '',
+  spans: '',
+  kernels: '',
+  tagging: 'spans',
+  preprocess: 'spans kernels tagging crf',
+  metrics: 'spans kernels tagging',
+  steps: 'spans kernels backends',
+  backends: 'kernels steps files/atomic',
+  crf: 'spans kernels tagging backends',
+  biaffine: 'spans kernels backends steps',
+  encoders: 'spans kernels preprocess backends steps',
+  heads: 'spans kernels tagging backends steps crf biaffine encoders',
+  datasets: 'spans preprocess tagging files/atomic',
+  pipeline: 'spans kernels preprocess tagging metrics backends steps encoders heads',
+  detect: 'spans heads pipeline',
+  huggingface: 'spans preprocess tagging metrics backends encoders pipeline files',
+  files: 'spans backends steps encoders pipeline huggingface tfjs',
+  report: 'spans metrics',
+};
+
+const reaching = (name, entries, path) => ({
+  name,
+  severity: 'error',
+  from: { path: `^src/(${entries})\\.ts$` },
+  to: { path, reachable: true },
+});
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, others]) => ({
+      name: `imports-of-${folder}`,
+      severity: 'error',
+      from: { path: `^src/${folder}/` },
+      to: { path: '^src/', pathNot: `^src/(${`common ${folder} ${others}`.trim().replaceAll(' ', '|')})[/.]` },
+    })),
+    reaching(
+      'no-node-modules-in-browsers',
+      'index|detect|subwords|tfjs',
+      `^(node:)?(${require('node:module').builtinModules.join('|')})$`,
+    ),
+    reaching('no-optional-peers-in-the-core', 'index|detect|subwords', '@tensorflow|onnxruntime|@huggingface/hub'),
+    reaching('no-weights-outside-detect', 'index|subwords|tfjs|node', '^src/detect'),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '^src/kernels/assembly' },
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

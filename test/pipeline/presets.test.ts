@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { pipeline, preset } from 'toxspan';
+import { loadBackend } from 'toxspan/node';
+import { tfjsSteps } from 'toxspan/tfjs';
+import { expect, test } from 'vitest';
+import { override } from '../../src/pipeline/config.js';
+import { PRESET_NAMES, withEncoder } from '../../src/pipeline/presets.js';
+import { root } from '../support/environment.js';
+import { unlabelled } from './toy.js';
+
+const tiny = (name) =>
+  join(root, 'test/encoders/transformer/fixtures', /xlnet|roberta|albert/.exec(name)?.[0] ?? 'bert');
+
+test("Table 5's eleven rows are presets", () => {
+  expect(PRESET_NAMES.filter((name) => name.startsWith('paper-'))).toHaveLength(11);
+});
+
+test.each(PRESET_NAMES)('%s takes training steps that lower its loss', async (name) => {
+  let config = preset(name);
+  if (config.embed.transformer) config = withEncoder(config, tiny(config.embed.transformer.model), 'tfjs');
+  if (config.embed.words?.vectors) config = override(config, { embed: { words: { vectors: null, normalize: null } } });
+  const model = await pipeline(config, { steps: tfjsSteps })
+    .backend(await loadBackend('wasm'))
+    .build();
+  const { history } = await model.train(unlabelled.slice(0, 4), { epochs: 4 });
+  expect(history[3].loss).toBeLessThan(history[0].loss);
+});
