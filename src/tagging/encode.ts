@@ -68,6 +68,6 @@ export function spansToTags(
   return writeTags(tokens.length, aligned, scheme, (a, b) => {
     const [first, second] = [a, b].map((index) => describeSpan(aligned[index].span));
     const token = quote(tokens[aligned[b].startToken].text);
-    return `spansToTags: spans ${first} and ${second} overlap at the token ${token}, but a token has only one tag`;
+    return `spansToTags: spans ${first} and ${second} overlap at the token ${token}, but a token has only one tag; nested spans need the biaffine head`;
   });
 }

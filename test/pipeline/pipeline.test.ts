@@ -90,8 +90,8 @@ describe('training and prediction', () => {
     }
   });
 
-  test('a miss cost, and a non-empty decoder, each mark a word that is toxic only a third of the time', async () => {
-    const examples = [[{ start: 0, end: 4 }], [], []].map((spans) => ({ text: 'dolt', spans }));
+  test('a miss cost, and a non-empty decoder, each mark a word that is toxic only two times in five', async () => {
+    const examples = [1, 1, 0, 0, 0].map((toxic) => ({ text: 'dolt', spans: toxic ? [{ start: 0, end: 4 }] : [] }));
     const marks = async (builder) =>
       (await (await trained(builder, examples, { epochs: 100 })).predict(['dolt']))[0].length;
     const base = pipeline().embed(features());

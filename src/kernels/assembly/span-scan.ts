@@ -1,11 +1,5 @@
 // Finds the candidate spans in some rows of a float32 score matrix, four cells at a time.
 
-/** One class of four neighbouring cells. */
-function gather(at: usize, step: usize): v128 {
-  const two = v128.load32_lane(at + step, v128.load32_zero(at), 1);
-  return v128.load32_lane(at + 3 * step, v128.load32_lane(at + 2 * step, two, 2), 3);
-}
-
 /** Appends to the three lists, which hold `count` spans. Returns the new count, or -1 for NaN or +Infinity. */
 export function scan(
   row: usize,
@@ -28,14 +22,36 @@ export function scan(
     const stop = min(length, first + width);
     let record: f32 = -Infinity;
     for (let last = first, cell = row; last < stop; last += 4, cell += 4 * step) {
-      const none = inline.always(gather(cell, step));
-      let best = inline.always(gather(cell + 4, step));
-      let usable = v128.and(f32x4.lt(none, infinity), f32x4.lt(best, infinity));
-      for (let at = cell + 8; at < cell + step; at += 4) {
-        const label = inline.always(gather(at, step));
-        usable = v128.and(usable, f32x4.lt(label, infinity));
+      let none = infinity;
+      let best = f32x4.splat(-Infinity);
+      // NaN or +Infinity if any score is. An overflow only sends the matrix to the plain twin.
+      let sum = f32x4.splat(0);
+      // Loads four classes of each of four cells, and transposes them into a vector a class.
+      for (let at = cell, left = classes as i32; left > 0; at += 16, left -= 4) {
+        const a = v128.load(at);
+        const b = v128.load(at + step);
+        const c = v128.load(at + 2 * step);
+        const d = v128.load(at + 3 * step);
+        let ab = f32x4.shuffle(a, b, 0, 4, 1, 5);
+        let cd = f32x4.shuffle(c, d, 0, 4, 1, 5);
+        let label = f64x2.shuffle(ab, cd, 0, 2);
+        sum = f32x4.add(sum, label);
+        if (at === cell) none = label;
+        else best = f32x4.pmax(best, label);
+        if (left < 2) break;
+        label = f64x2.shuffle(ab, cd, 1, 3);
+        sum = f32x4.add(sum, label);
         best = f32x4.pmax(best, label);
+        if (left < 3) break;
+        ab = f32x4.shuffle(a, b, 2, 6, 3, 7);
+        cd = f32x4.shuffle(c, d, 2, 6, 3, 7);
+        label = f64x2.shuffle(ab, cd, 0, 2);
+        // With three classes left, the fourth is the next cell's, so the third stands in for it.
+        const fourth = left < 4 ? label : f64x2.shuffle(ab, cd, 1, 3);
+        sum = f32x4.add(sum, f32x4.add(label, fourth));
+        best = f32x4.pmax(best, f32x4.pmax(label, fourth));
       }
+      const usable = f32x4.lt(sum, infinity);
       const leads = v128.and(f32x4.gt(f32x4.sub(best, none), f32x4.splat(lead)), f32x4.gt(best, f32x4.splat(record)));
       if (!v128.any_true(v128.or(leads, v128.not(usable)))) continue;
       const inRow = (1 << min(4, stop - last)) - 1;
