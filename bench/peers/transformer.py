@@ -7,9 +7,7 @@ import transformers
 def step(model, ids, tags, weight, bias):
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    network = transformers.AutoModelForTokenClassification.from_pretrained(
-        model, num_labels=len(bias)
-    )
+    network = transformers.AutoModelForTokenClassification.from_pretrained(model, num_labels=len(bias))
     head = {
         "weight": torch.from_numpy(weight).reshape(-1, len(bias)).T,
         "bias": torch.from_numpy(bias),

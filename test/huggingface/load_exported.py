@@ -9,11 +9,7 @@ import transformers
 
 def run(folder, text):
     name = transformers.AutoConfig.from_pretrained(folder).architectures[0]
-    loader = (
-        transformers.AutoModelForTokenClassification
-        if "ForToken" in name
-        else transformers.AutoModel
-    )
+    loader = transformers.AutoModelForTokenClassification if "ForToken" in name else transformers.AutoModel
     model, report = loader.from_pretrained(folder, output_loading_info=True)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     inputs = tokenizer(

@@ -41,9 +41,7 @@ def main():
     export(BERT, "feature-extraction", "encoder")
     torch.manual_seed(0)
     options = {"id2label": dict(enumerate(LABELS)), "num_hidden_layers": 1}
-    model = transformers.AutoModelForTokenClassification.from_pretrained(
-        BERT, **options
-    ).eval()
+    model = transformers.AutoModelForTokenClassification.from_pretrained(BERT, **options).eval()
     torch.nn.init.normal_(model.classifier.weight, 0, 0.5)
     with tempfile.TemporaryDirectory() as source:
         model.save_pretrained(source)
@@ -55,10 +53,7 @@ def main():
             location="model.onnx_data",
         )
     tokenizer = Tokenizer.from_file(str(BERT / "tokenizer.json"))
-    logits = {
-        text: model(torch.tensor([tokenizer.encode(text).ids])).logits[0].tolist()
-        for text in TEXTS
-    }
+    logits = {text: model(torch.tensor([tokenizer.encode(text).ids])).logits[0].tolist() for text in TEXTS}
     (FIXTURES / "logits.json").write_text(json.dumps(logits) + "\n")
 
 

@@ -59,19 +59,12 @@ def small_charsmap():
             normalization_rule_tsv=rules.name,
             minloglevel=2,
         )
-    return sentencepiece_model_pb2.ModelProto.FromString(
-        model.getvalue()
-    ).normalizer_spec.precompiled_charsmap
+    return sentencepiece_model_pb2.ModelProto.FromString(model.getvalue()).normalizer_spec.precompiled_charsmap
 
 
 def framed(tokenizer, template):
-    specials = [
-        (name, tokenizer.token_to_id(name))
-        for name in re.findall(r"[\[<]\S+?[\]>]", template)
-    ]
-    tokenizer.post_processor = processors.TemplateProcessing(
-        single=template, special_tokens=specials
-    )
+    specials = [(name, tokenizer.token_to_id(name)) for name in re.findall(r"[\[<]\S+?[\]>]", template)]
+    tokenizer.post_processor = processors.TemplateProcessing(single=template, special_tokens=specials)
     return tokenizer
 
 
@@ -80,9 +73,7 @@ def word_piece(lowercase):
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-    tokenizer.train_from_iterator(
-        CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=specials)
-    )
+    tokenizer.train_from_iterator(CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=specials))
     return framed(tokenizer, "[CLS] $A [SEP]")
 
 
@@ -91,27 +82,17 @@ def byte_level():
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     alphabet = pre_tokenizers.ByteLevel.alphabet()
-    trainer = trainers.BpeTrainer(
-        vocab_size=300, special_tokens=specials, initial_alphabet=alphabet
-    )
+    trainer = trainers.BpeTrainer(vocab_size=300, special_tokens=specials, initial_alphabet=alphabet)
     tokenizer.train_from_iterator(CORPUS, trainer)
-    tokenizer.post_processor = processors.RobertaProcessing(
-        ("</s>", 2), ("<s>", 0), add_prefix_space=False
-    )
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
     return tokenizer
 
 
 def unigram(steps, specials, template):
     tokenizer = Tokenizer(models.Unigram())
-    tokenizer.normalizer = normalizers.Sequence(
-        [*steps, normalizers.Precompiled(small_charsmap())]
-    )
-    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
-    )
-    trainer = trainers.UnigramTrainer(
-        vocab_size=130, special_tokens=specials, unk_token="<unk>"
-    )
+    tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.Precompiled(small_charsmap())])
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
+    trainer = trainers.UnigramTrainer(vocab_size=130, special_tokens=specials, unk_token="<unk>")
     tokenizer.train_from_iterator(CORPUS, trainer)
     return framed(tokenizer, template)
 
@@ -152,9 +133,7 @@ def families():
             roberta,
         ),
         "albert": (
-            unigram(
-                [*plain, normalizers.Lowercase()], albert_specials, "[CLS] $A [SEP]"
-            ),
+            unigram([*plain, normalizers.Lowercase()], albert_specials, "[CLS] $A [SEP]"),
             {**bert, "embedding_size": 8, "num_hidden_groups": 2},
         ),
         "xlnet": (
@@ -192,49 +171,32 @@ def compute(model, tokenizer):
         inputs = {"input_ids": torch.tensor([encoding.ids])}
         if model.config.model_type != "distilbert":
             inputs["token_type_ids"] = torch.tensor([encoding.type_ids])
-        states = torch.cat(
-            model(**inputs, output_hidden_states=True).hidden_states[-LAYERS:], -1
-        )[0]
+        states = torch.cat(model(**inputs, output_hidden_states=True).hidden_states[-LAYERS:], -1)[0]
         for word in re.finditer(r"\S+", text):
-            inside = [
-                start < word.end() and end > word.start()
-                for start, end in encoding.offsets
-            ]
+            inside = [start < word.end() and end > word.start() for start, end in encoding.offsets]
             words.append(states[torch.tensor(inside)].mean(0))
     vectors = torch.stack(words)
-    weights = (
-        torch.sin(torch.arange(vectors.numel(), dtype=torch.float64))
-        / vectors.numel() ** 0.5
-    )
+    weights = torch.sin(torch.arange(vectors.numel(), dtype=torch.float64)) / vectors.numel() ** 0.5
     (vectors.flatten() * weights).sum().backward()
-    return vectors.detach(), {
-        name: p.grad for name, p in model.named_parameters() if p.grad is not None
-    }
+    return vectors.detach(), {name: p.grad for name, p in model.named_parameters() if p.grad is not None}
 
 
 def write_tiny():
     for family, (tokenizer, settings) in families().items():
         torch.manual_seed(0)
-        config = transformers.AutoConfig.for_model(
-            family, vocab_size=tokenizer.get_vocab_size(), **settings
-        )
+        config = transformers.AutoConfig.for_model(family, vocab_size=tokenizer.get_vocab_size(), **settings)
         model = transformers.AutoModel.from_config(config)
         # The usual start, with zero biases and tiny weights, would hide most faults.
         with torch.no_grad():
             for name, parameter in model.named_parameters():
-                parameter.normal_(
-                    1 if re.search("norm.weight", name, re.IGNORECASE) else 0, 0.25
-                )
+                parameter.normal_(1 if re.search("norm.weight", name, re.IGNORECASE) else 0, 0.25)
         folder = FIXTURES / family
         model.save_pretrained(folder)
         tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         if family == "bert":
             (folder / "tokenizer_config.json").write_text('{"do_lower_case": false}\n')
         vectors, gradients = compute(model, tokenizer)
-        expected = {
-            name: values.float().contiguous()
-            for name, values in {"vectors": vectors, **gradients}.items()
-        }
+        expected = {name: values.float().contiguous() for name, values in {"vectors": vectors, **gradients}.items()}
         save_file(expected, FIXTURES / f"{family}.expected.safetensors")
 
 
@@ -258,16 +220,10 @@ def write_real():
         )
         results[name] = {
             "sampleEvery": SAMPLE_EVERY,
-            "vectors": [
-                short(value) for value in vectors.flatten()[::SAMPLE_EVERY].tolist()
-            ],
-            "gradients": {
-                key: summary(gradient) for key, gradient in gradients.items()
-            },
+            "vectors": [short(value) for value in vectors.flatten()[::SAMPLE_EVERY].tolist()],
+            "gradients": {key: summary(gradient) for key, gradient in gradients.items()},
         }
-    (FIXTURES / "real.json").write_text(
-        json.dumps(results, separators=(",", ":")) + "\n"
-    )
+    (FIXTURES / "real.json").write_text(json.dumps(results, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

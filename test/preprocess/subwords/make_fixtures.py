@@ -45,9 +45,7 @@ HARD = [
 
 
 def added(content, index, **flags):
-    plain = dict.fromkeys(
-        ["single_word", "lstrip", "rstrip", "normalized", "special"], False
-    )
+    plain = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
     return {"id": index, "content": content} | plain | flags
 
 
@@ -81,9 +79,7 @@ def variants():
     }
     digits = {"type": "Digits", "individual_digits": True}
     punctuation = {"type": "Punctuation", "behavior": "Isolated"}
-    size = len(
-        json.loads((TINY / "distilbert/tokenizer.json").read_text())["model"]["vocab"]
-    )
+    size = len(json.loads((TINY / "distilbert/tokenizer.json").read_text())["model"]["vocab"])
     return [
         *[
             (family, {})
@@ -148,26 +144,17 @@ def variants():
 
 def line(tokenizer, text):
     encoding = tokenizer.encode(text)
-    return " ".join(
-        f"{index}:{start}-{end}"
-        for index, (start, end) in zip(encoding.ids, encoding.offsets)
-    )
+    return " ".join(f"{index}:{start}-{end}" for index, (start, end) in zip(encoding.ids, encoding.offsets))
 
 
 def digest(tokenizer, texts):
-    return hashlib.sha256(
-        "\n".join(line(tokenizer, text) for text in texts).encode()
-    ).hexdigest()
+    return hashlib.sha256("\n".join(line(tokenizer, text) for text in texts).encode()).hexdigest()
 
 
 def main(folder):
     tiny = []
     for family, patch in variants():
-        tokenizer = Tokenizer.from_str(
-            json.dumps(
-                json.loads((TINY / family / "tokenizer.json").read_text()) | patch
-            )
-        )
+        tokenizer = Tokenizer.from_str(json.dumps(json.loads((TINY / family / "tokenizer.json").read_text()) | patch))
         tiny.append(
             {
                 "family": family,
@@ -177,9 +164,7 @@ def main(folder):
         )
     posts = []
     for split in ["train", "trial", "test"]:
-        with open(
-            Path(folder) / f"tsd_{split}.csv", newline="", encoding="utf-8"
-        ) as file:
+        with open(Path(folder) / f"tsd_{split}.csv", newline="", encoding="utf-8") as file:
             posts += [row["text"] for row in csv.DictReader(file)]
     real = []
     for name in REAL:
@@ -196,9 +181,7 @@ def main(folder):
             }
         )
     (HERE / "fixtures").mkdir(exist_ok=True)
-    (HERE / "fixtures/python.json").write_text(
-        json.dumps({"texts": HARD, "tiny": tiny, "real": real}, indent=0) + "\n"
-    )
+    (HERE / "fixtures/python.json").write_text(json.dumps({"texts": HARD, "tiny": tiny, "real": real}, indent=0) + "\n")
 
 
 if __name__ == "__main__":
