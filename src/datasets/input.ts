@@ -5,9 +5,9 @@ import { ToxspanError } from '../common/errors.js';
 export const MAX_RECORD_LENGTH = 20_000_000;
 
 /** How much of a file's start may decide its format and hold its header. */
-export const HEAD_LENGTH = 65_536;
+const HEAD_LENGTH = 65_536;
 
-export const LINE_END = /\r\n?|\n/g;
+const LINE_END = /\r\n?|\n/g;
 
 export const countLines = (text: string): number => text.match(LINE_END)?.length ?? 0;
 

@@ -1,5 +1,7 @@
 // Finds toxic spans with the embedded model.
+
 import * as v from 'valibot';
+import { decodeBase64 } from '../common/bytes.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { thresholdDecoder } from '../heads/threshold.js';
 import { type TagScores, viterbiDecoder } from '../heads/viterbi.js';
@@ -19,13 +21,6 @@ export interface DetectOptions {
 const Options = v.strictObject({ threshold: v.optional(probability), assumeToxic: v.optional(v.boolean()) });
 
 let network: Network | undefined;
-
-function decodeBase64(text: string): Uint8Array {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
-}
 
 function hasWord(text: string): boolean {
   return /[\p{L}\p{N}]/u.test(text);

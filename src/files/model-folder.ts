@@ -1,12 +1,14 @@
 // Models as folders.
+
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
 import { type BackendName, loadBackend } from '../backends/load.js';
+import type { Files } from '../common/bytes.js';
 import { knownKeys } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import { type Files, MANIFEST, readManifest, savedSteps } from '../pipeline/format.js';
+import { MANIFEST, readManifest, savedSteps } from '../pipeline/format.js';
 import { type Model, modelFromFiles, type Predictor } from '../pipeline/model.js';
 import type { StepSource } from '../pipeline/registry.js';
 import { writeFolderAtomic } from './atomic.js';

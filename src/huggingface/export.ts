@@ -1,13 +1,15 @@
 // Writes a trained model's transformer as a Hugging Face folder.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { encodeJson, type Files } from '../common/bytes.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
 import { readSafetensors, type Weights, writeSafetensors } from '../common/safetensors.js';
 import { readArchitecture } from '../encoders/transformer/architecture.js';
-import { type Files, jsonBytes, readJson } from '../encoders/transformer/pretrained.js';
+import { readJson } from '../encoders/transformer/pretrained.js';
 import { writeFolderAtomic } from '../files/atomic.js';
 import { readModelFiles } from '../files/model-folder.js';
-import { checkSeal, MANIFEST, type Manifest, readManifest } from '../pipeline/format.js';
+import { checkSeal, MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/format.js';
 import { type Scheme, schemeTags } from '../tagging/schemes.js';
 
 export interface ExportResult {
@@ -51,7 +53,7 @@ function convert(saved: Files): ExportResult & { files: Files } {
   const original = readJson(files, 'config.json');
   const { className, prefix } = readArchitecture(original);
   const config = Object.fromEntries(Object.entries(original).filter(([key]) => !STALE.test(key)));
-  const weights = readSafetensors(saved['weights.safetensors']);
+  const weights = readSafetensors(saved[WEIGHTS]);
   let tensors = withoutPrefix(weights, own).filter(([name]) => !name.startsWith('mix.'));
 
   const encoderOnly = whyNoClassifier(manifest);
@@ -71,7 +73,7 @@ function convert(saved: Files): ExportResult & { files: Files } {
   }
   const architecture = className + (encoderOnly ? 'Model' : 'ForTokenClassification');
   files['model.safetensors'] = writeSafetensors(new Map(tensors), { format: 'pt' });
-  files['config.json'] = jsonBytes({ ...config, architectures: [architecture] });
+  files['config.json'] = encodeJson({ ...config, architectures: [architecture] });
   return { architecture, encoderOnly, files };
 }
 

@@ -15,7 +15,7 @@ import {
   readPretrained,
 } from '../encoders/transformer/pretrained.js';
 import { scoreSpans } from '../metrics/index.js';
-import { toDocument } from '../pipeline/documents.js';
+import { documentChunks } from '../pipeline/documents.js';
 import type { Predictor } from '../pipeline/model.js';
 import { wordTokenizer } from '../pipeline/words.js';
 import { type TagDecoding, tagDecoder } from '../preprocess/subwords/logits.js';
@@ -40,7 +40,7 @@ const Config = v.object({
   toxspan: v.optional(v.looseObject({ words: v.optional(v.looseObject({})) }), {}),
 });
 
-/** Texts tokenized at a time, which bounds the memory of a long list. */
+/** Texts tokenized at a time. */
 const CHUNK = 256;
 
 /**
@@ -70,11 +70,9 @@ export async function loadTokenClassifier(model: string, options: TokenClassifie
   if (classes !== width) throw new ToxspanError(`${model} gives ${classes} logits a subword, but has ${width} labels`);
 
   const predict: Predictor['predict'] = async (texts) => {
-    if (!Array.isArray(texts)) throw new ToxspanError('predict takes an array of texts; write predict([text])');
     const spans: Span[][] = [];
-    for (let first = 0; first < texts.length; first += CHUNK) {
-      const ready = texts.slice(first, first + CHUNK).map((input, i) => {
-        const document = toDocument(`predict: text ${first + i + 1}`, input, tokenizer);
+    for (const documents of documentChunks(texts, tokenizer, CHUNK)) {
+      const ready = documents.map((document) => {
         const encoded = encode(document.text);
         return { ...document, ...plan(document, encoded), subwords: encoded.filter(({ special }) => !special) };
       });

@@ -1,4 +1,5 @@
 // Loads the WebAssembly kernels, synchronously and on first use, and lays arrays out in their memory.
+import { decodeBase64 } from '../common/bytes.js';
 
 /** A running kernel. The views cover its whole memory, and last until the kernel is asked for again. */
 export interface Instance<Name extends string> {
@@ -24,7 +25,7 @@ export function setWebAssembly(value: boolean): void {
 
 function compile(base64: string): WebAssembly.Module | null {
   try {
-    return new WebAssembly.Module(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+    return new WebAssembly.Module(decodeBase64(base64));
   } catch {
     // No WebAssembly, no SIMD, a policy against compiling bytes, or an older Chrome's 4 kB limit on the main thread.
     return null;

@@ -22,6 +22,16 @@ export function toDocument(caller: string, input: Input, tokenizer: Tokenizer): 
   return { text, tokens };
 }
 
+/** The documents of a call to `predict`. Only `size` texts are tokenized at a time, which bounds a long list's memory. */
+export function* documentChunks(texts: readonly Input[], tokenizer: Tokenizer, size: number): Generator<Document[]> {
+  if (!Array.isArray(texts)) throw new ToxspanError('predict takes an array of texts; write predict([text])');
+  for (let first = 0; first < texts.length; first += size) {
+    yield texts
+      .slice(first, first + size)
+      .map((input, i) => toDocument(`predict: text ${first + i + 1}`, input, tokenizer));
+  }
+}
+
 /** The indices of the documents that have tokens, in batches of like length and bounded size. */
 export function batchesByLength(documents: readonly Document[]): number[][] {
   const length = (index: number): number => documents[index].tokens.length;

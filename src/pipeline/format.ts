@@ -1,7 +1,9 @@
 // The saved form of a model: toxspan.json, weights.safetensors, and any files of its encoders. See docs/pipeline.md.
+
 import crc32 from 'crc-32';
 import * as v from 'valibot';
 import type { Backend } from '../backends/backend.js';
+import { encodeJson, type Files } from '../common/bytes.js';
 import { locate, quote, ToxspanError } from '../common/errors.js';
 import { readSafetensors, writeSafetensors } from '../common/safetensors.js';
 import { type JsonObject, size } from '../common/schema.js';
@@ -10,11 +12,8 @@ import { Network } from './network.js';
 import { checkPlan, type Plan } from './plan.js';
 import { findStep, type StepSource } from './registry.js';
 
-/** A folder's files, by name. */
-export type Files = Record<string, Uint8Array>;
-
 export const MANIFEST = 'toxspan.json';
-const WEIGHTS = 'weights.safetensors';
+export const WEIGHTS = 'weights.safetensors';
 const FORMAT_VERSION = 1;
 
 const JsonRecord = v.custom<JsonObject>((value) => typeof value === 'object' && value !== null);
@@ -33,10 +32,6 @@ const Manifest = v.object({
 });
 
 export type Manifest = v.InferOutput<typeof Manifest>;
-
-export function encodeJson(value: unknown): Uint8Array {
-  return new TextEncoder().encode(`${JSON.stringify(value, null, 2)}\n`);
-}
 
 /** Reads a JSON file that carries a `formatVersion`, and refuses a newer one before looking at the rest. */
 export function decodeJson<S extends v.GenericSchema>(files: Files, name: string, schema: S): v.InferOutput<S> {

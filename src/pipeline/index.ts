@@ -1,5 +1,6 @@
 export type { Backend, FileAccess, Floats } from '../backends/backend.js';
 export { plainBackend } from '../backends/plain.js';
+export type { Files } from '../common/bytes.js';
 export { dropout } from '../encoders/dropout.js';
 export { type HashedFeaturesOptions, hashedFeatures } from '../encoders/hashed-features.js';
 export type { FeatureFunction } from '../encoders/hashed-templates.js';
@@ -13,7 +14,6 @@ export type * from '../steps/types.js';
 export { type PipelineBuilder, pipeline } from './builder.js';
 export type { PipelineConfig, StepConfig } from './config.js';
 export type { Input } from './documents.js';
-export type { Files } from './format.js';
 export { type LoadOptions, type Model, modelFromFiles, type Predictor, type TrainOptions } from './model.js';
 export { type PresetName, preset } from './presets.js';
 export type { StepFactories, StepSource } from './registry.js';

@@ -1,13 +1,15 @@
 // A built pipeline: the object that users train, run and save.
+
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
+import type { Files } from '../common/bytes.js';
 import { knownKeys } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
 import type { Example, Span } from '../spans/types.js';
-import { type Input, predictInBatches, toDocument } from './documents.js';
-import { type Files, loadNetwork, planOf, readManifest, saveNetwork } from './format.js';
+import { documentChunks, type Input, predictInBatches } from './documents.js';
+import { loadNetwork, planOf, readManifest, saveNetwork } from './format.js';
 import type { Network } from './network.js';
 import type { Plan } from './plan.js';
 import type { StepSource } from './registry.js';
@@ -24,7 +26,7 @@ export interface Predictor {
   evaluate(examples: readonly Example[]): Promise<SpanScores>;
 }
 
-/** Texts tokenized at a time, which bounds the memory of a long list. */
+/** Texts tokenized at a time. */
 const CHUNK = 1024;
 
 export class Model implements Predictor {
@@ -65,13 +67,9 @@ export class Model implements Predictor {
   }
 
   async predict(texts: readonly Input[]): Promise<Span[][]> {
-    if (!Array.isArray(texts)) throw new ToxspanError('predict takes an array of texts; write predict([text])');
     const { network } = this;
     const spans: Span[][] = [];
-    for (let first = 0; first < texts.length; first += CHUNK) {
-      const documents = texts
-        .slice(first, first + CHUNK)
-        .map((input, i) => toDocument(`predict: text ${first + i + 1}`, input, this.#plan.tokenizer));
+    for (const documents of documentChunks(texts, this.#plan.tokenizer, CHUNK)) {
       const found = await predictInBatches(documents, async (indices) =>
         network.predict(await network.prepare(indices.map((index) => documents[index]))),
       );

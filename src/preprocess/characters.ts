@@ -5,10 +5,10 @@ export const WORD = 1;
 export const SPACE = 2;
 /** A letter of a script that is written without spaces. */
 export const UNSPACED = 3;
-export const PICTURE = 4;
-export const FLAG_HALF = 5;
+const PICTURE = 4;
+const FLAG_HALF = 5;
 /** Belongs to the character before it. */
-export const MARK = 6;
+const MARK = 6;
 /** Zero-width spaces, soft hyphens and direction marks. */
 export const INVISIBLE = 7;
 export const PUNCTUATION = 8;

@@ -12,7 +12,7 @@ function isRange(start: number, end: number): boolean {
 }
 
 /** Whether a UTF-16 index falls between the two halves of one character. */
-export function splitsCharacter(text: string, index: number): boolean {
+function splitsCharacter(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }
 

@@ -1,9 +1,11 @@
 // Finds a Hugging Face model's ONNX graph, and runs windows of subwords through it.
+
 import type { FileAccess, Floats } from '../../backends/backend.js';
 import type { OnnxBackend, OnnxSession } from '../../backends/onnx-session.js';
+import type { Files } from '../../common/bytes.js';
 import { ToxspanError } from '../../common/errors.js';
 import { longestFirst, type Plan, usedRows, type Window } from '../../preprocess/subwords/windows.js';
-import { type Files, readJson, shellWord } from './pretrained.js';
+import { readJson, shellWord } from './pretrained.js';
 
 const GRAPH = 'model.onnx';
 /** Starts the saved name of a file that the graph keeps its tensors in. */

@@ -1,14 +1,14 @@
 // Reads the files that every Hugging Face model has: its config and its tokenizer.
+
 import * as v from 'valibot';
 import type { Backend, FileAccess } from '../../backends/backend.js';
+import { encodeJson, type Files } from '../../common/bytes.js';
 import { OptionError, ToxspanError } from '../../common/errors.js';
 import { parseOptions, size } from '../../common/schema.js';
 import { POOLINGS, type Pooling } from '../../preprocess/subwords/pooling.js';
 import { type Subword, SubwordTokenizer } from '../../preprocess/subwords/tokenizer.js';
 import { type Plan, planWindows } from '../../preprocess/subwords/windows.js';
 import type { Document } from '../../steps/types.js';
-
-export type Files = Record<string, Uint8Array>;
 
 /** The options that the transformer and the ONNX encoder share. */
 export interface PretrainedOptions {
@@ -45,10 +45,6 @@ export function checkJson<S extends v.GenericSchema>(name: string, schema: S, js
   } catch (cause) {
     throw new ToxspanError((cause as Error).message, { cause });
   }
-}
-
-export function jsonBytes(json: unknown): Uint8Array {
-  return new TextEncoder().encode(`${JSON.stringify(json, null, 2)}\n`);
 }
 
 export function filesOf({ files }: Backend): FileAccess {
@@ -119,7 +115,7 @@ export async function readPretrained(access: FileAccess, model: string): Promise
     const settings = files['tokenizer_config.json'] ? readJson(files, 'tokenizer_config.json') : {};
     const vocabulary = typeof settings.do_lower_case === 'boolean' && (await access.modelFile(model, 'vocab.txt'));
     if (!vocabulary) throw new ToxspanError(`${model} has no tokenizer.json. ${conversionHint(model)}`);
-    files['tokenizer.json'] = jsonBytes(wordPieceTokenizer(vocabulary, settings));
+    files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
   }
   return files;
 }

@@ -1,6 +1,8 @@
 // The pipeline step that gives each word a pretrained transformer's vector.
+
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
+import type { Files } from '../../common/bytes.js';
 import { locate, OptionError } from '../../common/errors.js';
 import { dropoutRate, parseOptions, size } from '../../common/schema.js';
 import type { Random } from '../../kernels/random.js';
@@ -13,7 +15,6 @@ import { wordFeatures } from './features.js';
 import { declareNetwork } from './network.js';
 import {
   createPlanner,
-  type Files,
   filesOf,
   type PretrainedOptions,
   pretrainedOptions,

@@ -1,7 +1,9 @@
 // A checkpoint is a saved model with the latest weights, plus all else that the run needs to go on.
+
 import crc32 from 'crc-32';
 import * as v from 'valibot';
 import type { Backend, Floats } from '../../backends/backend.js';
+import { encodeJson, type Files } from '../../common/bytes.js';
 import { OptionError } from '../../common/errors.js';
 import { readSafetensors, writeSafetensors } from '../../common/safetensors.js';
 import { count } from '../../common/schema.js';
@@ -9,8 +11,6 @@ import type { Example } from '../../spans/types.js';
 import {
   checkSeal,
   decodeJson,
-  encodeJson,
-  type Files,
   loadNetwork,
   MANIFEST,
   readManifest,

@@ -1,8 +1,9 @@
 // SentencePiece's compiled normalisation rules: a double-array trie over UTF-8 bytes, then the replacements.
+import { decodeBase64 } from '../../common/bytes.js';
 
 /** Returns the function that normalises one grapheme, by the rules that Python's `tokenizers` applies. */
 export function charsMap(base64: string): (grapheme: string) => string | undefined {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const bytes = decodeBase64(base64);
   const trieBytes = new DataView(bytes.buffer).getUint32(0, true);
   const trie = new Uint32Array(bytes.buffer, 4, trieBytes / 4);
   const replacements = bytes.subarray(4 + trieBytes);
