@@ -41,14 +41,14 @@ rmSync('dist', { recursive: true, force: true });
 export default defineConfig([
   {
     ...shared,
-    entry: { ...libraries, ...parts, cli: 'src/cli.ts', thread: 'src/batch/thread.ts' },
+    entry: { ...libraries, ...parts, cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
     format: 'esm',
     // scripts/copy-types.mjs makes those of CommonJS from these.
     dts: { entry: libraries },
   },
   {
     ...shared,
-    entry: { ...libraries, weights: 'src/detect/model.generated.ts' },
+    entry: { ...libraries, weights: 'src/detector/model.generated.ts' },
     format: 'cjs',
     // Enough for createRequire. tsup's own shim runs in every entry point, and throws in a browser.
     define: { 'import.meta.url': '__filename' },

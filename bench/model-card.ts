@@ -3,12 +3,12 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { englishDataset, englishRecommendedTransformers, RegExpMatcher } from 'obscenity';
 import { mean } from '../src/common/mean.js';
-import { labelVotes } from '../src/compact/samples.js';
 import { readCivil } from '../src/datasets/civil.js';
 import { readDataset } from '../src/datasets/index.js';
 import { readRatedPosts } from '../src/datasets/ratings.js';
-import { LABELS } from '../src/detect/network.js';
 import { type DetectOptions, detect, type Span } from '../src/detect.js';
+import { LABELS } from '../src/detector/network.js';
+import { labelVotes } from '../src/detector/training/samples.js';
 import { scoreSpans } from '../src/metrics/index.js';
 import { dataFile } from './harness.js';
 

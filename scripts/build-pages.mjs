@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 const source = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url));
 
-// The page gets the weights from a script of their own, which src/playground/files.ts makes from the library's copy.
+// The page gets the weights from a script of their own, which src/cli/playground/files.ts makes from the library's copy.
 const weightsFromGlobal = {
   name: 'weights',
   setup(bundler) {
@@ -30,14 +30,14 @@ function writeAssets(folder, lines) {
   renameSync(draft, module);
 }
 
-writeAssets('report', [
-  ['REPORT_SCRIPT: string', await bundle('report/browser/main.ts')],
-  ['REPORT_STYLE: string', await bundle('report/browser/report.css')],
+writeAssets('research/report', [
+  ['REPORT_SCRIPT: string', await bundle('research/report/browser/main.ts')],
+  ['REPORT_STYLE: string', await bundle('research/report/browser/report.css')],
 ]);
 
 const files = {
-  'playground.css': await bundle('playground/browser/playground.css'),
-  'playground.js': await bundle('playground/browser/main.ts'),
-  'index.html': readFileSync(source('playground/browser/index.html'), 'utf8'),
+  'playground.css': await bundle('cli/playground/browser/playground.css'),
+  'playground.js': await bundle('cli/playground/browser/main.ts'),
+  'index.html': readFileSync(source('cli/playground/browser/index.html'), 'utf8'),
 };
-writeAssets('playground', [['PLAYGROUND_FILES: Record<string, string>', files]]);
+writeAssets('cli/playground', [['PLAYGROUND_FILES: Record<string, string>', files]]);

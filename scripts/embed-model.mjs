@@ -6,7 +6,7 @@ const files = ['detector.json', 'words.txt', 'weights.safetensors'].map((name) =
   readFileSync(new URL(`../models/embedded/${name}`, import.meta.url), 'base64'),
 ]);
 const [draft, module] = ['draft', 'model'].map(
-  (name) => new URL(`../src/detect/${name}.generated.ts`, import.meta.url),
+  (name) => new URL(`../src/detector/${name}.generated.ts`, import.meta.url),
 );
 writeFileSync(
   draft,

@@ -15,7 +15,7 @@ import { addQueue } from './cli/queue.js';
 import { addReproduce } from './cli/reproduce.js';
 import { addTrain } from './cli/train.js';
 import { addTrainDetector } from './cli/train-detector.js';
-import { neutralise } from './report/neutralise.js';
+import { neutralise } from './research/report/neutralise.js';
 
 /** A mistyped option is echoed, and may hold a server's address. */
 const withoutPasswords = (message: string): string => message.replace(/(:\/\/[^\s:@/]*:)\S*@/g, '$1***@');

@@ -8,8 +8,8 @@ export {
   type DetectOptions,
   type Detector,
   type Segment,
-} from './detect/detector.js';
-export { analyze, censor, detect, highlight, segments } from './detect/embedded.js';
-export type { ToxicLabel } from './detect/scorer.js';
-export type { ToxicSpan } from './detect/spans.js';
+} from './detector/detector.js';
+export { analyze, censor, detect, highlight, segments } from './detector/embedded.js';
+export type { ToxicLabel } from './detector/scorer.js';
+export type { ToxicSpan } from './detector/spans.js';
 export type { Span } from './spans/types.js';

@@ -2,10 +2,10 @@
 export * from './biaffine/index.js';
 export { OptionError, ToxspanError } from './common/errors.js';
 export * from './crf/index.js';
+export * from './decoding/index.js';
 export type { Scores, ScoresInput } from './kernels/scores.js';
 export * from './metrics/index.js';
 export * from './pipeline/index.js';
 export * from './preprocess/index.js';
-export * from './probabilities/index.js';
 export * from './spans/index.js';
 export * from './tagging/index.js';

@@ -1,9 +1,7 @@
 // toxspan/tfjs: the pipeline steps and the layers that run on TensorFlow.js.
 import * as tf from '@tensorflow/tfjs';
-import { BiaffineLayer } from './biaffine/scorer.js';
-import { CrfLayer } from './crf/layer.js';
-import { biLstm } from './encoders/bilstm.js';
-import { charCnn, charLstm } from './encoders/characters.js';
+import { BiaffineLayer } from './layers/biaffine.js';
+import { CrfLayer } from './layers/crf.js';
 import {
   BiLstmLayer,
   CharCnnLayer,
@@ -11,24 +9,26 @@ import {
   LayerMixLayer,
   SequenceDropoutLayer,
   WordEmbeddingsLayer,
-} from './encoders/layers.js';
-import { transformer } from './encoders/transformer/index.js';
-import { wordEmbeddings } from './encoders/word-embeddings.js';
-import { biaffineHead } from './heads/biaffine.js';
-import { biaffineDecoder } from './heads/biaffine-decoder.js';
+} from './layers/encoders.js';
+import { biLstm } from './steps/encoders/bilstm.js';
+import { charCnn, charLstm } from './steps/encoders/characters.js';
+import { transformer } from './steps/encoders/transformer/index.js';
+import { wordEmbeddings } from './steps/encoders/word-embeddings.js';
+import { biaffineHead } from './steps/heads/biaffine.js';
+import { biaffineDecoder } from './steps/heads/biaffine-decoder.js';
 
 export { tfjsBackend } from './backends/tfjs.js';
-export type { LayerOptions } from './backends/tfjs-layer.js';
-export type { BiaffineLayerOptions } from './biaffine/scorer.js';
-export type { CrfLayerOptions } from './crf/layer.js';
-export type { BiLstmOptions } from './encoders/bilstm.js';
-export type { CharCnnOptions, CharLstmOptions } from './encoders/characters.js';
-export * from './encoders/transformer/index.js';
-export type { WordEmbeddingsOptions } from './encoders/word-embeddings.js';
-export { readWordVectors, type WordVectorOptions, type WordVectors } from './encoders/word-vectors.js';
-export type { BiaffineHeadOptions } from './heads/biaffine.js';
-export type { BiaffineDecoderOptions, SpanOutput } from './heads/biaffine-decoder.js';
-export { crfHead, softmaxHead } from './heads/tagging.js';
+export type { BiaffineLayerOptions } from './layers/biaffine.js';
+export type { CrfLayerOptions } from './layers/crf.js';
+export type { LayerOptions } from './layers/sequence-layer.js';
+export type { BiLstmOptions } from './steps/encoders/bilstm.js';
+export type { CharCnnOptions, CharLstmOptions } from './steps/encoders/characters.js';
+export * from './steps/encoders/transformer/index.js';
+export type { WordEmbeddingsOptions } from './steps/encoders/word-embeddings.js';
+export { readWordVectors, type WordVectorOptions, type WordVectors } from './steps/encoders/word-vectors.js';
+export type { BiaffineHeadOptions } from './steps/heads/biaffine.js';
+export type { BiaffineDecoderOptions, SpanOutput } from './steps/heads/biaffine-decoder.js';
+export { crfHead, softmaxHead } from './steps/heads/tagging.js';
 export {
   BiaffineLayer,
   BiLstmLayer,

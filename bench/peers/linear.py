@@ -1,4 +1,4 @@
-"""python-crfsuite, given the features of src/encoders/hashed-templates.ts as strings."""
+"""python-crfsuite, given the features of src/steps/encoders/hashed-templates.ts as strings."""
 
 import re
 import tempfile

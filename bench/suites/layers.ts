@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import * as tf from '@tensorflow/tfjs';
 import { loadBackend } from '../../src/backends/load.js';
-import { hasPeer } from '../../src/backends/peers.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { BiLstmLayer, CrfLayer } from '../../src/tfjs.js';
 import { assertClose, compare, normals, skip } from '../harness.js';
 

@@ -4,10 +4,10 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileAccess } from '../../src/backends/file-access.js';
 import { withOnnx } from '../../src/backends/onnx.js';
-import { hasPeer } from '../../src/backends/peers.js';
 import { plainBackend } from '../../src/backends/plain.js';
+import { fileAccess } from '../../src/common/file-access.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { crfHead, pipeline, tokenize } from '../../src/index.js';
 import { onnxEncoder, readDataset } from '../../src/node.js';
 import { assertClose, compare, dataFile, Unavailable } from '../harness.js';

@@ -1,5 +1,5 @@
 // The peak memory of a process that fine-tunes BERT-base at batch 8 with AdamW, scores it and saves it.
-import { hasPeer } from '../../src/backends/peers.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { batchOf, tagger } from '../fine-tuning.js';
 import { report, Unavailable } from '../harness.js';
 import { markdown } from '../report.js';

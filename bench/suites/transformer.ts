@@ -1,12 +1,12 @@
 // A fine-tuning step of MiniLM-L6, with dropout, clipping and AdamW, against PyTorch on as many threads.
 import { availableParallelism } from 'node:os';
-import { hasPeer } from '../../src/backends/peers.js';
-import type { TagScores } from '../../src/heads/viterbi.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { tokenize } from '../../src/index.js';
 import { seededRandom } from '../../src/kernels/random.js';
 import { Optimizer } from '../../src/pipeline/training/optimizer.js';
 import { parseSettings } from '../../src/pipeline/training/settings.js';
 import type { Plan } from '../../src/preprocess/subwords/windows.js';
+import type { TagScores } from '../../src/steps/heads/viterbi.js';
 import { batchOf, tagger } from '../fine-tuning.js';
 import { assertClose, compare, skip } from '../harness.js';
 

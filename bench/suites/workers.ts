@@ -9,8 +9,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'csv-stringify/sync';
+import { writeFileAtomic } from '../../src/common/atomic.js';
 import { readDataset } from '../../src/datasets/read.js';
-import { writeFileAtomic } from '../../src/files/atomic.js';
 import { compare, dataFile, report, Unavailable } from '../harness.js';
 import { markdown } from '../report.js';
 

@@ -2,10 +2,10 @@
 import util from 'node:util';
 import { oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
+import { fileAccess } from '../common/file-access.js';
+import { checkPeers, hasPeer, requirePeer } from '../common/peers.js';
 import type { Backend } from './backend.js';
-import { fileAccess } from './file-access.js';
 import type { OnnxOptions } from './onnx.js';
-import { checkPeers, hasPeer, requirePeer } from './peers.js';
 import { plainBackend } from './plain.js';
 
 export const BACKEND_NAMES = ['auto', 'plain', 'cpu', 'wasm', 'node', 'node-gpu', 'onnx'] as const;

@@ -2,10 +2,10 @@
 import * as v from 'valibot';
 import { oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
+import { requirePeer } from '../common/peers.js';
 import { parseOptions, size } from '../common/schema.js';
 import type { Backend } from './backend.js';
 import type { OnnxBackend, OnnxSession } from './onnx-session.js';
-import { requirePeer } from './peers.js';
 
 /** @inline */
 export interface OnnxOptions {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { ToxspanError } from '../common/errors.js';
-import { openSystem } from '../systems/open.js';
+import { openSystem } from '../storage/open.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
@@ -24,8 +24,8 @@ async function ownCivil(path: string, flags: AuditFlags): Promise<string[]> {
 }
 
 async function run(flags: AuditFlags): Promise<void> {
-  const { audit } = await import('../audit/audit.js');
-  const { renderAudit } = await import('../audit/render.js');
+  const { audit } = await import('../research/audit/audit.js');
+  const { renderAudit } = await import('../research/audit/render.js');
   const { readCivil } = await import('../datasets/civil.js');
   const { readIdentity } = await import('../datasets/identity.js');
   const { readDataset } = await import('../datasets/read.js');

@@ -1,8 +1,8 @@
 // toxspan detect: marks the spans in texts.
 import type { Command } from 'commander';
-import { localRunner, type Runner } from '../batch/shards.js';
 import { OptionError } from '../common/errors.js';
-import { openSystem } from '../systems/open.js';
+import { openSystem } from '../storage/open.js';
+import { localRunner, type Runner } from './batch/shards.js';
 import { addMarkingOptions, type MarkingFlags, markTexts } from './marking.js';
 import { note, warn } from './messages.js';
 import { addTableOptions, examples } from './options.js';
@@ -25,7 +25,7 @@ async function startRunner(flags: DetectFlags, typing: boolean): Promise<Runner>
     // The embedded model gains nothing from batches, and a pipe should get each answer as its line comes.
     return localRunner(await openSystem(choice), choice.model && !typing ? MODEL_ROWS : 1);
   }
-  const { poolRunner } = await import('../batch/pool.js');
+  const { poolRunner } = await import('./batch/pool.js');
   return poolRunner(choice, flags.workers, choice.model ? MODEL_ROWS : EMBEDDED_ROWS);
 }
 

@@ -73,7 +73,7 @@ async function scoreStream(file: string, flags: EvaluateFlags): Promise<SpanScor
 
 async function run(file: string, flags: EvaluateFlags): Promise<void> {
   checkCall(file, flags);
-  const { renderComparison, renderScores } = await import('../report/terminal.js');
+  const { renderComparison, renderScores } = await import('../research/report/terminal.js');
   const print = (result: object, table: string): Promise<void> =>
     writeOutput([flags.json ? `${JSON.stringify(result)}\n` : table]);
   const { report, log: logs = [], offsets } = flags;

@@ -4,7 +4,7 @@ import { note } from './messages.js';
 import { examples } from './options.js';
 
 async function run({ model, out }: { model: string; out: string }): Promise<void> {
-  const { exportModel } = await import('../huggingface/export.js');
+  const { exportModel } = await import('../storage/export.js');
   const { architecture, encoderOnly } = await exportModel(model, out);
   note(`Wrote ${architecture} to ${out}${encoderOnly ? `: the encoder alone, since ${encoderOnly}` : ''}.`);
 }

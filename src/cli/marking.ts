@@ -1,9 +1,9 @@
 // What detect and queue share: rows go through a runner, and come out as text in the chosen format.
 import type { Command } from 'commander';
-import { predictInShards, type Runner } from '../batch/shards.js';
 import { ToxspanError } from '../common/errors.js';
 import type { DatasetRow } from '../datasets/types.js';
 import type { Span } from '../spans/types.js';
+import { predictInShards, type Runner } from './batch/shards.js';
 import { warn } from './messages.js';
 import { choice, readOptions, type TableFlags } from './options.js';
 import { toTerminal } from './output.js';
@@ -73,7 +73,7 @@ async function* renumber(rows: Marked, write: (rows: Marked) => AsyncIterable<st
 }
 
 async function* renderPosts(rows: Marked, colour: boolean): AsyncGenerator<string> {
-  const { renderPost } = await import('../report/terminal.js');
+  const { renderPost } = await import('../research/report/terminal.js');
   for await (const { text, spans } of rows) yield renderPost(text, spans, colour);
 }
 
@@ -86,7 +86,7 @@ export async function markTexts(
 ): Promise<AsyncIterable<string>> {
   const { format, offsets, output } = flags;
   const rows = mark(input, runner, flags, label);
-  if (format === 'html') return (await import('../report/html.js')).renderPage(rows);
+  if (format === 'html') return (await import('../research/report/html.js')).renderPage(rows);
   if (format === 'pretty') return renderPosts(rows, toTerminal(output) && process.stdout.hasColors());
   const { formatDataset } = await import('../datasets/write.js');
   // Whoever asks for submission lines knows that they have no labels or scores.

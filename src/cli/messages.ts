@@ -1,5 +1,5 @@
 // Messages for the person at the keyboard. They go to standard error, and may quote other people's text.
-import { neutralise } from '../report/neutralise.js';
+import { neutralise } from '../research/report/neutralise.js';
 
 /** Rubs out a progress bar, which is drawn again at its next update. */
 export function clearLine(): void {

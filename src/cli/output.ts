@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
+import { writeFileAtomic } from '../common/atomic.js';
 import { OptionError } from '../common/errors.js';
 import { withoutGz } from '../datasets/gzip.js';
-import { writeFileAtomic } from '../files/atomic.js';
-import { neutralise } from '../report/neutralise.js';
+import { neutralise } from '../research/report/neutralise.js';
 
 type Pieces = Iterable<string> | AsyncIterable<string>;
 

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { writeFolderAtomic } from '../common/atomic.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
-import { writeFolderAtomic } from '../files/atomic.js';
 import { note } from './messages.js';
 import { examples } from './options.js';
 import { writeOutput } from './output.js';
@@ -33,9 +33,9 @@ async function writeSite(folder: string, files: Record<string, Uint8Array>): Pro
 }
 
 async function run({ port, out }: PlaygroundFlags): Promise<void> {
-  const files = (await import('../playground/files.js')).playgroundFiles();
+  const files = (await import('./playground/files.js')).playgroundFiles();
   if (out !== undefined) return writeSite(out, files);
-  const { serve } = await import('../playground/server.js');
+  const { serve } = await import('./playground/server.js');
   const { url } = await serve(files, port).catch((error) => {
     if (error.code !== 'EADDRINUSE') throw error;
     throw new ToxspanError(`port ${port} is in use; choose another with --port, or any free one with --port 0`);

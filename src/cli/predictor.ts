@@ -3,10 +3,10 @@ import { type Command, Option } from 'commander';
 import { BACKEND_NAMES } from '../backends/load.js';
 import { checkText } from '../common/limits.js';
 import type { DatasetRow, Rows } from '../datasets/types.js';
+import { RULES } from '../decoding/decode.js';
 import { COMBINATIONS } from '../pipeline/ensemble.js';
-import { RULES } from '../probabilities/decode.js';
 import type { Span } from '../spans/types.js';
-import { openSystem, type SystemChoice } from '../systems/open.js';
+import { openSystem, type SystemChoice } from '../storage/open.js';
 import { choice, probability } from './options.js';
 
 export type ModelFlags = SystemChoice;

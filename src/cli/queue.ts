@@ -43,7 +43,7 @@ async function submit(flags: QueueFlags): Promise<void> {
   checkOutput(output);
   const folder = `${output}.toxspan-shards`;
   if (existsSync(folder)) note(`Going on from the finished shards in ${folder}.`);
-  const { queueRunner } = await import('../batch/submitter.js');
+  const { queueRunner } = await import('./batch/submitter.js');
   const runner = await queueRunner(systemChoice(flags), { url, folder, shardRows, inFlight, onWarning: warn });
   try {
     // The long write goes inside the folder, so that what a killed run leaves of it is removed in the end.
@@ -60,7 +60,7 @@ async function submit(flags: QueueFlags): Promise<void> {
 
 async function serve(flags: WorkerFlags): Promise<void> {
   if (flags.lease > LONGEST_LEASE) throw new OptionError(`--lease must be at most ${LONGEST_LEASE} seconds`);
-  const { work } = await import('../batch/worker.js');
+  const { work } = await import('./batch/worker.js');
   await work(systemChoice(flags), {
     url: flags.redis,
     threads: flags.workers,

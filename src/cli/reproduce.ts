@@ -3,12 +3,12 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
+import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson } from '../common/bytes.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
-import type { Grid } from '../experiments/grid.js';
-import { GRID_NAMES, namedGrid, SCALES } from '../experiments/grids.js';
-import type { GridRow } from '../experiments/summary.js';
-import { writeFolderAtomic } from '../files/atomic.js';
+import type { Grid } from '../research/experiments/grid.js';
+import { GRID_NAMES, namedGrid, SCALES } from '../research/experiments/grids.js';
+import type { GridRow } from '../research/experiments/summary.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
 import { note } from './messages.js';
 import { choice, examples } from './options.js';
@@ -44,8 +44,8 @@ function seeds(value: string): number[] {
 
 async function gridOf(name: GridName | undefined, { grid: path, scale, vectors }: ReproduceFlags): Promise<Grid> {
   if (name && path) throw new OptionError('give either the name of a grid or --grid, not both');
-  const { parseGrid } = await import('../experiments/grid.js');
-  const { readJsonFile } = await import('../files/config-file.js');
+  const { parseGrid } = await import('../research/experiments/grid.js');
+  const { readJsonFile } = await import('../storage/config-file.js');
   const value = path ? await readJsonFile(path) : namedGrid(name ?? 'paper', scale);
   const grid = locate(path ?? 'the grid', () => parseGrid(value));
   for (const run of Object.values(grid.runs)) if (run.vectors && vectors) run.vectors = vectors;
@@ -54,7 +54,7 @@ async function gridOf(name: GridName | undefined, { grid: path, scale, vectors }
 
 /** Copies what anyone needs to score a run again. */
 async function publish(rows: readonly GridRow[], results: string): Promise<void> {
-  const { RECORD, PREDICTIONS } = await import('../experiments/runner.js');
+  const { RECORD, PREDICTIONS } = await import('../research/experiments/runner.js');
   for (const { name, seeds, folders } of rows.filter(({ test }) => test)) {
     for (const [i, seed] of seeds.entries()) {
       const files = [PREDICTIONS, RECORD].map(async (file) => [file, await readFile(join(folders[i], file))]);
@@ -67,8 +67,8 @@ async function publish(rows: readonly GridRow[], results: string): Promise<void>
 async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<void> {
   const grid = await gridOf(name, flags);
   if (flags.printGrid) return writeOutput([`${JSON.stringify(grid, null, 2)}\n`]);
-  const { dataOf, runGridOn } = await import('../experiments/reproduce.js');
-  const { renderTables } = await import('../experiments/tables.js');
+  const { dataOf, runGridOn } = await import('../research/experiments/reproduce.js');
+  const { renderTables } = await import('../research/experiments/tables.js');
   const { out, seeds, trialOnly, backend } = flags;
   const folder = await openData(dataOf(grid, flags.only), flags);
   const progress = showTraining();

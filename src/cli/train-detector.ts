@@ -25,7 +25,7 @@ const VECTOR_WORDS = 150_000;
 /** The teachers' outputs stay in the folder, since they take far longer than the training. */
 async function openTeacher({ teacher, out }: Flags): Promise<Predictor | undefined> {
   if (!teacher) return undefined;
-  const { rememberedModel } = await import('../files/remembered.js');
+  const { rememberedModel } = await import('../storage/remembered.js');
   const { ensemble } = await import('../pipeline/ensemble.js');
   return ensemble(await Promise.all(teacher.map((folder) => rememberedModel(folder, join(out, '.outputs')))));
 }
@@ -37,12 +37,12 @@ async function run(flags: Flags): Promise<void> {
   if (existsSync(join(out, 'weights.safetensors')) && !flags.overwrite) {
     throw new OptionError(`${out} holds a model; choose another folder, or replace it by --overwrite`);
   }
-  const { DETECTOR_SETS, everydaySamples, ownSamples, readDetectorData } = await import('../compact/data.js');
-  const { trainDetector } = await import('../compact/train.js');
-  const { fileAccess } = await import('../backends/file-access.js');
-  const { readWordVectors } = await import('../encoders/word-vectors.js');
+  const { DETECTOR_SETS, everydaySamples, ownSamples, readDetectorData } = await import('../detector/training/data.js');
+  const { trainDetector } = await import('../detector/training/train.js');
+  const { fileAccess } = await import('../common/file-access.js');
+  const { readWordVectors } = await import('../steps/encoders/word-vectors.js');
   const { readDataset } = await import('../datasets/read.js');
-  const { writeFolderAtomic } = await import('../files/atomic.js');
+  const { writeFolderAtomic } = await import('../common/atomic.js');
   const own = train ? ownSamples(await readDataset(train, readOptions(flags))) : [];
   const reading = { source: vectors, maxWords: VECTOR_WORDS, lowercase: true, normalize: true };
   const pretrained = vectors ? await readWordVectors(fileAccess.lines(vectors), reading) : undefined;

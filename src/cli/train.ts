@@ -2,12 +2,12 @@
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
-import { overrideFromFile } from '../files/config-file.js';
 import { override, type PipelineConfig } from '../pipeline/config.js';
 import { distill } from '../pipeline/distill.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../pipeline/presets.js';
 import type { Example } from '../spans/types.js';
-import { openSystem } from '../systems/open.js';
+import { overrideFromFile } from '../storage/config-file.js';
+import { openSystem } from '../storage/open.js';
 import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
@@ -61,7 +61,7 @@ async function train(flags: TrainFlags): Promise<void> {
   const config = await configOf(flags);
   if (flags.printConfig) return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
   if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);
-  const { buildModel, trainInFolder } = await import('../files/training-folder.js');
+  const { buildModel, trainInFolder } = await import('../storage/training-folder.js');
   const { readDataset } = await import('../datasets/index.js');
   const model = await buildModel(config, flags.backend);
   const training = await taught(await readDataset(flags.train, readOptions(flags)), flags);

@@ -2,10 +2,10 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { writeFileAtomic } from '../common/atomic.js';
 import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
-import { writeFileAtomic } from '../files/atomic.js';
-import { sha256 } from '../files/sha256.js';
+import { sha256 } from '../common/sha256.js';
 import { DATA_NAMES, type DataName, PUBLIC_SETS, type PublicSet } from './public-sets.js';
 
 export type { DataName };

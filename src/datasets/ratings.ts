@@ -1,7 +1,7 @@
 // The raters' own spans behind SemEval's labels, for 16,100 posts. Test posts never leave this file.
 import { join } from 'node:path';
+import { softSpans } from '../decoding/soft-spans.js';
 import { tokenize } from '../preprocess/tokenize.js';
-import { softSpans } from '../probabilities/soft-spans.js';
 import { aligner } from '../spans/align.js';
 import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../spans/code-points.js';
 import type { Example, ScoredSpan, Span } from '../spans/types.js';

@@ -1,8 +1,9 @@
 // Writes rows in any format, and says what the format could not hold.
+
+import { writeFileAtomic } from '../common/atomic.js';
 import { knownKeys, oneOf } from '../common/choices.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
-import { writeFileAtomic } from '../files/atomic.js';
 import { SCHEMES } from '../tagging/schemes.js';
 import { conllWriter } from './conll-write.js';
 import { csvWriter } from './csv-write.js';

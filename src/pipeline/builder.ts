@@ -3,13 +3,13 @@ import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
 import { knownKeys } from '../common/choices.js';
 import type { Decoder, Encoder, Head, Step, Tokenizer } from '../steps/types.js';
+import { wordTokenizer } from '../steps/words.js';
 import { type PipelineConfig, parseConfig, type StepConfig } from './config.js';
 import { Model } from './model.js';
 import { checkPlan, type Plan } from './plan.js';
 import { type PresetName, preset } from './presets.js';
 import { findStep, type StepSource } from './registry.js';
 import type { TrainingSettings } from './training/settings.js';
-import { wordTokenizer } from './words.js';
 
 type Parts = Partial<Plan> & { backend?: Backend; training?: TrainingSettings };
 

@@ -1,8 +1,8 @@
 // Labels texts with a teacher's probabilities, for a smaller model to learn from.
 import * as v from 'valibot';
 import { parseOptions, probability } from '../common/schema.js';
-import { asOpinion, averageOpinions } from '../probabilities/average.js';
-import { softSpans } from '../probabilities/soft-spans.js';
+import { asOpinion, averageOpinions } from '../decoding/average.js';
+import { softSpans } from '../decoding/soft-spans.js';
 import { checkSpans } from '../spans/check.js';
 import type { Example } from '../spans/types.js';
 import type { Input } from './documents.js';

@@ -2,9 +2,9 @@
 import * as v from 'valibot';
 import { OptionError } from '../common/errors.js';
 import { amount, parseOptions } from '../common/schema.js';
+import { asOpinion, averageOpinions } from '../decoding/average.js';
+import { type DecodingOptions, decodeProbabilities, parseDecoding } from '../decoding/decode.js';
 import { scoreSpans } from '../metrics/index.js';
-import { asOpinion, averageOpinions } from '../probabilities/average.js';
-import { type DecodingOptions, decodeProbabilities, parseDecoding } from '../probabilities/decode.js';
 import type { ScoredSpan } from '../spans/types.js';
 import { type Input, textOf } from './documents.js';
 import type { Predictor } from './model.js';

@@ -1,14 +1,14 @@
 // Finds steps by the names under which they are saved.
 import { OptionError, quote } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
-import { dropout } from '../encoders/dropout.js';
-import { hashedFeatures } from '../encoders/hashed-features.js';
-import { projection } from '../encoders/projection.js';
-import { crfHead, softmaxHead } from '../heads/tagging.js';
-import { thresholdDecoder } from '../heads/threshold.js';
-import { viterbiDecoder } from '../heads/viterbi.js';
+import { dropout } from '../steps/encoders/dropout.js';
+import { hashedFeatures } from '../steps/encoders/hashed-features.js';
+import { projection } from '../steps/encoders/projection.js';
+import { crfHead, softmaxHead } from '../steps/heads/tagging.js';
+import { thresholdDecoder } from '../steps/heads/threshold.js';
+import { viterbiDecoder } from '../steps/heads/viterbi.js';
 import type { Step } from '../steps/types.js';
-import { wordTokenizer } from './words.js';
+import { wordTokenizer } from '../steps/words.js';
 
 /** Functions that make a step from its saved config, by the step's name. */
 export type StepFactories = Readonly<Record<string, (config: never) => Step>>;

@@ -1,7 +1,7 @@
 // Runs one suite on each TensorFlow.js back end.
 import { beforeEach, describe } from 'vitest';
 import { loadBackend } from '../../src/backends/load.js';
-import { hasPeer } from '../../src/backends/peers.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { need } from '../support/environment.js';
 
 export function needNode(context) {

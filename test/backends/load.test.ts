@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadBackend } from '../../src/backends/load.js';
-import { hasPeer } from '../../src/backends/peers.js';
+import { hasPeer } from '../../src/common/peers.js';
 import { need, root, scratchFolder } from '../support/environment.js';
 import { needNode } from './each-backend.js';
 

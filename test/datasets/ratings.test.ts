@@ -3,7 +3,7 @@ import { readDataset, readRatings } from 'toxspan/node';
 import { expect, test } from 'vitest';
 import { readCivil } from '../../src/datasets/civil.js';
 import { readIdentity } from '../../src/datasets/identity.js';
-import { extra, splits, writeData } from '../experiments/data.js';
+import { extra, splits, writeData } from '../research/experiments/data.js';
 import { dataFile, scratchFolder } from '../support/environment.js';
 
 const shown = ({ text, spans }) => spans.map(({ start, end, score }) => [text.slice(start, end), score]);

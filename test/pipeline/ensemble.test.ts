@@ -45,7 +45,7 @@ test('an average works across tokenizers, and keeps labels', async () => {
 });
 
 test('a span model and a tagger average together', async () => {
-  const biaffine = await loadModel(join(root, 'test/files/fixtures/format-1/biaffine'), { backend: 'cpu' });
+  const biaffine = await loadModel(join(root, 'test/storage/fixtures/format-1/biaffine'), { backend: 'cpu' });
   const members = [biaffine, await trained(labelled)];
   const [[mean], [a], [b]] = await Promise.all(
     [ensemble(members), ...members].map((m) => m.probabilities(['you are a fool'])),

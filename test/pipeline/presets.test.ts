@@ -9,7 +9,7 @@ import { root } from '../support/environment.js';
 import { unlabelled } from './toy.js';
 
 const tiny = (name) =>
-  join(root, 'test/encoders/transformer/fixtures', /xlnet|roberta|albert/.exec(name)?.[0] ?? 'bert');
+  join(root, 'test/steps/encoders/transformer/fixtures', /xlnet|roberta|albert/.exec(name)?.[0] ?? 'bert');
 
 test("Table 5's eleven rows are presets", () => {
   expect(PRESET_NAMES.filter((name) => name.startsWith('paper-'))).toHaveLength(11);

@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { fileAccess } from '../../../src/backends/file-access.js';
+import { fileAccess } from '../../../src/common/file-access.js';
 import { SubwordTokenizer } from '../../../src/subwords.js';
-import { FAMILIES, fixture, needModel, readJson } from '../../encoders/transformer/support.js';
+import { FAMILIES, fixture, needModel, readJson } from '../../steps/encoders/transformer/support.js';
 import { dataFile } from '../../support/environment.js';
 
 const python = readJson(new URL('fixtures/python.json', import.meta.url));

@@ -1,0 +1,58 @@
+// Answers shards on a pool of threads, each with its own copy of the model.
+import { Piscina } from 'piscina';
+import { OptionError } from '../../common/errors.js';
+import type { SystemChoice } from '../../storage/open.js';
+import type { Runner } from './shards.js';
+import type { Reply, Task } from './thread.js';
+
+/** A thread holds its next task too, so that it never waits for the reader. */
+const TASKS_A_THREAD = 2;
+
+export interface Pool {
+  /** The shard's answers, as JSON. */
+  run(task: Task): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** Resolves once the threads have opened the model. */
+export async function startPool(threads: number, first: Omit<Task, 'shard'>): Promise<Pool> {
+  const piscina = new Piscina<Task, Reply>({
+    filename: new URL('./thread.js', import.meta.url).href,
+    minThreads: threads,
+    maxThreads: threads,
+    concurrentTasksPerWorker: TASKS_A_THREAD,
+    // With atomics, an idle thread blocks its event loop, and so its back end's own callbacks.
+    atomics: 'disabled',
+  });
+  const pool: Pool = {
+    async run(task) {
+      const reply = await piscina.run(task);
+      if ('wrongCall' in reply) throw new OptionError(reply.wrongCall);
+      return reply.answers;
+    },
+    close: () => piscina.close({ force: true }),
+  };
+  try {
+    await Promise.all(Array.from({ length: threads }, () => pool.run({ ...first, shard: [] })));
+  } catch (error) {
+    await pool.close();
+    throw error;
+  }
+  return pool;
+}
+
+export async function poolRunner(choice: SystemChoice, threads: number, shardRows: number): Promise<Runner> {
+  const pool = await startPool(threads, { choice });
+  return {
+    shardRows,
+    // Room for the other threads to run ahead of a slow shard.
+    inFlight: 2 * TASKS_A_THREAD * threads,
+    async start(shard) {
+      const answers = pool.run({ choice, shard });
+      // A failure is raised in its turn, when the shard is collected.
+      answers.catch(() => {});
+      return async () => JSON.parse(await answers);
+    },
+    close: pool.close,
+  };
+}

@@ -1,0 +1,38 @@
+// How steps read files in Node: text by the line, and models from a folder or the Hugging Face hub.
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { FileAccess } from '../backends/backend.js';
+import { quote, ToxspanError } from './errors.js';
+import { hubFile } from './hub.js';
+
+const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
+
+async function* lines(path: string): AsyncIterable<string> {
+  const file = createReadStream(path);
+  // The pipeline passes the file's errors on to the stream that is read below.
+  const input: Readable = path.endsWith('.gz') ? pipeline(file, createGunzip(), () => {}) : file;
+  try {
+    yield* createInterface({ input, crlfDelay: Infinity });
+  } catch (error) {
+    throw new ToxspanError(`cannot read ${path}: ${(error as Error).message}`, { cause: error });
+  } finally {
+    input.destroy();
+  }
+}
+
+async function modelFile(nameOrFolder: string, file: string): Promise<Uint8Array | undefined> {
+  // A model's own index may name its files.
+  if (file.split(/[\\/]/).includes('..')) throw new ToxspanError(`${quote(file)} is outside the model ${nameOrFolder}`);
+  const local = statSync(nameOrFolder, { throwIfNoEntry: false });
+  if (local && !local.isDirectory()) throw new ToxspanError(`${nameOrFolder} is a file; give the model's folder`);
+  if (!local && !HUB_NAME.test(nameOrFolder)) throw new ToxspanError(`there is no folder ${nameOrFolder}`);
+  const path = local ? join(nameOrFolder, file) : await hubFile(nameOrFolder, file);
+  if (!path || !existsSync(path)) return undefined;
+  // `readFile` stops at 2 GiB, which XLM-R large passes.
+  return Buffer.concat(await createReadStream(path, { highWaterMark: 2 ** 24 }).toArray());
+}
+
+export const fileAccess: FileAccess = { lines, modelFile };

@@ -1,0 +1,149 @@
+// From a token classifier's logits to spans in the original text.
+import { knownKeys, oneOf } from '../common/choices.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { Crf } from '../crf/index.js';
+import { type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
+import { POOLINGS, type Pooling, pool, poolingRanges } from '../preprocess/subwords/pooling.js';
+import { tokenize } from '../preprocess/tokenize.js';
+import { solidTokens } from '../spans/align.js';
+import type { Range, ScoredSpan, Span } from '../spans/types.js';
+import { chunk, flatSpans } from '../tagging/decode.js';
+import { tokenProbabilities } from '../tagging/marginals.js';
+import { belongsTo, canFollow, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
+
+/** @inline */
+export interface TagDecoding {
+  /** The model's labels by index: an array, or the `id2label` of its config. */
+  labels: readonly string[] | Readonly<Record<string, string>>;
+  /** Told from the labels if left out. */
+  scheme?: Scheme;
+  /** Forbids an entity to open with `I-` where the scheme calls for `B-`. Default false, as many models do that. */
+  strict?: boolean;
+}
+
+export interface LogitsToSpansOptions extends TagDecoding {
+  /** Which of a word's subwords give its logits. Default `first`. */
+  pooling?: Pooling;
+  /** The units that are tagged. Default `tokenize(text)`. */
+  words?: readonly Range[];
+}
+
+/** A label that is no tag, such as `toxic`, marks its words as IO does. `LABEL_0` is the unnamed form of `O`. */
+function asTag(label: string): string {
+  if (label === 'O' || label === 'LABEL_0') return 'O';
+  return /^[BIELSU](?:$|[-_].)/s.test(label) ? label.replace(/^(.)_/, '$1-') : `I-${label}`;
+}
+
+/** rows: [subwords, width], for a text's own subwords. */
+export type Logits = [words: readonly Range[], subwords: readonly Range[], rows: FloatArray, pooling: Pooling];
+
+export interface TagDecoder {
+  readonly width: number;
+  decode(...logits: Logits): Span[];
+  probabilities(...logits: Logits): ScoredSpan[];
+}
+
+export function tagDecoder(caller: string, { labels, scheme: given, strict = false }: TagDecoding): TagDecoder {
+  const names = Object.keys(labels ?? {}).map((_, index) => (labels as Record<number, unknown>)[index]);
+  if (typeof labels !== 'object' || names.length === 0 || !names.every((name) => typeof name === 'string')) {
+    throw new OptionError(`${caller}: labels must give a name for each index from 0 on`);
+  }
+  oneOf(`${caller}: strict`, String(strict), ['true', 'false']);
+  const tags = names.map(asTag);
+  const fits = (scheme: Scheme): boolean => tags.every((tag) => belongsTo(scheme, tag));
+  const scheme = given === undefined ? SCHEMES.find(fits) : oneOf(`${caller}: scheme`, given, SCHEMES);
+  if (!scheme || !fits(scheme)) {
+    throw new OptionError(`${caller}: the labels ${quote(names.join(', '))} do not fit ${given ?? 'any one scheme'}`);
+  }
+  const step = (previous: string | undefined, next: string | undefined): number => {
+    const opens = !strict && next?.[0] === 'I' && canFollow(scheme, previous, `B${next.slice(1)}`);
+    return opens || canFollow(scheme, previous, next) ? 0 : -Infinity;
+  };
+  const crf = new Crf({
+    tags: tags.map((_, index) => String(index)),
+    transitions: tags.map((previous) => tags.map((next) => step(previous, next))),
+    start: tags.map((tag) => step(undefined, tag)),
+    end: tags.map((tag) => step(tag, undefined)),
+  });
+  const parsed = tags.map(parseTag);
+  const width = tags.length;
+
+  const score = (...[allWords, subwords, rows, pooling]: Logits): { words: Range[]; emissions: Scores } => {
+    // A word that the model never saw, such as a lone zero-width space, gets no tag.
+    const firsts = poolingRanges(allWords, subwords, 'first');
+    const words = allWords.filter(({ start, end }, word) => {
+      const subword = subwords[firsts[2 * word]];
+      return subword && subword.start < end && subword.end > start && start < end;
+    });
+    const data = pool(rows, width, poolingRanges(words, subwords, pooling));
+    return { words, emissions: { data, shape: [words.length, width] } };
+  };
+
+  return {
+    width,
+    probabilities(...logits) {
+      const { words, emissions } = score(...logits);
+      return words.length === 0 ? [] : tokenProbabilities(words, parsed, crf.marginals(emissions).data);
+    },
+    decode(...logits) {
+      const { words, emissions } = score(...logits);
+      if (words.length === 0) return [];
+      const { path } = crf.viterbi(emissions);
+      const spans = chunk(path.map((tag) => parsed[tag]));
+      if (spans.length === 0) return [];
+      const marginals = crf.marginals(emissions).data;
+      for (const span of spans) {
+        let sum = 0;
+        for (let word = span.startToken; word < span.endToken; word++) sum += marginals[word * width + path[word]];
+        span.score = Math.min(1, sum / (span.endToken - span.startToken));
+      }
+      return flatSpans(words, spans);
+    },
+  };
+}
+
+/**
+ * Drops special tokens, pools subwords to words, and takes the best tags that the scheme allows. A span's score is
+ * the mean probability of its words' tags. O(subwords × labels²).
+ *
+ * @param subwords what `SubwordTokenizer.encode` gave for the text
+ * @param logits [subwords, labels] or [1, subwords, labels]; a tensor of transformers.js or ONNX Runtime will do
+ * @example logitsToSpans(text, subwords, logits, { labels: config.id2label })
+ */
+export function logitsToSpans(
+  text: string,
+  subwords: readonly (Range & { special?: boolean })[],
+  logits: ScoresInput,
+  options: LogitsToSpansOptions,
+): Span[] {
+  checkText('logitsToSpans', text);
+  knownKeys('logitsToSpans', options, ['labels', 'scheme', 'strict', 'pooling', 'words']);
+  const pooling = oneOf('logitsToSpans: pooling', options.pooling ?? 'first', POOLINGS);
+  const { width, decode } = tagDecoder('logitsToSpans', options);
+  const { data, shape } = readScores(
+    'logitsToSpans: logits',
+    logits,
+    ['subwords', 'labels'],
+    ['1', 'subwords', 'labels'],
+  );
+  if (data.length !== subwords.length * width || (data.length > 0 && shape.at(-1) !== width)) {
+    throw new ToxspanError(
+      `logitsToSpans: logits must have the shape [${subwords.length}, ${width}], for the subwords and the labels, but has [${shape.join(', ')}]`,
+    );
+  }
+  const words = options.words ?? tokenize(text);
+  for (const ranges of [subwords, words]) {
+    const last = ranges[solidTokens('logitsToSpans', ranges).at(-1) ?? -1];
+    if (last?.end > text.length) throw new ToxspanError(`logitsToSpans: a token ends outside the text, at ${last.end}`);
+  }
+  const own = [...subwords.keys()].filter((index) => !subwords[index].special);
+  const rows = new Float32Array(own.length * width);
+  for (const [row, index] of own.entries()) rows.set(data.subarray(index * width, (index + 1) * width), row * width);
+  return decode(
+    words,
+    own.map((index) => subwords[index]),
+    rows,
+    pooling,
+  );
+}

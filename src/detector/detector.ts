@@ -1,0 +1,167 @@
+// A detector: the functions of `toxspan/detect`, on one model.
+import escapeHtml from 'escape-html';
+import * as v from 'valibot';
+import type { Files } from '../common/bytes.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { parseOptions, probability } from '../common/schema.js';
+import { topScore } from '../decoding/mark.js';
+import { checkSpans } from '../spans/check.js';
+import { toSegments } from '../spans/segments.js';
+import { DETECTOR, type DetectorModel, loadDetectorModel } from './format.js';
+import { WordLists } from './lists.js';
+import { Scorer } from './scorer.js';
+import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
+
+export interface DetectOptions {
+  /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
+  threshold?: number;
+  /** The SemEval setting: the text is known to be toxic, and the question is where. */
+  assumeToxic?: boolean;
+  /** Ranges that are neither read nor marked, such as quotations or code. */
+  ignore?: readonly { start: number; end: number }[];
+  /** Words and phrases that are never marked. They win over `block`. */
+  allow?: readonly string[];
+  /** Words and phrases that are always marked, with the score 1. */
+  block?: readonly string[];
+}
+
+export interface CensorOptions extends DetectOptions {
+  /** Stands for each character of a span but its white space. `*` if left out. */
+  mask?: string;
+  /** Stands for a whole span, in place of the mask. */
+  replace?: string | ((found: string, span: ToxicSpan) => string);
+}
+
+export interface Analysis {
+  /** The probability of the likeliest word, to rank texts by. */
+  score: number;
+  spans: ToxicSpan[];
+  /** Every word and piece of punctuation. `label` says what it would be if it were toxic. */
+  words: (ToxicSpan & { text: string })[];
+  /** Changes whenever the model does. */
+  model: string;
+  /** The one that was given, or else the model's own for this text. */
+  threshold: number;
+}
+
+/** A stretch of text, with its span if it is toxic. */
+export interface Segment {
+  text: string;
+  span?: ToxicSpan;
+}
+
+export interface Detector {
+  /**
+   * The toxic spans of an English text, in text order. O(text).
+   *
+   * @example detect('You are an idiot.') // [{ start: 11, end: 16, label: 'insult', score: 0.9… }]
+   */
+  detect(text: string, options?: DetectOptions): ToxicSpan[];
+  /** The spans, a score for the whole text, and each word's own. */
+  analyze(text: string, options?: DetectOptions): Analysis;
+  /** @example censor('You are an idiot.') // 'You are an *****.' */
+  censor(text: string, options?: CensorOptions): string;
+  /** HTML in which the text is escaped and each span is a `<mark>`, with `data-label` and `data-score`. */
+  highlight(text: string, options?: DetectOptions): string;
+  /** The whole text in pieces, for React and the like. */
+  segments(text: string, options?: DetectOptions): Segment[];
+}
+
+const Options = v.strictObject({
+  threshold: v.optional(probability),
+  assumeToxic: v.optional(v.boolean()),
+  ignore: v.optional(v.array(v.object({ start: v.number(), end: v.number() }))),
+  allow: v.optional(v.array(v.string())),
+  block: v.optional(v.array(v.string())),
+});
+const Censoring = v.strictObject({
+  ...Options.entries,
+  mask: v.optional(v.string()),
+  replace: v.optional(v.union([v.string(), v.function()])),
+});
+
+/** `texts.map(detect)` passes an index for the options. */
+function checked<T extends DetectOptions>(
+  caller: string,
+  schema: v.GenericSchema,
+  options: T | number | undefined,
+): Partial<T> {
+  if (options === undefined || typeof options === 'number') return {};
+  parseOptions(caller, schema, options);
+  return options;
+}
+
+/** Opens a detector from the bytes of the files that `toxspan train-detector` writes. It runs no code from them. */
+export function createDetector(files: Files): Detector {
+  if (!(files?.[DETECTOR] instanceof Uint8Array)) {
+    const other = files?.['toxspan.json'] ? '; these are of a pipeline, which modelFromFiles opens' : '';
+    throw new ToxspanError(
+      `createDetector needs ${DETECTOR} and the files beside it, each a Uint8Array by name${other}`,
+    );
+  }
+  return detectorOf(loadDetectorModel(files));
+}
+
+export function detectorOf(model: DetectorModel & { id: string }): Detector {
+  const scorer = new Scorer(model);
+  const lists = new WordLists(scorer.reader);
+
+  const read = (caller: string, text: string, options: DetectOptions, labelAll = false) => {
+    const { threshold: given, assumeToxic = false, ignore, allow, block } = options;
+    checkText(caller, text);
+    if (ignore) checkSpans(`${caller}: ignore`, ignore, text);
+    const own = assumeToxic ? model.toxicPost : model.anyText;
+    const gate = given ?? own.gate;
+    const labelFrom = labelAll || block ? 0 : (given ?? own.threshold * gate);
+    const words = scorer.score(text, assumeToxic, ignore, labelFrom);
+    const threshold = given ?? thresholdFor(own, words);
+    lists.apply(words, block, 1);
+    lists.apply(words, allow, 0);
+    return { words, threshold, spans: toSpans(text, words, threshold, gate) };
+  };
+  const cut = (caller: string, text: string, options: DetectOptions): Segment[] =>
+    toSegments(text, read(caller, text, options).spans).map(({ text, spans: [span] }) =>
+      span ? { text, span: span as ToxicSpan } : { text },
+    );
+
+  return {
+    detect: (text, options) => read('detect', text, checked('detect', Options, options)).spans,
+    analyze(text, options) {
+      const { words, spans, threshold } = read('analyze', text, checked('analyze', Options, options), true);
+      return {
+        score: topScore(words),
+        spans,
+        words: words.map(({ start, end, label, score }) => ({
+          start,
+          end,
+          text: text.slice(start, end),
+          label,
+          score,
+        })),
+        model: model.id,
+        threshold,
+      };
+    },
+    censor(text, options) {
+      const { mask, replace, ...rest } = checked('censor', Censoring, options);
+      if (mask !== undefined && replace !== undefined) throw new OptionError('censor: give mask or replace, not both');
+      const hide = (found: string, span: ToxicSpan): string =>
+        typeof replace === 'function'
+          ? replace(found, span)
+          : (replace ?? found.replace(/\S[\p{M}\p{Cf}]*/gu, () => mask ?? '*'));
+      return cut('censor', text, rest)
+        .map(({ text, span }) => (span ? hide(text, span) : text))
+        .join('');
+    },
+    highlight: (text, options) =>
+      cut('highlight', text, checked('highlight', Options, options))
+        .map(({ text, span }) =>
+          span
+            ? `<mark data-label="${span.label}" data-score="${span.score.toFixed(2)}">${escapeHtml(text)}</mark>`
+            : escapeHtml(text),
+        )
+        .join(''),
+    segments: (text, options) => cut('segments', text, checked('segments', Options, options)),
+  };
+}

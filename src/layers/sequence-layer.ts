@@ -1,0 +1,164 @@
+// What our tf.layers share: options, weights, saving, and the way from padded batches to packed tokens and back.
+import * as tf from '@tensorflow/tfjs';
+import * as v from 'valibot';
+import { gatherRows } from '../backends/tfjs-ops.js';
+import { ToxspanError } from '../common/errors.js';
+import { count, parseOptions } from '../common/schema.js';
+import { type Random, seededRandom } from '../kernels/random.js';
+import type { Pass } from '../steps/types.js';
+
+/** Weights as a network sees them, whether a pipeline or a layer holds them. */
+export interface Weight {
+  read(): tf.Tensor;
+  /** Some rows of a table: [ids, width]. */
+  rows(ids: ArrayLike<number>): tf.Tensor;
+}
+
+/** Declares weights. `init` gives one starting value a call, in row-major order; zeros if left out. */
+export type Declare = (name: string, shape: number[], init?: (random: Random) => number) => Weight;
+
+/** The arithmetic of a layer, on packed tokens. Pipeline steps and tf.layers both wrap it. */
+export interface Network<Input = tf.Tensor> {
+  width: number;
+  /** Returns [tokens, width]. */
+  forward(input: Input, pass: Pass): tf.Tensor;
+}
+
+type StockArgs = NonNullable<ConstructorParameters<typeof tf.layers.Layer>[0]>;
+const STOCK_KEYS = ['name', 'trainable', 'inputShape', 'batchInputShape', 'batchSize', 'dtype', 'weights'] as const;
+
+/** The options that every layer takes. `seed` fixes the starting weights and the dropout. */
+export type LayerOptions = Pick<StockArgs, (typeof STOCK_KEYS)[number]> & { seed?: number };
+
+export type Inputs = tf.Tensor | tf.Tensor[];
+export type Shapes = tf.Shape | tf.Shape[];
+export interface CallOptions {
+  /** [batch, length]; 0 or false marks padding, which may stand anywhere. */
+  mask?: tf.Tensor | null;
+  training?: boolean;
+}
+
+const seedSchema = v.object({ seed: v.optional(count) });
+
+export abstract class SequenceLayer<Options> extends tf.layers.Layer {
+  protected readonly options: Options;
+  readonly #seed: number | undefined;
+  readonly #random: Random;
+
+  constructor(schema: v.GenericSchema<unknown, Options>, { seed, ...args }: LayerOptions) {
+    const entries = Object.entries(args);
+    const isStock = ([key]: [string, unknown]): boolean => (STOCK_KEYS as readonly string[]).includes(key);
+    super(Object.fromEntries(entries.filter(isStock)));
+    this.options = parseOptions(this.caller, schema, Object.fromEntries(entries.filter((entry) => !isStock(entry))));
+    this.#seed = parseOptions(this.caller, seedSchema, { seed }).seed;
+    this.#random = seed === undefined ? Math.random : seededRandom(seed);
+    this.supportsMasking = true;
+    // `apply` would make a mask tensor here that nothing reads or frees.
+    Object.assign(this, { setMaskMetadata: () => {} });
+  }
+
+  /** The class's public name, for messages. */
+  protected get caller(): string {
+    return this.getClassName().replace('Toxspan', '');
+  }
+
+  // Saving a model rewrites every string to snake_case, tags included, unless its key is `name`.
+  override getConfig(): tf.serialization.ConfigDict {
+    return { ...super.getConfig(), options: { name: JSON.stringify({ ...this.options, seed: this.#seed }) } };
+  }
+
+  static override fromConfig<T extends tf.serialization.Serializable>(
+    layer: tf.serialization.SerializableConstructor<T>,
+    { options, customObjects: _, ...stock }: tf.serialization.ConfigDict,
+  ): T {
+    return new layer({ ...stock, ...JSON.parse((options as { name: string }).name) });
+  }
+
+  protected readonly declare: Declare = (name, shape, init) => {
+    const initializer = tf.initializers.zeros();
+    if (init) {
+      const size = tf.util.sizeFromShape(shape);
+      initializer.apply = () =>
+        tf.tensor(
+          new Float32Array(size).map(() => init(this.#random)),
+          shape,
+        );
+    }
+    const variable = this.addWeight(name, shape, 'float32', initializer);
+    return { read: () => variable.read(), rows: (ids) => gatherRows(variable.read(), ids) };
+  };
+
+  /** Checks a shape against axes such as `['batch', 'length', 3]`, where a number is the size required. */
+  protected checkShape(what: string, shape: tf.Shape, axes: (string | number)[]): void {
+    const fits = axes.every((axis, i) => typeof axis === 'string' || axis === shape[i]);
+    if (fits && shape.length === axes.length) return;
+    const actual = shape.map((size) => size ?? 'any').join(', ');
+    throw new ToxspanError(`${this.caller}: ${what} must have shape [${axes.join(', ')}], but has [${actual}]`);
+  }
+
+  /** The width of an input of [batch, length, width], for `build`. */
+  protected widthOf(shapes: Shapes): number {
+    const shape = singleShape(shapes);
+    this.checkShape('the input', shape, ['batch', 'length', 'width']);
+    if (shape[2] === null) throw new ToxspanError(`${this.caller}: the input's last axis must have a known size`);
+    return shape[2];
+  }
+
+  /** Whether each position of x: [batch, length, ...] is a token. */
+  protected readMask(x: tf.Tensor, mask: tf.Tensor | null | undefined): ArrayLike<number> {
+    const [batch, length] = x.shape;
+    if (!mask) return new Uint8Array(batch * length).fill(1);
+    this.checkShape('the mask', mask.shape, [batch, length]);
+    return mask.dataSync();
+  }
+
+  /** Takes the tokens out of x: [batch, length, width], as [tokens, width]. */
+  protected pack(x: tf.Tensor, width: number, { mask, training = false }: CallOptions): Packed {
+    this.checkShape('the input', x.shape, ['batch', 'length', width]);
+    const packing = packPositions(this.readMask(x, mask), x.shape[1] as number);
+    const tokens = gatherRows(tf.reshape(x, [-1, width]), packing.positions);
+    return { ...packing, tokens, pass: { lengths: packing.lengths, training, random: this.#random } };
+  }
+}
+
+export interface Packing {
+  /** Each token's position in the flattened batch. */
+  positions: number[];
+  /** Each position's token, or -1 for padding. */
+  rows: Int32Array;
+  /** Tokens in each text that has any. */
+  lengths: number[];
+}
+
+interface Packed extends Packing {
+  tokens: tf.Tensor;
+  pass: Pass;
+}
+
+/** mask: [batch, length]. */
+export function packPositions(mask: ArrayLike<number>, length: number): Packing {
+  const positions: number[] = [];
+  const rows = new Int32Array(mask.length).fill(-1);
+  const lengths: number[] = [];
+  for (let start = 0; start < mask.length; start += length) {
+    const before = positions.length;
+    for (let at = start; at < start + length; at++) if (mask[at]) rows[at] = positions.push(at) - 1;
+    if (positions.length > before) lengths.push(positions.length - before);
+  }
+  // A batch of padding alone gets one token that nothing reads, since not every kernel takes an empty tensor.
+  return positions.length > 0 ? { positions, rows, lengths } : { positions: [-1], rows, lengths: [1] };
+}
+
+/** Puts tokens: [tokens, width] back in their places in a batch shaped like x, as [batch, length, width]. */
+export function unpack(tokens: tf.Tensor, { rows }: Packing, x: tf.Tensor, padding?: Float32Array): tf.Tensor {
+  return tf.reshape(gatherRows(tokens, rows, padding), [...x.shape.slice(0, 2), tokens.shape[1] as number]);
+}
+
+/** A model passes a layer's one input in a list. */
+export function single(inputs: Inputs): tf.Tensor {
+  return Array.isArray(inputs) ? inputs[0] : inputs;
+}
+
+export function singleShape(shapes: Shapes): tf.Shape {
+  return (Array.isArray(shapes[0]) ? shapes[0] : shapes) as tf.Shape;
+}

@@ -1,0 +1,89 @@
+// Runs a grid over seeds, and sums it up.
+import * as v from 'valibot';
+import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
+import { OptionError, quote, ToxspanError } from '../../common/errors.js';
+import { count, parseOptions } from '../../common/schema.js';
+import { type DataName, fetchData } from '../../datasets/public.js';
+import type { TrainingEvent } from '../../pipeline/training/events.js';
+import { Corpus, setsOf } from './corpus.js';
+import { type Grid, parseGrid, protocolOf } from './grid.js';
+import { Runner, recordOf } from './runner.js';
+import { type Finished, type GridRow, summarize } from './summary.js';
+
+export interface GridOptions {
+  /** Holds each run's model and record. A run that is finished there is not done again. */
+  out: string;
+  /** `[1]` if left out. */
+  seeds?: readonly number[];
+  /** Carries out just these runs and what they need. The others are still reported, where they are finished. */
+  only?: readonly string[];
+  /** Leaves test unscored, while settings are still being chosen. */
+  trialOnly?: boolean;
+  /** The folder of the public data, as `fetchData` takes it. */
+  dataDir?: string;
+  backend?: BackendName;
+  signal?: AbortSignal;
+  onProgress?(event: TrainingEvent | { type: 'run'; name: string; seed: number; stage: 'trial' | 'test' }): void;
+}
+
+const Options = v.strictObject({
+  out: v.pipe(v.string(), v.nonEmpty('must name a folder')),
+  seeds: v.optional(v.pipe(v.array(count), v.nonEmpty('must not be empty'))),
+  only: v.optional(v.array(v.string())),
+  trialOnly: v.optional(v.boolean()),
+  dataDir: v.optional(v.string()),
+  backend: v.optional(v.picklist(BACKEND_NAMES)),
+  signal: v.optional(v.instance(AbortSignal)),
+  onProgress: v.optional(v.function()),
+});
+
+/** The public sets that a grid reads. Refuses an unknown run in `only`, before anything is downloaded. */
+export function dataOf(grid: Grid, only: readonly string[] = []): DataName[] {
+  const names = Object.keys(grid.runs);
+  const unknown = only.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new OptionError(`there is no run ${quote(unknown)}; the runs are ${names.join(', ')}`);
+  return [...new Set(names.flatMap((name) => setsOf(grid.runs[name], protocolOf(grid, name))))];
+}
+
+/** `runGrid` on the files in `folder`, whatever they hold. */
+export async function runGridOn(folder: string, grid: Grid, options: GridOptions): Promise<GridRow[]> {
+  const { seeds = [1], only, trialOnly } = options;
+  const corpus = new Corpus(folder);
+  const runner = new Runner(grid, corpus, options);
+  const results = new Map(Object.keys(grid.runs).map((name) => [name, { finished: [] as Finished[] }]));
+  const errors = new Map<string, string>();
+  const each = async (names: Iterable<string>, work: (name: string, seed: number) => Promise<void>): Promise<void> => {
+    for (const name of names) {
+      try {
+        for (const seed of new Set(seeds)) await work(name, seed);
+      } catch (error) {
+        // One run's missing model or package is no reason to lose the night's other runs.
+        if (!(error instanceof ToxspanError)) throw error;
+        if (!errors.has(name) && (only?.includes(name) ?? true)) errors.set(name, error.message);
+      }
+    }
+  };
+  await each(only ?? results.keys(), async (name, seed) => {
+    await runner.finish(await runner.plan(name, seed), !trialOnly);
+  });
+  await each(results.keys(), async (name, seed) => {
+    const run = await runner.plan(name, seed);
+    const record = await recordOf(run);
+    if (record) results.get(name)?.finished.push({ folder: run.folder, record });
+  });
+  const outcomes = new Map([...results].map(([name, result]) => [name, { ...result, error: errors.get(name) }]));
+  return summarize(grid, outcomes, await corpus.split('test'));
+}
+
+/**
+ * Trains, tunes and scores each run of a grid on SemEval's data, which it downloads if need be. An interrupted run goes
+ * on from its checkpoint. A run that fails has an `error` in its row, and the others go on.
+ *
+ * @example await runGrid({ runs: { linear: { preset: 'linear' } } }, { out: 'runs/grid', seeds: [1, 2, 3] })
+ */
+export async function runGrid(grid: Grid, options: GridOptions): Promise<GridRow[]> {
+  parseOptions('runGrid', Options, options);
+  const checked = parseGrid(grid);
+  return runGridOn(await fetchData(dataOf(checked, options.only), { folder: options.dataDir }), checked, options);
+}

@@ -1,0 +1,62 @@
+// One post of the report: its text, marked where each system agrees with the gold and where not.
+
+import { describeFinding } from '../../../spans/segments.js';
+import type { Span } from '../../../spans/types.js';
+import { compareSpans } from '../compare.js';
+import { counted, fixed, LETTERS } from '../format.js';
+import { neutralise } from '../neutralise.js';
+import type { PagePost } from '../types.js';
+import { element } from './dom.js';
+
+/** A longer post is laid out only when it is opened. */
+const LONG_POST = 5000;
+
+/** The list of spans shortens a longer one, which stands whole in the text above it. */
+const LONG_SPAN = 60;
+
+const TITLES = { found: 'found', missed: 'missed', wrong: 'wrongly flagged' };
+
+function spanList(name: string, text: string, spans: readonly Span[]): HTMLElement[] {
+  const items = spans.map((span) => {
+    const letters = [...text.slice(span.start, Math.min(span.end, span.start + 2 * LONG_SPAN + 1))];
+    const words = letters.slice(0, LONG_SPAN).join('') + (letters.length > LONG_SPAN ? '…' : '');
+    return element('span', { className: 'span' }, [
+      element('bdi', {}, [neutralise(words)]),
+      ' ',
+      element('small', {}, [neutralise(describeFinding(span))]),
+    ]);
+  });
+  return [element('dt', {}, [name]), element('dd', {}, items.length > 0 ? items : ['none'])];
+}
+
+function columns({ text, gold, systems }: PagePost): HTMLElement {
+  const sides = systems.map(({ spans, f1 }, index) => {
+    const pieces = compareSpans(text.length, gold, spans).map(({ start, end, outcome }) => {
+      const piece = neutralise(text.slice(start, end));
+      return outcome === 'plain' ? piece : element('mark', { className: outcome, title: TITLES[outcome] }, [piece]);
+    });
+    const letter = systems.length > 1 ? [element('b', { className: 'letter' }, [LETTERS[index]]), ' '] : [];
+    return element('div', {}, [
+      element('p', { className: 'f1' }, [...letter, `F1 ${fixed(f1)}`]),
+      element('p', { className: 'text', dir: 'auto' }, pieces),
+      element('dl', {}, [...spanList('Gold', text, gold), ...spanList('Predicted', text, spans)]),
+    ]);
+  });
+  return element('div', { className: 'columns' }, sides);
+}
+
+function folded(post: PagePost): HTMLElement {
+  const f1s = post.systems.map(({ f1 }) => fixed(f1)).join(' and ');
+  const details = element('details', {}, [
+    element('summary', {}, [`A long post: ${counted(post.text.length, 'character')}, F1 ${f1s}`]),
+  ]);
+  details.addEventListener('toggle', () => details.append(columns(post)), { once: true });
+  return details;
+}
+
+export function renderPost(post: PagePost, row: number): HTMLElement {
+  return element('li', { className: 'card' }, [
+    element('h3', {}, [`#${row} `, element('small', {}, [neutralise(post.place ?? '')])]),
+    post.text.length > LONG_POST ? folded(post) : columns(post),
+  ]);
+}

@@ -1,0 +1,64 @@
+// Shows spans and scores in a terminal. Colour only repeats what the characters already say.
+import picocolors from 'picocolors';
+import type { BootstrapResult, PrecisionRecall, SpanScores } from '../../metrics/index.js';
+import { describeFinding, toSegments } from '../../spans/segments.js';
+import type { Span } from '../../spans/types.js';
+import { bootstrapRows, fixed, LETTERS, scoreRows, verdict } from './format.js';
+import { neutralise } from './neutralise.js';
+
+const oneLine = (text: string): string => neutralise(text).replace(/\s+/g, ' ');
+
+/** The text with its spans in [brackets], then a line for each span, which a text's own brackets do not get. */
+export function renderPost(text: string, spans: readonly Span[], colour: boolean): string {
+  const { bold, dim, red } = picocolors.createColors(colour);
+  const marked = toSegments(text, spans).map((segment) => {
+    // The bar keeps a text's later lines from passing for other posts, or for our own lines.
+    const safe = neutralise(segment.text).replaceAll('\n', '\n| ');
+    return segment.spans.length > 0 ? bold(red(`[${safe}]`)) : safe;
+  });
+  const details = spans.map((span) =>
+    oneLine(`${span.start}-${span.end} "${text.slice(span.start, span.end)}" ${describeFinding(span)}`).trimEnd(),
+  );
+  return [marked.join(''), ...(spans.length > 0 ? details : ['no spans']).map((line) => dim(`  ${line}`)), ''].join(
+    '\n',
+  );
+}
+
+/** The first column is set left, and the others right. */
+export function table(rows: readonly string[][]): string {
+  const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const pad = (cell: string, column: number): string =>
+    column === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[column]);
+  return rows.map((row) => `${row.map(pad).join('  ')}\n`).join('');
+}
+
+/** With labels, a table of entity scores follows. */
+export function renderScores(scores: SpanScores): string {
+  const summary = table([['Posts', `${scores.posts}`], ...scoreRows([scores])]);
+  const { labels, micro, macro } = scores.entities;
+  if (!Object.keys(labels).some(Boolean)) return summary;
+  const row = (name: string, { precision, recall, f1, gold }: PrecisionRecall & { gold: number }): string[] => [
+    name,
+    ...[precision, recall, f1].map(fixed),
+    `${gold}`,
+  ];
+  return `${summary}\n${table([
+    ['Entities', 'Precision', 'Recall', 'F1', 'Gold'],
+    ...Object.entries(labels).map(([label, ofLabel]) => row(`  ${oneLine(label) || '(no label)'}`, ofLabel)),
+    row('Micro average', micro),
+    row('Macro average', { ...macro, gold: micro.gold }),
+  ])}`;
+}
+
+/** Two systems side by side, and the paired bootstrap of their difference. */
+export function renderComparison(
+  systems: readonly { name: string; scores: SpanScores }[],
+  bootstrap: BootstrapResult,
+): string {
+  const scores = systems.map((system) => system.scores);
+  return [
+    systems.map(({ name }, index) => `${LETTERS[index]}: ${oneLine(name)}\n`).join(''),
+    table([['', ...LETTERS], ['Posts', ...scores.map(({ posts }) => `${posts}`)], ...scoreRows(scores)]),
+    `${table(bootstrapRows(bootstrap))}${verdict(bootstrap)}\n`,
+  ].join('\n');
+}

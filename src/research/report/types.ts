@@ -1,0 +1,33 @@
+// What a report is made from, and what its page hands to its script.
+import type { BootstrapResult, SpanScores } from '../../metrics/index.js';
+import type { Example, Span } from '../../spans/types.js';
+import type { Curve } from './threshold.js';
+import type { TrainingLog } from './training-log.js';
+
+export interface ScoredSystem {
+  name: string;
+  /** For each post, its predicted spans and its F1. */
+  predicted: Span[][];
+  f1s: number[];
+  scores: SpanScores;
+  /** Left out where no page is written. */
+  curve?: Curve;
+}
+
+export interface Report {
+  /** The gold file. */
+  name: string;
+  gold: readonly (Example & { place?: string })[];
+  /** One or two. Two come with their `bootstrap`. */
+  systems: readonly ScoredSystem[];
+  bootstrap?: BootstrapResult;
+  logs: readonly TrainingLog[];
+}
+
+export interface PagePost {
+  text: string;
+  place?: string;
+  gold: Span[];
+  /** `exact`: every span and label is the gold's. */
+  systems: { spans: Span[]; f1: number; exact: boolean }[];
+}

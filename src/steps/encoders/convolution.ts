@@ -1,0 +1,56 @@
+// The inner loop of the character CNN.
+import type { HostResult } from '../../backends/tfjs-ops.js';
+
+/**
+ * For each word and filter, the largest ReLU(bias + the sum of a window's terms), as [words, filters].
+ * `terms`: [alphabet, window, filters] is what a character adds from each place in a window. `characters` holds the
+ * words one after another. A word shorter than the window is padded with zero vectors.
+ */
+export function convolveAndPool(
+  terms: Float32Array,
+  biases: Float32Array,
+  window: number,
+  characters: Int32Array,
+  lengths: number[],
+): HostResult {
+  const filters = biases.length;
+  const data = new Float32Array(lengths.length * filters);
+  // Where each maximum's window starts; -1 where the ReLU cut every window.
+  const winners = new Int32Array(data.length).fill(-1);
+  const sums = new Float32Array(filters);
+  for (let word = 0, first = 0; word < lengths.length; first += lengths[word++]) {
+    const reach = Math.min(window, lengths[word]);
+    const out = word * filters;
+    for (let start = first; start + reach <= first + lengths[word]; start++) {
+      sums.set(biases);
+      for (let place = 0; place < reach; place++) {
+        const at = (characters[start + place] * window + place) * filters;
+        for (let filter = 0; filter < filters; filter++) sums[filter] += terms[at + filter];
+      }
+      for (let filter = 0; filter < filters; filter++) {
+        if (sums[filter] <= data[out + filter]) continue;
+        data[out + filter] = sums[filter];
+        winners[out + filter] = start;
+      }
+    }
+  }
+  return {
+    data,
+    shape: [lengths.length, filters],
+    backward(gradient) {
+      const termGradients = new Float32Array(terms.length);
+      const biasGradients = new Float32Array(filters);
+      for (let word = 0, at = 0; word < lengths.length; word++) {
+        const reach = Math.min(window, lengths[word]);
+        for (let filter = 0; filter < filters; filter++, at++) {
+          if (winners[at] < 0) continue;
+          biasGradients[filter] += gradient[at];
+          for (let place = 0; place < reach; place++) {
+            termGradients[(characters[winners[at] + place] * window + place) * filters + filter] += gradient[at];
+          }
+        }
+      }
+      return [termGradients, biasGradients];
+    },
+  };
+}

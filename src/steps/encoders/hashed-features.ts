@@ -1,0 +1,132 @@
+// The linear model's encoder: each token's vector is the sum of its features' rows in a table.
+import * as v from 'valibot';
+import { OptionError } from '../../common/errors.js';
+import { amount, dropoutRate, parseOptions, size } from '../../common/schema.js';
+import type { Random } from '../../kernels/random.js';
+import type { Parameter } from '../parameter.js';
+import type { Encoder } from '../types.js';
+import { type FeatureFunction, type Features, hashFeatures } from './hashed-templates.js';
+
+export interface HashedFeaturesOptions {
+  /** Rows in the table; 262,144 if left out. */
+  buckets?: number;
+  /** Features of your own. Functions are not saved, so pass this step in again to load the model. */
+  features?: FeatureFunction;
+  /** Whether the standard features are used too. */
+  standard?: boolean;
+  /** The share of features left out in training. */
+  dropout?: number;
+  /** A token's gradients smaller than this count as 0, which soon spares training most of its work. 0 if left out. */
+  minGradient?: number;
+  /** The vectors' width beside other encoders. Alone under a tagging head, the table holds the tags' scores. */
+  width?: number;
+}
+
+const Options = v.strictObject({
+  buckets: v.optional(v.pipe(size, v.maxValue(2 ** 24, 'must be 16777216 or less')), 2 ** 18),
+  features: v.optional(v.union([v.function(), v.literal('custom')])),
+  standard: v.optional(v.boolean(), true),
+  dropout: v.optional(dropoutRate, 0),
+  minGradient: v.optional(amount, 0),
+  width: v.optional(size, 16),
+});
+
+function dropFeatures({ buckets, starts }: Features, rate: number, random: Random): Features {
+  const kept = { buckets: new Int32Array(buckets.length), starts: new Int32Array(starts.length) };
+  for (let t = 1, i = 0, size = 0; t < starts.length; t++) {
+    for (; i < starts[t]; i++) if (random() >= rate) kept.buckets[size++] = buckets[i];
+    kept.starts[t] = size;
+  }
+  return kept;
+}
+
+function sumRows(table: Parameter, texts: Features[], factor: number, sums: Float32Array): void {
+  const { data, rowWidth: width } = table;
+  let at = 0;
+  for (const { buckets, starts } of texts) {
+    for (let t = 1; t < starts.length; t++, at += width) {
+      const end = starts[t];
+      // Four columns at a time, in independent sums. Past the row's end, its last column is summed again.
+      for (let first = 0; first < width; first += 4) {
+        const second = Math.min(first + 1, width - 1);
+        const third = Math.min(first + 2, width - 1);
+        const fourth = Math.min(first + 3, width - 1);
+        let a = 0;
+        let b = 0;
+        let c = 0;
+        let d = 0;
+        for (let i = starts[t - 1]; i < end; i++) {
+          const row = Math.imul(buckets[i], width);
+          a += data[row + first];
+          b += data[row + second];
+          c += data[row + third];
+          d += data[row + fourth];
+        }
+        sums[at + first] = factor * a;
+        sums[at + second] = factor * b;
+        sums[at + third] = factor * c;
+        sums[at + fourth] = factor * d;
+      }
+    }
+  }
+}
+
+function spreadGradient(
+  table: Parameter,
+  texts: Features[],
+  factor: number,
+  gradient: Float32Array,
+  least: number,
+): void {
+  const row = new Float32Array(table.rowWidth);
+  let at = 0;
+  for (const { buckets, starts } of texts) {
+    for (let t = 1; t < starts.length; t++, at += table.rowWidth) {
+      let small = 0;
+      for (let column = 0; column < row.length; column++) {
+        row[column] = gradient[at + column];
+        if (!(Math.abs(row[column]) < least)) continue;
+        row[column] = 0;
+        small++;
+      }
+      if (small === row.length) continue;
+      for (let i = starts[t - 1]; i < starts[t]; i++) table.addRowGradient(buckets[i], row, 0, factor);
+    }
+  }
+}
+
+/** Words, shapes, character n-grams and neighbours, for any language, with no vocabulary to build. */
+export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<undefined, Features> {
+  const { features, ...config } = parseOptions('hashedFeatures', Options, options);
+  if (features === 'custom') {
+    throw new OptionError(
+      'hashedFeatures: the model was trained with a feature function; pass that step in, as { steps: [hashedFeatures({ features })] }',
+    );
+  }
+  if (!features && !config.standard) throw new OptionError('hashedFeatures: without standard features, give your own');
+  const templates = { ...config, features: options.features };
+  return {
+    name: 'hashed-features',
+    config: { ...config, features: features && 'custom' },
+    reads: 'text',
+    create({ backend, parameter, scoreWidth }) {
+      const width = scoreWidth ?? config.width;
+      const table = parameter('table', [config.buckets, width], { learningRate: 0.02 });
+      return {
+        width,
+        scored: scoreWidth !== undefined,
+        prepare: (documents) => documents.map((document) => hashFeatures(document, templates)),
+        forward({ prepared, lengths, training, random }) {
+          const rate = training ? config.dropout : 0;
+          const texts = rate > 0 ? prepared.map((text) => dropFeatures(text, rate, random)) : prepared;
+          const tokens = lengths.reduce((a, b) => a + b, 0);
+          const data = new Float32Array(tokens * width);
+          sumRows(table, texts, 1 / (1 - rate), data);
+          return backend.input({ data, shape: [tokens, width] }, (gradient) =>
+            spreadGradient(table, texts, 1 / (1 - rate), gradient, config.minGradient),
+          );
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// Reads a Hugging Face model's safetensors weights, and finds the encoder's among them.
+import * as v from 'valibot';
+import type { FileAccess } from '../../../backends/backend.js';
+import { locate, ToxspanError } from '../../../common/errors.js';
+import { readSafetensors, type Weights } from '../../../common/safetensors.js';
+import { Parameter } from '../../parameter.js';
+import type { Architecture } from './architecture.js';
+import { declareNetwork } from './network.js';
+import { checkJson, conversionHint, readJson } from './pretrained.js';
+
+const WHOLE = 'model.safetensors';
+const INDEX = 'model.safetensors.index.json';
+
+async function readTensors(access: FileAccess, model: string): Promise<Map<string, Weights>> {
+  const whole = await access.modelFile(model, WHOLE);
+  if (whole) return locate(`${model}: ${WHOLE}`, () => readSafetensors(whole));
+  const index = await access.modelFile(model, INDEX);
+  if (!index)
+    throw new ToxspanError(`${model} has no ${WHOLE}, and pickled weights are never read. ${conversionHint(model)}`);
+  const schema = v.object({ weight_map: v.record(v.string(), v.string()) });
+  const shards = locate(model, () => checkJson(INDEX, schema, readJson({ [INDEX]: index }, INDEX)).weight_map);
+  const tensors = new Map<string, Weights>();
+  for (const shard of new Set(Object.values(shards))) {
+    const bytes = await access.modelFile(model, shard);
+    if (!bytes) throw new ToxspanError(`${model} has no ${shard}, which ${INDEX} names`);
+    for (const entry of locate(`${model}: ${shard}`, () => readSafetensors(bytes))) tensors.set(...entry);
+  }
+  return tensors;
+}
+
+/** The encoder's weights, without those of any head. */
+export async function readCheckpoint(
+  access: FileAccess,
+  model: string,
+  architecture: Architecture,
+): Promise<Map<string, Weights>> {
+  const tensors = await readTensors(access, model);
+  const weights = new Map<string, Weights>();
+  declareNetwork(architecture, (name, shape) => {
+    const former = name.replace(/LayerNorm\.weight$/, 'LayerNorm.gamma').replace(/LayerNorm\.bias$/, 'LayerNorm.beta');
+    const keys = [name, former].flatMap((key) => [key, `${architecture.prefix}.${key}`]);
+    const found = keys.map((key) => tensors.get(key)).find(Boolean);
+    if (!found) throw new ToxspanError(`${model}: the weights have no ${name}`);
+    if (String(found.shape) !== String(shape)) {
+      throw new ToxspanError(`${model}: ${name} has the shape [${found.shape}], but config.json calls for [${shape}]`);
+    }
+    weights.set(name, found);
+    return new Parameter(name, found.data, shape, '', false);
+  });
+  return weights;
+}

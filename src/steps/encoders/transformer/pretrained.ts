@@ -1,0 +1,149 @@
+// Reads the files that every Hugging Face model has: its config and its tokenizer.
+
+import * as v from 'valibot';
+import type { Backend, FileAccess } from '../../../backends/backend.js';
+import { encodeJson, type Files } from '../../../common/bytes.js';
+import { OptionError, ToxspanError } from '../../../common/errors.js';
+import { parseOptions, size } from '../../../common/schema.js';
+import { POOLINGS, type Pooling } from '../../../preprocess/subwords/pooling.js';
+import { type Subword, SubwordTokenizer } from '../../../preprocess/subwords/tokenizer.js';
+import { type Plan, planWindows } from '../../../preprocess/subwords/windows.js';
+import type { TokenizedText } from '../../types.js';
+
+/** The options that the transformer and the ONNX encoder share. */
+export interface PretrainedOptions {
+  /** Which of a word's subwords stand for it. Default `first`. */
+  pooling?: Pooling;
+  /** Subwords in one window, special tokens included. Default: the model's limit. */
+  window?: number;
+}
+
+export const pretrainedOptions = {
+  model: v.pipe(v.string(), v.nonEmpty('must name a model or a folder')),
+  pooling: v.optional(v.picklist(POOLINGS), 'first'),
+  window: v.optional(size),
+};
+
+/** For a model whose config states no limit, such as XLNet. */
+const USUAL_WINDOW = 512;
+/** These families count positions from after the padding token's id. */
+const SHIFTED_POSITIONS = /roberta|camembert|mpnet|longformer/;
+
+export function readJson(files: Files, name: string): Record<string, unknown> {
+  const parsed = v.safeParse(
+    v.pipe(v.string(), v.parseJson(), v.looseObject({})),
+    new TextDecoder().decode(files[name]),
+  );
+  if (!parsed.success) throw new ToxspanError(`${name} is ${files[name] ? 'not a JSON object' : 'missing'}`);
+  return parsed.output;
+}
+
+/** Checks a file's content as options are checked, but a fault in it is bad input and no wrong call. */
+export function checkJson<S extends v.GenericSchema>(name: string, schema: S, json: unknown): v.InferOutput<S> {
+  try {
+    return parseOptions(name, schema, json);
+  } catch (cause) {
+    throw new ToxspanError((cause as Error).message, { cause });
+  }
+}
+
+export function filesOf({ files }: Backend): FileAccess {
+  if (!files) throw new OptionError('a pretrained model is read through the back end; use one from loadBackend');
+  return files;
+}
+
+/** A name as it must stand in a command that a message offers. */
+export function shellWord(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** One command that rewrites a model with safetensors weights and a tokenizer.json. */
+export function conversionHint(model: string): string {
+  // Python assumes an uncased vocabulary where no config says otherwise, as with SpanBERT.
+  const cased = /-cased/.test(model) ? ', do_lower_case=False' : '';
+  return (
+    'Convert it with Python, then use the folder "converted":\n  python -c "import sys, transformers as t; ' +
+    "t.AutoModel.from_pretrained(sys.argv[1]).save_pretrained('converted'); " +
+    `t.AutoTokenizer.from_pretrained(sys.argv[1]${cased}).save_pretrained('converted')" ${shellWord(model)}`
+  );
+}
+
+/** The tokenizer.json that Python makes of an older BERT's vocab.txt. */
+function wordPieceTokenizer(vocabulary: Uint8Array, settings: Record<string, unknown>): object {
+  const pieces = new TextDecoder()
+    .decode(vocabulary)
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/);
+  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
+  const specials = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]'].map((content) => {
+    if (!pieces.includes(content)) throw new ToxspanError(`vocab.txt has no ${content}`);
+    return { id: pieces.indexOf(content), content, ...flags };
+  });
+  return {
+    version: '1.0',
+    added_tokens: specials,
+    normalizer: {
+      type: 'BertNormalizer',
+      clean_text: true,
+      handle_chinese_chars: settings.tokenize_chinese_chars ?? true,
+      strip_accents: settings.strip_accents ?? null,
+      lowercase: settings.do_lower_case,
+    },
+    pre_tokenizer: { type: 'BertPreTokenizer' },
+    post_processor: { type: 'BertProcessing', cls: ['[CLS]', specials[2].id], sep: ['[SEP]', specials[3].id] },
+    decoder: { type: 'WordPiece', prefix: '##', cleanup: true },
+    model: {
+      type: 'WordPiece',
+      unk_token: '[UNK]',
+      continuing_subword_prefix: '##',
+      max_input_chars_per_word: 100,
+      vocab: Object.fromEntries(pieces.map((piece, id) => [piece, id])),
+    },
+  };
+}
+
+/** config.json, tokenizer.json and, if there is one, tokenizer_config.json. */
+export async function readPretrained(access: FileAccess, model: string): Promise<Files> {
+  const files: Files = {};
+  for (const name of ['config.json', 'tokenizer.json', 'tokenizer_config.json']) {
+    const bytes = await access.modelFile(model, name);
+    if (bytes) files[name] = bytes;
+    else if (name === 'config.json')
+      throw new ToxspanError(`${model} has no config.json, so it is no Hugging Face model`);
+  }
+  if (!files['tokenizer.json']) {
+    const settings = files['tokenizer_config.json'] ? readJson(files, 'tokenizer_config.json') : {};
+    const vocabulary = typeof settings.do_lower_case === 'boolean' && (await access.modelFile(model, 'vocab.txt'));
+    if (!vocabulary) throw new ToxspanError(`${model} has no tokenizer.json. ${conversionHint(model)}`);
+    files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
+  }
+  return files;
+}
+
+export interface Planner {
+  encode(text: string): Subword[];
+  /** Cuts a document into the model's windows. */
+  plan(document: TokenizedText, encoded?: Subword[]): Plan;
+}
+
+export function createPlanner(files: Files, options: { pooling: Pooling; window?: number }): Planner {
+  const { model_type, max_position_embeddings, pad_token_id, vocab_size } = readJson(files, 'config.json');
+  const reserved = SHIFTED_POSITIONS.test(String(model_type)) ? Number(pad_token_id ?? 1) + 1 : 0;
+  const limit = Number(max_position_embeddings) > 0 ? Number(max_position_embeddings) - reserved : Infinity;
+  const { pooling, window = limit === Infinity ? USUAL_WINDOW : limit } = options;
+  if (window > limit) throw new OptionError(`window must be at most the model's limit of ${limit}, but is ${window}`);
+  const tokenizer = new SubwordTokenizer(readJson(files, 'tokenizer.json'));
+  const encode = (text: string): Subword[] => {
+    const encoded = tokenizer.encode(text);
+    const stray = encoded.find(({ id }) => id >= Number(vocab_size));
+    if (stray)
+      throw new ToxspanError(`the tokenizer gives the id ${stray.id}, but the model has ${vocab_size} subwords`);
+    return encoded;
+  };
+  return { encode, plan: ({ text, tokens }, encoded = encode(text)) => planWindows(encoded, tokens, window, pooling) };
+}
+
+/** A step's arguments, `(name, options)` or its saved config, as one object. */
+export function withModel(model: string | object, options: object | undefined): object {
+  return typeof model === 'object' ? { ...model, ...options } : { ...options, model };
+}

@@ -1,0 +1,138 @@
+// The pipeline step that gives each word a pretrained transformer's vector.
+
+import * as tf from '@tensorflow/tfjs';
+import * as v from 'valibot';
+import type { Files } from '../../../common/bytes.js';
+import { locate, OptionError } from '../../../common/errors.js';
+import { dropoutRate, parseOptions, size } from '../../../common/schema.js';
+import type { Random } from '../../../kernels/random.js';
+import type { Plan } from '../../../preprocess/subwords/windows.js';
+import type { Encoder, EncoderContext, EncoderModule } from '../../types.js';
+import { mixLayers } from '../layer-mix.js';
+import { type Architecture, readArchitecture } from './architecture.js';
+import { readCheckpoint } from './checkpoint.js';
+import { wordFeatures } from './features.js';
+import { declareNetwork } from './network.js';
+import {
+  createPlanner,
+  filesOf,
+  type PretrainedOptions,
+  pretrainedOptions,
+  readJson,
+  readPretrained,
+  withModel,
+} from './pretrained.js';
+import { joinVectors, runsOf, splitVectors } from './vectors.js';
+
+export interface TransformerOptions extends PretrainedOptions {
+  /** How many of the last hidden states to use. Default 1. */
+  layers?: number;
+  /** Joins those states side by side (the default), or as a learned weighted mean. */
+  combine?: 'concat' | 'mix';
+  /** What training changes: `all` (the default), nothing, or this many top layers. */
+  tune?: 'all' | 'frozen' | number;
+  /** Takes the place of the model's own dropout rates. */
+  dropout?: number;
+  /** Whether training keeps a frozen model's vectors across epochs, at 4 bytes a value. Default true. */
+  cache?: boolean;
+}
+
+const Options = v.strictObject({
+  ...pretrainedOptions,
+  layers: v.optional(size, 1),
+  combine: v.optional(v.picklist(['concat', 'mix']), 'concat'),
+  tune: v.optional(v.union([v.picklist(['all', 'frozen']), size]), 'all'),
+  dropout: v.optional(dropoutRate),
+  cache: v.optional(v.boolean(), true),
+});
+type Config = v.InferOutput<typeof Options>;
+
+/** A text's windows or, where they are cached, its words' vectors. */
+type Prepared = Plan | Float32Array;
+
+function configure(files: Files, { layers, tune, dropout }: Config): Architecture {
+  const architecture = readArchitecture(readJson(files, 'config.json'));
+  const depth = architecture.layers;
+  if (layers > depth + 1) throw new OptionError(`layers must be at most ${depth + 1}, but is ${layers}`);
+  if (typeof tune === 'number') {
+    if (tune > depth) throw new OptionError(`tune must be at most the model's ${depth} layers, but is ${tune}`);
+    if (tune < depth && architecture.layerPrefix(depth - tune) === architecture.layerPrefix(depth - tune - 1)) {
+      throw new OptionError(
+        `the top ${tune} layers share their weights with lower ones, so they cannot be tuned alone`,
+      );
+    }
+  }
+  if (dropout === undefined) return architecture;
+  const inner = architecture.relative ? dropout : 0;
+  return {
+    ...architecture,
+    dropout: { embedding: dropout, attention: dropout, attended: dropout, inner, output: dropout },
+  };
+}
+
+function createModule(
+  config: Config,
+  context: EncoderContext<undefined, tf.Tensor>,
+): EncoderModule<Prepared, tf.Tensor> {
+  const { layers, tune } = config;
+  const architecture = configure(context.files, config);
+  const { plan } = createPlanner(context.files, config);
+  const lowestTuned = tune === 'all' ? 0 : architecture.layers + 1 - (tune === 'frozen' ? 0 : tune);
+  const network = declareNetwork(architecture, (name, shape, depth) =>
+    context.parameter(name, shape, { group: 'transformer', trainable: depth >= lowestTuned, learningRate: 5e-5 }),
+  );
+  const mix = config.combine === 'mix' && {
+    weights: context.parameter('mix.weights', [layers], { group: 'layer-mix' }),
+    scale: context.parameter('mix.scale', [1], { group: 'layer-mix', init: () => 1 }),
+  };
+  const joinedWidth = layers * architecture.width;
+  const cached = tune === 'frozen' && config.cache;
+  const { backend } = context;
+
+  const compute = (plans: Plan[], random?: Random): tf.Tensor => {
+    const { data, backward } = wordFeatures(network, plans, { layers, random });
+    return backend.input({ data, shape: [data.length / joinedWidth, joinedWidth] }, random && backward);
+  };
+
+  return {
+    width: mix ? architecture.width : joinedWidth,
+    prepare(documents) {
+      const plans = documents.map((document) => plan(document));
+      if (!cached) return plans;
+      return runsOf(plans).flatMap((some) => splitVectors(backend.run(() => compute(some)).data, some, joinedWidth));
+    },
+    forward({ prepared, training, random }) {
+      const joined = cached
+        ? backend.input(joinVectors(prepared as Float32Array[], joinedWidth))
+        : compute(prepared as Plan[], training && tune !== 'frozen' ? random : undefined);
+      return mix ? mixLayers(tf.split(joined, layers, 1), mix.weights.on(backend), mix.scale.on(backend)) : joined;
+    },
+  };
+}
+
+/**
+ * Word vectors from a pretrained BERT, RoBERTa, XLM-R, ALBERT, XLNet or DistilBERT, fine-tuned unless frozen. The
+ * model is read when training starts, and saved whole. Text past its limit goes through overlapping windows.
+ *
+ * @param model a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and safetensors weights
+ * @example transformer('bert-base-cased', { layers: 4, tune: 2 })
+ */
+export function transformer(
+  model: string | (TransformerOptions & { model: string }),
+  options?: TransformerOptions,
+): Encoder<undefined, unknown, tf.Tensor> {
+  const config = parseOptions('transformer', Options, withModel(model, options));
+  const place = `transformer: ${config.model}`;
+  return {
+    name: 'transformer',
+    config,
+    requires: 'tfjs',
+    reads: 'text',
+    async fit(_documents, backend) {
+      const files = await readPretrained(filesOf(backend), config.model);
+      const architecture = locate(place, () => configure(files, config));
+      return { files, weights: await readCheckpoint(filesOf(backend), config.model, architecture) };
+    },
+    create: (context) => locate(place, () => createModule(config, context)),
+  };
+}

@@ -1,0 +1,39 @@
+// Keeps a training run's checkpoint on disk.
+import { existsSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFolderAtomic } from '../common/atomic.js';
+import { knownKeys } from '../common/choices.js';
+import type { CheckpointStore } from '../pipeline/training/checkpoint.js';
+
+/** A checkpoint, or what a killed process left of one. */
+const OURS = /^\.?checkpoint-\d+(?:\.\w+\.partial)?$/;
+
+async function entries(folder: string): Promise<string[]> {
+  return existsSync(folder) ? (await readdir(folder)).filter((name) => OURS.test(name)) : [];
+}
+
+/** The number of the latest whole checkpoint, or 0. */
+export async function latestCheckpoint(folder: string): Promise<number> {
+  return Math.max(0, ...(await entries(folder)).map((name) => Number(/^checkpoint-(\d+)$/.exec(name)?.[1] ?? 0)));
+}
+
+/** Each checkpoint appears whole, as `checkpoint-N` in the folder, and only then are earlier ones removed. */
+export function checkpointFolder(folder: string, options: { interval?: number } = {}): CheckpointStore {
+  knownKeys('checkpointFolder', options, ['interval']);
+  return {
+    interval: options.interval,
+    async read() {
+      const latest = await latestCheckpoint(folder);
+      if (latest === 0) return undefined;
+      const path = join(folder, `checkpoint-${latest}`);
+      const names = await readdir(path);
+      return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await readFile(join(path, name))])));
+    },
+    async write(files) {
+      const earlier = await entries(folder);
+      await writeFolderAtomic(join(folder, `checkpoint-${(await latestCheckpoint(folder)) + 1}`), files);
+      for (const name of earlier) await rm(join(folder, name), { recursive: true });
+    },
+  };
+}

@@ -1,0 +1,24 @@
+// Detectors as folders.
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Files } from '../common/bytes.js';
+import { locate, ToxspanError } from '../common/errors.js';
+import { createDetector, type Detector } from '../detector/detector.js';
+import { DETECTOR, DETECTOR_FILES } from '../detector/format.js';
+
+export const holdsDetector = (folder: string): boolean => existsSync(join(folder, DETECTOR));
+
+export async function readDetectorFiles(folder: string): Promise<Files> {
+  const files: Files = {};
+  for (const name of DETECTOR_FILES)
+    if (existsSync(join(folder, name))) files[name] = await readFile(join(folder, name));
+  return files;
+}
+
+/** Opens a folder that `toxspan train-detector` wrote. */
+export async function loadDetector(folder: string): Promise<Detector> {
+  if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
+  const files = await readDetectorFiles(folder);
+  return locate(folder, () => createDetector(files));
+}

@@ -1,0 +1,55 @@
+// Keeps a saved model's outputs on disk, so that ensembles, tuning and students do not run it on a text twice.
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, open } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { BackendName } from '../backends/load.js';
+import { sha256 } from '../common/sha256.js';
+import { scoreSpans } from '../metrics/spans.js';
+import { type Input, textOf } from '../pipeline/documents.js';
+import type { Model, Predictor, Reading } from '../pipeline/model.js';
+import { loadModel, readManifestFile } from './model-folder.js';
+
+/** Texts between two writes. An interrupted run loses no more. */
+const CHUNK = 512;
+
+const digest = (content: string | Uint8Array): string => sha256(content).slice(0, 24);
+
+async function readKnown(path: string): Promise<Map<string, Reading>> {
+  const known = new Map<string, Reading>();
+  if (!existsSync(path)) return known;
+  for await (const line of (await open(path)).readLines()) {
+    try {
+      known.set(...(JSON.parse(line) as [string, Reading]));
+    } catch {
+      // A line that a crash cut short is worked out again.
+    }
+  }
+  return known;
+}
+
+/** The model in `folder`, loaded only for texts that the `cache` folder lacks. It reads a text by its own tokenizer. */
+export async function rememberedModel(folder: string, cache: string, backend?: BackendName): Promise<Predictor> {
+  // The manifest holds the checksums of the weights.
+  const path = join(cache, `${digest(await readManifestFile(folder))}.jsonl`);
+  const known = await readKnown(path);
+  const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
+    const texts = inputs.map(textOf);
+    const missing = [...new Set(texts)].filter((text) => !known.has(digest(text)));
+    let model: Model | undefined;
+    for (let first = 0; first < missing.length; first += CHUNK) {
+      model ??= await loadModel(folder, { backend });
+      const some = missing.slice(first, first + CHUNK);
+      const entries = (await model.read(some)).map((reading, i): [string, Reading] => [digest(some[i]), reading]);
+      await mkdir(cache, { recursive: true });
+      await appendFile(path, entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
+      for (const entry of entries) known.set(...entry);
+    }
+    return texts.map((text) => known.get(digest(text)) as Reading);
+  };
+  const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
+  return {
+    predict,
+    probabilities: async (texts) => (await read(texts)).map(({ words }) => words),
+    evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
+  };
+}

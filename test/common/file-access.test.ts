@@ -1,0 +1,151 @@
+// Reading lines and model files, from folders and from a mock hub on the loopback interface.
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { fileAccess } from '../../src/common/file-access.js';
+import { scratchFolder } from '../support/environment.js';
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
+
+const text = async (model, file) => (await fileAccess.modelFile(model, file))?.toString();
+
+async function linesOf(name, bytes?) {
+  const path = join(scratchFolder(), name);
+  if (bytes) writeFileSync(path, bytes);
+  const lines = [];
+  for await (const line of fileAccess.lines(path)) lines.push(line);
+  return lines;
+}
+
+test('lines are read plain or packed, and a missing or damaged file is named', async () => {
+  expect(await linesOf('a.txt', 'né 1\r\n\nb 2')).toEqual(['né 1', '', 'b 2']);
+  expect(await linesOf('a.txt.gz', gzipSync('né 1\nb 2\n'))).toEqual(['né 1', 'b 2']);
+  await expect(linesOf('none.txt')).rejects.toThrow(/cannot read .*none.txt: ENOENT/);
+  await expect(linesOf('none.gz')).rejects.toThrow(/cannot read .*none.gz: ENOENT/);
+  await expect(linesOf('cut.gz', gzipSync('a\n'.repeat(99)).subarray(0, 15))).rejects.toThrow(/cut.gz: unexpected end/);
+});
+
+test('a folder gives its files, and a mistyped one is named', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'config.json'), '{}');
+  expect(await text(folder, 'config.json')).toBe('{}');
+  expect(await text(folder, 'vocab.txt')).toBeUndefined();
+  await expect(text(join(folder, 'modle'), 'config.json')).rejects.toThrow(/there is no folder .*modle$/);
+  await expect(text(join(folder, 'config.json'), 'config.json')).rejects.toThrow(/is a file/);
+  await expect(text(folder, '../config.json')).rejects.toThrow(/outside the model/);
+});
+
+async function listen(handler) {
+  const server = createServer(handler).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const stop = () => server.close().closeAllConnections();
+  onTestFinished(stop);
+  return { url: `http://127.0.0.1:${server.address().port}`, stop };
+}
+
+/** Serves the model acme/tiny, also known as tiny. As on the real hub, weights come from another origin. */
+async function mockHub() {
+  const files = { 'config.json': '{"a":1}', 'onnx/model.onnx': 'w'.repeat(1_200_000) };
+  const hub = {
+    files,
+    commit: 'a'.repeat(40),
+    downloads: [],
+    tokens: { hub: new Set(), storage: new Set() },
+    cut: false,
+  };
+  const storage = await listen((request, response) => {
+    hub.tokens.storage.add(request.headers.authorization);
+    hub.downloads.push('onnx/model.onnx');
+    response.end(files['onnx/model.onnx'].slice(hub.cut ? 5 : 0));
+  });
+  const server = await listen(({ url, method, headers }, response) => {
+    hub.tokens.hub.add(headers.authorization);
+    if (url.startsWith('/tiny/')) return response.writeHead(307, { Location: `/acme${url}` }).end();
+    const file = url.split('/acme/tiny/resolve/main/')[1];
+    if (!file) return response.writeHead(401, { 'X-Error-Code': 'RepoNotFound' }).end();
+    response.setHeader('X-Repo-Commit', hub.commit);
+    if (!files[file]) return response.writeHead(404, { 'X-Error-Code': 'EntryNotFound' }).end();
+    const [etag, size] = [`"${createHash('sha1').update(files[file]).digest('hex')}"`, files[file].length];
+    if (size > 1000)
+      return response.writeHead(302, { Location: storage.url, 'X-Linked-Etag': etag, 'X-Linked-Size': size }).end();
+    if (method === 'GET') hub.downloads.push(file);
+    response.writeHead(200, { ETag: etag, 'Content-Length': size }).end(files[file]);
+  });
+  const home = scratchFolder();
+  const unset = {
+    HF_HUB_CACHE: undefined,
+    HUGGINGFACE_HUB_CACHE: undefined,
+    HF_HUB_OFFLINE: '',
+    HF_HUB_DISABLE_PROGRESS_BARS: '',
+  };
+  for (const [name, value] of Object.entries({ ...unset, HF_ENDPOINT: server.url, HF_HOME: home, HF_TOKEN: '' }))
+    vi.stubEnv(name, value);
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  return Object.assign(hub, { stop: server.stop, stderr, cache: join(home, 'hub/models--acme--tiny') });
+}
+
+describe('the hub', () => {
+  test("a file is downloaded once, into Python's cache layout, and again when it changes", async () => {
+    const hub = await mockHub();
+    expect([await text('acme/tiny', 'config.json'), await text('acme/tiny', 'config.json')]).toEqual([
+      '{"a":1}',
+      '{"a":1}',
+    ]);
+    expect(hub.downloads).toEqual(['config.json']);
+    expect(readFileSync(join(hub.cache, 'refs/main'), 'utf8')).toBe(hub.commit);
+    expect(readFileSync(join(hub.cache, 'snapshots', hub.commit, 'config.json'), 'utf8')).toBe('{"a":1}');
+    hub.commit = 'b'.repeat(40);
+    hub.files['config.json'] = '{"a":2}';
+    expect(await text('acme/tiny', 'config.json')).toBe('{"a":2}');
+  });
+
+  test('a short name works, and HF_HUB_CACHE moves the cache', async () => {
+    await mockHub();
+    const cache = scratchFolder();
+    vi.stubEnv('HF_HUB_CACHE', cache);
+    expect(await text('tiny', 'config.json')).toBe('{"a":1}');
+    expect(readdirSync(cache)).toEqual(['models--tiny']);
+  });
+
+  test('a large file shows progress, and the token goes to the hub alone', async () => {
+    const hub = await mockHub();
+    vi.stubEnv('HF_TOKEN', 'hf_test');
+    expect(await text('acme/tiny', 'onnx/model.onnx')).toHaveLength(1_200_000);
+    expect(hub.stderr.mock.calls.join('')).toMatch(/acme\/tiny\/onnx\/model.onnx .* 100% of 1 MB/);
+    expect(hub.tokens).toEqual({ hub: new Set(['Bearer hf_test']), storage: new Set([undefined]) });
+  });
+
+  test('a download that is cut short leaves nothing in the cache', async () => {
+    const hub = await mockHub();
+    hub.cut = true;
+    await expect(text('acme/tiny', 'onnx/model.onnx')).rejects.toThrow(/only 1199995 of 1200000 bytes/);
+    expect(readdirSync(join(hub.cache, 'blobs'))).toEqual([]);
+  });
+
+  test.each([
+    ['HF_HUB_OFFLINE is set', () => vi.stubEnv('HF_HUB_OFFLINE', '1')],
+    ['cannot be reached', (hub) => hub.stop()],
+  ])('the cache answers when %s', async (reason, cutOff) => {
+    const hub = await mockHub();
+    await text('acme/tiny', 'config.json');
+    expect(await text('acme/tiny', 'vocab.txt')).toBeUndefined();
+    cutOff(hub);
+    expect(await text('acme/tiny', 'config.json')).toBe('{"a":1}');
+    expect(await text('acme/tiny', 'vocab.txt')).toBeUndefined();
+    await expect(text('acme/tiny', 'onnx/model.onnx')).rejects.toThrow(reason);
+  });
+
+  test('a name that is neither a folder nor a model says both', async () => {
+    await mockHub();
+    await expect(text('runs/bret', 'config.json')).rejects.toThrow(
+      /no folder runs\/bret, and .* answers 401 .*HF_TOKEN/,
+    );
+  });
+});

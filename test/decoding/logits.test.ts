@@ -1,0 +1,77 @@
+// From a classifier's logits to spans.
+import { expect, test } from 'vitest';
+import { logitsToSpans } from '../../src/subwords.js';
+
+const CLS = { start: 0, end: 0, special: true };
+const ranges = (...pairs) => pairs.map(([start, end]) => ({ start, end }));
+const sure = (labels, tags) => tags.split(' ').map((tag) => labels.map((label) => (label === tag ? 9 : 0)));
+const found = (text, ...rest) =>
+  logitsToSpans(text, ...rest).map(({ start, end, label }) => [text.slice(start, end), label]);
+
+const BIO = ['O', 'B-insult', 'I-insult'];
+const text = 'a big idiot';
+const subwords = [CLS, ...ranges([0, 1], [2, 5], [6, 8], [8, 11]), CLS];
+
+test('subwords are pooled to words, and special tokens are dropped', () => {
+  const logits = sure(BIO, 'B-insult O B-insult I-insult O B-insult');
+  expect(found(text, subwords, logits, { labels: BIO })).toEqual([['big idiot', 'insult']]);
+  expect(found(text, subwords, logits, { labels: BIO, pooling: 'last' })).toEqual([['big', 'insult']]);
+  logits[4][0] = 8;
+  expect(found(text, subwords, logits, { labels: BIO, pooling: 'mean' })).toEqual([['big idiot', 'insult']]);
+});
+
+test('a tensor of one text and an id2label object are read, and the score is the mean probability', () => {
+  const data = new Float32Array(sure(BIO, 'O O B-insult I-insult O O').flat());
+  data.set([0, 0, Math.log(2)], 9);
+  const [span] = logitsToSpans(text, subwords, { data, dims: [1, 6, 3] }, { labels: { ...BIO } });
+  expect(span.score).toBeCloseTo((1 / (1 + 2 * Math.exp(-9)) + 0.5) / 2, 6);
+});
+
+test('an entity that opens with I- is kept, unless decoding is strict', () => {
+  const logits = sure(BIO, 'O O O I-insult O O').map(([outside, , inside]) => [outside, -20, inside]);
+  expect(found(text, subwords, logits, { labels: BIO })).toEqual([['idiot', 'insult']]);
+  expect(found(text, subwords, logits, { labels: BIO, scheme: 'BIO' })).toEqual([['idiot', 'insult']]);
+  expect(found(text, subwords, logits, { labels: BIO, strict: true })).toEqual([]);
+});
+
+test('the scheme is told from the labels, and overrules the best tag of each word', () => {
+  const labels = ['O', 'B', 'I', 'E', 'S'];
+  const logits = sure(labels, 'O B O E O O');
+  logits[2][2] = 8;
+  expect(found(text, subwords, logits, { labels })).toEqual([['a big idiot', undefined]]);
+});
+
+test.each([
+  [['O', 'toxic'], 'toxic'],
+  [['LABEL_0', 'LABEL_1'], 'LABEL_1'],
+  [['O', 'I_rude'], 'rude'],
+])('the labels %j need no usual prefix', (labels, label) => {
+  const logits = [0, 0, 1, 1, 0, 0].map((tag) => [1 - tag, tag]);
+  expect(found(text, subwords, logits, { labels })).toEqual([['big idiot', label]]);
+});
+
+test.each([
+  ['byte pieces that repeat a range', '🙂', ranges([0, 2], [0, 2]), '🙂'],
+  ['a lone word-start piece that overlaps the next', 'a fool', ranges([2, 3], [2, 6]), 'fool'],
+])('%s give one span', (_, source, pieces, expected) => {
+  const options = { labels: ['O', 'B', 'I'], words: pieces };
+  expect(found(source, pieces, sure(options.labels, 'B B'), options)).toEqual([[expected, undefined]]);
+});
+
+test('a word without a subword gets no tag, and a text without words no spans', () => {
+  const labels = ['O', 'B', 'I'];
+  expect(found('\u200c fool', ranges([2, 6]), sure(labels, 'B'), { labels })).toEqual([['fool', undefined]]);
+  expect(found('', [CLS, CLS], sure(labels, 'B B'), { labels })).toEqual([]);
+  expect(found('', [], [], { labels })).toEqual([]);
+});
+
+test('what does not fit is refused', () => {
+  const logits = sure(BIO, 'O O O O O O');
+  expect(() => found(text, subwords, logits.slice(1), { labels: BIO })).toThrow(/shape \[6, 3\].*has \[5, 3\]/);
+  expect(() => found(text, subwords, logits, { labels: BIO, scheme: 'IO' })).toThrow(/do not fit IO/);
+  expect(() => found(text, subwords, logits, { labels: { 1: 'O' } })).toThrow(/each index from 0/);
+  expect(() => found(text, subwords, logits, { labels: BIO, pooling: 'max' })).toThrow(/first, last, mean/);
+  expect(() => found('a', subwords, logits, { labels: BIO })).toThrow(/outside the text/);
+  logits[1][0] = Number.NaN;
+  expect(() => found(text, subwords, logits, { labels: BIO })).toThrow(/NaN/);
+});

@@ -1,0 +1,91 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { pairedBootstrap } from '../../../src/metrics/index.js';
+import { renderReport } from '../../../src/research/report/page.js';
+import { scoreSystem } from '../../../src/research/report/systems.js';
+import { curveFromScores } from '../../../src/research/report/threshold.js';
+import { scratchFolder } from '../../support/environment.js';
+import { expectFitsPhone, PHONE, pageOpener } from './pages.js';
+
+const open = pageOpener();
+
+function writeReport(gold, predictions, name = 'gold.csv') {
+  const systems = predictions.map((predicted) => ({
+    ...scoreSystem(name, gold, predicted),
+    curve: curveFromScores(gold, predicted),
+  }));
+  const bootstrap = predictions[1] && pairedBootstrap(gold, ...predictions);
+  const logs = [{ name, epochs: [{ epoch: 1, loss: 2, dev: { f1: 0.5 }, best: true }] }];
+  const path = join(scratchFolder(), 'report.html');
+  writeFileSync(path, [...renderReport({ name, gold, systems, bootstrap, logs })].join(''));
+  return pathToFileURL(path).href;
+}
+
+const at = (start, end, label?) => ({ start, end, label, score: 0.9 });
+const rows = async (page) => (await page.locator('#list h3').allTextContents()).map((text) => text.trim());
+
+const gold = [
+  { text: 'you fool', spans: [at(4, 8, 'insult')] },
+  { text: '🙂 big Fool, silly hat', spans: [at(3, 11, 'insult')] },
+  { text: 'a clown', spans: [at(2, 7, 'insult')] },
+  { text: 'you twit', spans: [at(4, 8, 'insult')] },
+];
+const first = [[at(4, 8, 'insult')], [at(7, 11, 'insult'), at(13, 18, 'insult')], [], [at(4, 8, 'threat')]];
+
+test('posts come worst first, marked against the gold, and can be searched and filtered', async (context) => {
+  const { page } = await open(context, writeReport(gold, [first]));
+  expect(await rows(page)).toEqual(['#2', '#1', '#3', '#0']);
+  const marks = await page
+    .locator('#list li:nth-child(2) mark')
+    .evaluateAll((all) => all.map((mark) => `${mark.title}: ${mark.textContent}`));
+  expect(marks).toEqual(['missed: big ', 'found: Fool', 'wrongly flagged: silly']);
+
+  for (const [query, found] of Object.entries({ ' FOOL': ['#1', '#0'], threat: ['#3'], '#2': ['#2'], '(': [] })) {
+    await page.getByLabel('Search').fill(query);
+    expect(await rows(page)).toEqual(found);
+  }
+  await page.getByRole('button', { name: 'silly' }).press('Enter');
+  expect(await rows(page)).toEqual(['#1']);
+  await page.getByLabel('Show').selectOption('With any error');
+  expect(await rows(page)).toEqual(['#2', '#1', '#3']);
+  await page.getByLabel('Show').selectOption('With missed text');
+  expect(await rows(page)).toEqual(['#2', '#1']);
+});
+
+test('two systems are compared post by post, and fit a phone', async (context) => {
+  const second = [[], first[1], gold[2].spans, first[3]];
+  const { page } = await open(context, writeReport(gold, [first, second], 'long'.repeat(30)), PHONE);
+  expect(await page.locator('#scores').textContent()).toContain('Neither is clearly ahead');
+  await page.getByLabel('Show').selectOption('Where A and B differ');
+  await page.getByLabel('Order').selectOption('A furthest ahead');
+  expect(await rows(page)).toEqual(['#0', '#2']);
+  expect(await page.locator('#list li:first-child .f1').allTextContents()).toEqual(['A F1 1.0000', 'B F1 0.0000']);
+  await expectFitsPhone(page);
+});
+
+test('markup stays text, wherever it stands, and the page loads nothing', async (context) => {
+  const markup = '</script></title><!--"><img src=x.png><script>document.title=1</script>&amp;';
+  const post = { text: `${markup}\u202e`, spans: [at(0, markup.length, markup)], place: markup };
+  const url = writeReport([{ ...post, tokens: [{ text: markup, start: 0, end: markup.length }] }], [[[]]], markup);
+  const { page, requests } = await open(context, url);
+  expect(await page.title()).toBe(`toxspan report: ${markup}`);
+  expect(await page.locator('.text').textContent()).toBe(`${markup}\\u202e`);
+  expect(await page.locator('.word').textContent()).toBe(markup);
+  expect(await page.locator('img').count()).toBe(0);
+  expect(requests).toEqual([url]);
+});
+
+test('of many posts only a page is laid out, and a long one when it is opened', async (context) => {
+  const many = Array.from({ length: 20_000 }, (_, row) => ({ text: `post ${row}.`, spans: [] }));
+  many[19_999].text += ' and so on'.repeat(1000);
+  const { page } = await open(context, writeReport(many, [many.map(() => [])]));
+  await page.getByRole('button', { name: 'Next' }).press('Enter');
+  expect(await page.locator(':focus').textContent()).toBe('26–50 of 20,000 posts');
+  expect(await rows(page)).toEqual(Array.from({ length: 25 }, (_, row) => `#${25 + row}`));
+  await page.getByLabel('Search').fill('post 19999.');
+  expect(await page.locator('.text').count()).toBe(0);
+  await page.getByText('A long post').click();
+  expect(await page.locator('.text').textContent()).toBe(many[19_999].text);
+});

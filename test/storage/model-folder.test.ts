@@ -1,0 +1,114 @@
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline, preset } from 'toxspan';
+import { checkpointFolder, loadModel, saveModel } from 'toxspan/node';
+import { expect, test } from 'vitest';
+import { writeFileAtomic } from '../../src/common/atomic.js';
+import { expected, roundTrip } from '../pipeline/own-steps.mjs';
+import { labelled, weightsOf } from '../pipeline/toy.js';
+import { root, scratchFolder } from '../support/environment.js';
+
+const saved = join(root, 'test/storage/fixtures/format-1');
+
+function copyOf(name) {
+  const folder = join(scratchFolder(), name);
+  cpSync(join(saved, name), folder, { recursive: true });
+  return folder;
+}
+
+test.each(['linear', 'tagger', 'biaffine'])(
+  'the %s model of format 1 opens whole, and saves as it was',
+  async (name) => {
+    const model = await loadModel(join(saved, name), { backend: name === 'linear' ? undefined : 'wasm' });
+    const { texts, spans } = JSON.parse(readFileSync(join(saved, name, 'expected.json'), 'utf8'));
+    const near = (span) => ({ ...span, score: expect.closeTo(span.score, 4) });
+    expect(await model.predict(texts)).toEqual(spans.map((found) => found.map(near)));
+    const folder = join(scratchFolder(), 'new', 'model');
+    await saveModel(model, folder);
+    expect(weightsOf(await loadModel(folder)).equals(readFileSync(join(saved, name, 'weights.safetensors')))).toBe(
+      true,
+    );
+  },
+);
+
+test('a checkpoint of format 1 resumes to the same result as an unbroken run', async () => {
+  const folder = copyOf('linear');
+  const config = JSON.parse(readFileSync(join(folder, 'config.json'), 'utf8'));
+  const [resumed, unbroken] = [await pipeline(config).build(), await pipeline(config).build()];
+  const steps = [];
+  const onProgress = (event) => event.type === 'start' && steps.push(event.step);
+  const first = await resumed.train(labelled, {
+    dev: labelled,
+    epochs: 5,
+    onProgress,
+    checkpoints: checkpointFolder(folder),
+  });
+  const second = await unbroken.train(labelled, { dev: labelled, epochs: 5, onProgress });
+  expect(steps).toEqual([20, 0]);
+  expect(first.history.at(-1).loss).toBeCloseTo(second.history.at(-1).loss, 5);
+  expect(readdirSync(folder).filter((name) => name.startsWith('checkpoint'))).toEqual(['checkpoint-5']);
+});
+
+test("a user's own steps and back end go through save and load", async () => {
+  expect(await roundTrip(join(scratchFolder(), 'model'))).toEqual(expected);
+});
+
+const editJson = (change) => (bytes) => {
+  const manifest = JSON.parse(bytes);
+  change(manifest);
+  return JSON.stringify(manifest);
+};
+
+test.each([
+  ['toxspan.json', () => undefined, /not a model folder: it has no toxspan.json/],
+  ['toxspan.json', (bytes) => bytes.subarray(0, 50), /toxspan.json is damaged/],
+  ['toxspan.json', () => '{"formatVersion":2}', /format version 2, but .* upgrade toxspan/],
+  ['toxspan.json', editJson((json) => delete json.head), /toxspan.json is damaged: head/],
+  [
+    'toxspan.json',
+    editJson((json) => json.labels.pop()),
+    /have the shape \[256,5\], but hashed-features needs \[256,3\]/,
+  ],
+  [
+    'toxspan.json',
+    editJson((json) => Object.assign(json.tokenizer, { version: 9 })),
+    /needs version 9 of word-tokenizer/,
+  ],
+  [
+    'toxspan.json',
+    editJson((json) => Object.assign(json.head, { name: 'softmax-head' })),
+    /no step takes the saved weights head/,
+  ],
+  ['toxspan.json', editJson((json) => Object.assign(json.checksums, { '../x': 1 })), /damaged: checksums/],
+  ['weights.safetensors', () => undefined, /weights.safetensors is missing/],
+  ['weights.safetensors', (bytes) => bytes.subarray(0, 2000), /weights.safetensors is damaged/],
+  ['weights.safetensors', (bytes) => bytes.fill(7, 2000, 2001), /weights.safetensors is damaged/],
+])('a damaged or newer folder is refused with the cause: %s %#', async (name, change, message) => {
+  const folder = copyOf('linear');
+  const content = change(readFileSync(join(folder, name)));
+  if (content === undefined) rmSync(join(folder, name));
+  else writeFileSync(join(folder, name), content);
+  await expect(loadModel(folder)).rejects.toThrow(message);
+  await expect(loadModel(folder)).rejects.toThrow(folder);
+});
+
+test('saving over a model leaves other files alone', async () => {
+  const folder = copyOf('linear');
+  const before = readdirSync(folder);
+  const model = await pipeline(preset('linear', { embed: { features: { buckets: 8 } } })).build();
+  await model.train(labelled, { epochs: 1 });
+  await saveModel(model, folder);
+  expect(readdirSync(folder)).toEqual(before);
+  expect(weightsOf(await loadModel(folder)).equals(weightsOf(model))).toBe(true);
+});
+
+test('a write that fails half-way leaves the old file, and nothing else', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'out'), 'old');
+  async function* failing() {
+    yield 'new';
+    throw new Error('bad row');
+  }
+  await expect(writeFileAtomic(join(folder, 'out'), failing())).rejects.toThrow('bad row');
+  expect([readdirSync(folder), readFileSync(join(folder, 'out'), 'utf8')]).toEqual([['out'], 'old']);
+});
