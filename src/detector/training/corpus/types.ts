@@ -1,0 +1,21 @@
+// What the corpus says of each of its texts.
+import type { ScoredSpan, Span } from '../../../spans/types.js';
+
+/** The attributes that some source labels. */
+export const CORPUS_ATTRIBUTES = ['toxicity', 'insult', 'profanity', 'threat', 'identityAttack'] as const;
+
+export type CorpusAttribute = (typeof CORPUS_ATTRIBUTES)[number];
+
+export interface CorpusText {
+  /** Evened out, so that its style does not give its source away. */
+  text: string;
+  source: string;
+  /** The share of raters, from 0 to 1. An attribute of which the source's labels say nothing is absent. */
+  attributes: Partial<Record<CorpusAttribute, number>>;
+  /** Word targets, in text order. Empty where no word is toxic, and absent where nobody marked words. */
+  shares?: ScoredSpan[];
+  /** The raters' typed spans, with the detector's labels. */
+  typed?: Span[];
+  /** A SemEval-style post, picked for being toxic. */
+  toxicPost?: boolean;
+}
