@@ -1,6 +1,6 @@
 // From a token classifier's logits to spans in the original text.
 import { knownKeys, oneOf } from '../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { Crf } from '../crf/index.js';
 import { type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
@@ -9,8 +9,9 @@ import { tokenize } from '../preprocess/tokenize.js';
 import { solidTokens } from '../spans/align.js';
 import type { Range, ScoredSpan, Span } from '../spans/types.js';
 import { chunk, flatSpans } from '../tagging/decode.js';
+import { readLabels } from '../tagging/labels.js';
 import { tokenProbabilities } from '../tagging/marginals.js';
-import { belongsTo, canFollow, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
+import { canFollow, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
 
 /** @inline */
 export interface TagDecoding {
@@ -29,12 +30,6 @@ export interface LogitsToSpansOptions extends TagDecoding {
   words?: readonly Range[];
 }
 
-/** A label that is no tag, such as `toxic`, marks its words as IO does. `LABEL_0` is the unnamed form of `O`. */
-function asTag(label: string): string {
-  if (label === 'O' || label === 'LABEL_0') return 'O';
-  return /^[BIELSU](?:$|[-_].)/s.test(label) ? label.replace(/^(.)_/, '$1-') : `I-${label}`;
-}
-
 /** rows: [subwords, width], for a text's own subwords. */
 export type Logits = [words: readonly Range[], subwords: readonly Range[], rows: FloatArray, pooling: Pooling];
 
@@ -50,15 +45,14 @@ export function tagDecoder(caller: string, { labels, scheme: given, strict = fal
     throw new OptionError(`${caller}: labels must give a name for each index from 0 on`);
   }
   oneOf(`${caller}: strict`, String(strict), ['true', 'false']);
-  const tags = names.map(asTag);
-  const fits = (scheme: Scheme): boolean => tags.every((tag) => belongsTo(scheme, tag));
-  const scheme = given === undefined ? SCHEMES.find(fits) : oneOf(`${caller}: scheme`, given, SCHEMES);
-  if (!scheme || !fits(scheme)) {
-    throw new OptionError(`${caller}: the labels ${quote(names.join(', '))} do not fit ${given ?? 'any one scheme'}`);
-  }
+  if (given !== undefined) oneOf(`${caller}: scheme`, given, SCHEMES);
+  const { tags, scheme } = readLabels(caller, names, given);
+  // Without a tag for one-word spans, as in BIOE, a model marks them by B alone.
+  const loneB = !strict && ['BIOES', 'BILOU'].includes(scheme) && !tags.some((tag) => /^[SU]/.test(tag));
   const step = (previous: string | undefined, next: string | undefined): number => {
     const opens = !strict && next?.[0] === 'I' && canFollow(scheme, previous, `B${next.slice(1)}`);
-    return opens || canFollow(scheme, previous, next) ? 0 : -Infinity;
+    const closes = loneB && previous?.[0] === 'B' && (next === undefined || /^[OB]/.test(next));
+    return opens || closes || canFollow(scheme, previous, next) ? 0 : -Infinity;
   };
   const crf = new Crf({
     tags: tags.map((_, index) => String(index)),

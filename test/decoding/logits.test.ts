@@ -75,3 +75,30 @@ test('what does not fit is refused', () => {
   logits[1][0] = Number.NaN;
   expect(() => found(text, subwords, logits, { labels: BIO })).toThrow(/NaN/);
 });
+
+test.each([
+  ['O B-x M-x E-x S-x', 'B-x M-x E-x S-x', 'x'],
+  ['B M E S', 'B M E S', undefined],
+  ['O B_x M_x E_x W_x', 'B_x M_x E_x W_x', 'x'],
+  ['O B:x I:x L:x U:x', 'B:x I:x L:x U:x', 'x'],
+  ['O B-x M-x', 'B-x M-x M-x B-x', 'x'],
+  ['O B-x I-x E-x', 'B-x I-x E-x B-x', 'x'],
+  ['o b-x i-x', 'b-x i-x i-x b-x', 'x'],
+  ['O x-B x-I', 'x-B x-I x-I x-B', 'x'],
+  ['O B-x I-x X [CLS]', 'B-x I-x I-x B-x', 'x'],
+])('the labels %s are read as tags', (names, tags, label) => {
+  const labels = names.split(' ');
+  expect(found('a b c d', ranges([0, 1], [2, 3], [4, 5], [6, 7]), sure(labels, tags), { labels })).toEqual([
+    ['a b c', label],
+    ['d', label],
+  ]);
+});
+
+test.each(['M', 'e-mail', 'plan-b', 'X-rated'])('the lone label %s is a name', (label) => {
+  expect(found('a', ranges([0, 1]), [[0, 9]], { labels: ['O', label] })).toEqual([['a', label]]);
+});
+
+test.each(['O B-x Z-x E-x', 'B Q E S', 'O B-x I-x S-x', 'O B-x I-x E-x U-x'])('the labels %s are refused', (names) => {
+  const labels = names.split(' ');
+  expect(() => found('a', ranges([0, 1]), sure(labels, labels[1]), { labels })).toThrow(/do not fit any one scheme/);
+});
