@@ -54,7 +54,8 @@ function markByExpectedF1(words: readonly ScoredSpan[], gate: number | undefined
 }
 
 /**
- * Marks words by their probabilities. Marked neighbours of one label make one span, with the highest of their scores.
+ * Marks words by their probabilities. Marked neighbours of one label make one span, with the highest of their scores,
+ * unless the later one has `opens`.
  *
  * @param words all words of a text, in order, as `probabilities` gives them
  * @example decodeProbabilities([{ start: 0, end: 3, score: 0.2 }, { start: 4, end: 8, score: 0.9 }]) // [4, 8)
@@ -63,8 +64,7 @@ export function decodeProbabilities(words: readonly ScoredSpan[], options: Decod
   const { rule, threshold = 0.5, gate } = parseDecoding('decodeProbabilities', options);
   checkWords('decodeProbabilities', words);
   const solid = words.filter(({ start, end }) => start < end);
-  return joinMarked(
-    solid,
-    rule === 'expected-f1' ? markByExpectedF1(solid, gate) : markByThreshold(solid, threshold, gate),
-  );
+  const marked = rule === 'expected-f1' ? markByExpectedF1(solid, gate) : markByThreshold(solid, threshold, gate);
+  const starts = [...solid.keys()].filter((i) => i === 0 || (solid[i].opens && solid[i].start >= solid[i - 1].end));
+  return starts.flatMap((from, i) => joinMarked(solid.slice(from, starts[i + 1]), marked.slice(from, starts[i + 1])));
 }

@@ -2,10 +2,12 @@
 import * as v from 'valibot';
 import { parseOptions, probability } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
+import { markOpenings } from '../decoding/openings.js';
 import { softSpans } from '../decoding/soft-spans.js';
 import { checkSpans } from '../spans/check.js';
 import type { Example } from '../spans/types.js';
 import type { Input } from './documents.js';
+import { readBoth } from './ensemble.js';
 import type { Predictor } from './model.js';
 
 export interface DistillOptions {
@@ -20,7 +22,8 @@ const STEPS = 20;
 
 /**
  * Examples to train on with `softTargets`. A text with `spans` gets a mix of those and the teacher's probabilities;
- * any other gets the teacher's alone. Where the gold has no labels, the teacher's are dropped.
+ * any other gets the teacher's alone. Where the gold has no labels, the teacher's are dropped. Labelled neighbours
+ * stay apart where the teacher and the gold have them so.
  *
  * @example await student.train(await distill(teacher, [...train, ...unlabelled]), { softTargets: true })
  */
@@ -30,7 +33,7 @@ export async function distill(
   options: DistillOptions = {},
 ): Promise<Example[]> {
   const { goldWeight } = parseOptions('distill', Options, options);
-  const opinions = await teacher.probabilities(texts);
+  const readings = await readBoth(teacher, texts);
   const rows = texts.map((input): Partial<Example> & { text: string } =>
     typeof input === 'string' ? { text: input } : input,
   );
@@ -38,13 +41,20 @@ export async function distill(
   const gold = rows.flatMap(({ spans }) => spans ?? []);
   const labelled = gold.length === 0 || gold.some(({ label }) => label);
   return rows.map(({ text, spans, tokens }, i) => {
+    const taught = readings[i];
+    const weights = [1 - goldWeight, goldWeight];
     const words = spans
-      ? averageOpinions(text, [opinions[i], asOpinion(text, spans, true)], [1 - goldWeight, goldWeight])
-      : opinions[i];
-    const rounded = words.map(({ start, end, label, score }) => ({
+      ? markOpenings(
+          averageOpinions(text, [taught.words, asOpinion(text, spans, true)], weights),
+          [taught.spans, spans],
+          weights,
+        )
+      : markOpenings(taught.words, [taught.spans]);
+    const rounded = words.map(({ start, end, label, score, opens }) => ({
       start,
       end,
       label: labelled ? label : undefined,
+      opens: labelled && label !== undefined && opens,
       score: Math.round(score * STEPS) / STEPS,
     }));
     return { text, spans: softSpans(rounded), ...(tokens && { tokens }) };

@@ -4,10 +4,10 @@ import { OptionError } from '../common/errors.js';
 import { amount, parseOptions } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
 import { type DecodingOptions, decodeProbabilities, parseDecoding } from '../decoding/decode.js';
+import { markOpenings } from '../decoding/openings.js';
 import { scoreSpans } from '../metrics/index.js';
-import type { ScoredSpan } from '../spans/types.js';
 import { type Input, textOf } from './documents.js';
-import type { Predictor } from './model.js';
+import type { Predictor, Reading } from './model.js';
 
 export const COMBINATIONS = ['average', 'vote'] as const;
 
@@ -25,7 +25,8 @@ const Options = v.looseObject({
 
 /**
  * Combines taggers, span models and other ensembles character by character, whatever their tokenizers. With one member
- * it only changes the decoding. Its spans are flat.
+ * it only changes the decoding. Its spans are flat. Neighbours that have labels or touch stay apart where the
+ * members' own spans do.
  *
  * @example await ensemble([tagger, biaffine], { threshold: 0.4 }).predict(['You are an idiot.'])
  */
@@ -38,22 +39,41 @@ export function ensemble(members: readonly Predictor[], options: EnsembleOptions
   if (weights && (weights.length !== members.length || !weights.some(Boolean))) {
     throw new OptionError(`ensemble: weights must be ${members.length} numbers, one a member, and not all 0`);
   }
-  const opinionsOf = async (member: Predictor, texts: readonly Input[]): Promise<ScoredSpan[][]> =>
-    combine === 'average'
-      ? member.probabilities(texts)
-      : (await member.predict(texts)).map((spans, i) => asOpinion(textOf(texts[i]), spans));
-  const probabilities: Predictor['probabilities'] = async (texts) => {
-    const all: ScoredSpan[][][] = [];
-    for (const member of members) all.push(await opinionsOf(member, texts));
-    return texts.map((input, i) =>
-      averageOpinions(
-        textOf(input),
-        all.map((opinions) => opinions[i]),
-        weights,
-      ),
-    );
+  const readingsOf = async (member: Predictor, texts: readonly Input[]): Promise<Reading[]> => {
+    if (combine === 'average') return readBoth(member, texts);
+    return (await member.predict(texts)).map((spans, i) => ({
+      spans: spans.map(({ start, end }) => ({ start, end })),
+      words: asOpinion(textOf(texts[i]), spans),
+    }));
   };
-  const predict: Predictor['predict'] = async (texts) =>
-    (await probabilities(texts)).map((words) => decodeProbabilities(words, decoding));
-  return { predict, probabilities, evaluate: async (examples) => scoreSpans(examples, await predict(examples)) };
+  const probabilities: Predictor['probabilities'] = async (texts) => {
+    const all: Reading[][] = [];
+    for (const member of members) all.push(await readingsOf(member, texts));
+    return texts.map((input, i) => {
+      const opinions = all.map((readings) => readings[i].words);
+      const spans = all.map((readings) => readings[i].spans);
+      return markOpenings(averageOpinions(textOf(input), opinions, weights), spans, weights);
+    });
+  };
+  const read = async (texts: readonly Input[]): Promise<Reading[]> =>
+    (await probabilities(texts)).map((words) => ({ words, spans: decodeProbabilities(words, decoding) }));
+  const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
+  const combined: Reader = {
+    predict,
+    probabilities,
+    read,
+    evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
+  };
+  return combined;
+}
+
+/** A predictor that may give its spans and its words from one pass. */
+type Reader = Predictor & { read?(texts: readonly Input[]): Promise<Reading[]> };
+
+/** A teacher may have `probabilities` alone. */
+export async function readBoth(predictor: Reader, texts: readonly Input[]): Promise<Reading[]> {
+  if (predictor.read) return predictor.read(texts);
+  const words = await predictor.probabilities(texts);
+  const spans = await predictor.predict?.(texts);
+  return words.map((own, i) => ({ words: own, spans: spans?.[i] ?? [] }));
 }

@@ -11,6 +11,8 @@ export interface Span {
 /** A span or word that always has its probability. */
 export interface ScoredSpan extends Span {
   score: number;
+  /** On a word: it begins a span of its own, even where the word before is marked and has the same label. */
+  opens?: boolean;
 }
 
 /** A half-open range of token indices. */
