@@ -3,7 +3,8 @@
 import { knownKeys } from '../common/choices.js';
 import { OptionError } from '../common/errors.js';
 import { mean } from '../common/mean.js';
-import type { Example, Span } from '../spans/types.js';
+import { firstIndex } from '../spans/algebra.js';
+import type { Example, Range, Span } from '../spans/types.js';
 import { mapPosts, scorePost } from './spans.js';
 
 export interface GroupScore {
@@ -20,15 +21,26 @@ function scoreGroup(
   caller: string,
   gold: readonly Example[],
   predicted: Predictions,
-  belongs: (spanText: string) => boolean,
+  testFor: (text: string) => (span: Span) => boolean,
 ): GroupScore {
   const scores = mapPosts(caller, gold, predicted, ({ text, spans }, found) => {
-    const [wanted, kept] = [spans, found].map((side) =>
-      side.filter(({ start, end }) => belongs(text.slice(start, end))),
-    );
+    const belongs = testFor(text);
+    const [wanted, kept] = [spans, found].map((side) => side.filter(belongs));
     return wanted.length + kept.length === 0 ? [] : [scorePost({ text, spans: wanted }, kept).f1];
   }).flat();
   return { posts: scores.length, f1: scores.length === 0 ? null : mean(scores) };
+}
+
+/** Finds the words between white space that a span meets, as [first, after last), in O(log words) however long it is. */
+function wordFinder(text: string): { words: Range[]; find(span: Span): [number, number] } {
+  const words = Array.from(text.matchAll(/\S+/g), ({ 0: word, index }) => ({ start: index, end: index + word.length }));
+  return {
+    words,
+    find({ start, end }) {
+      const first = firstIndex(words.length, (i) => words[i].end > start);
+      return [first, start === end ? first : firstIndex(words.length, (i) => words[i].start >= end)];
+    },
+  };
 }
 
 /**
@@ -51,8 +63,12 @@ export function scoreByLength(
   return from.map((least, group) => {
     const most = (from[group + 1] ?? Infinity) - 1;
     const score = scoreGroup('scoreByLength', gold, predicted, (text) => {
-      const length = text.match(/\S+/g)?.length ?? 1;
-      return length >= least && length <= most;
+      const { find } = wordFinder(text);
+      return (span) => {
+        const [first, after] = find(span);
+        const length = Math.max(1, after - first);
+        return length >= least && length <= most;
+      };
     });
     return { words: most === Infinity ? `${least}+` : most === least ? `${least}` : `${least}-${most}`, ...score };
   });
@@ -67,10 +83,20 @@ export function scoreByWords(
   if (!Array.isArray(words) || words.some((word) => typeof word !== 'string')) {
     throw new OptionError('scoreByWords: words must be a list of strings');
   }
-  const fold = (text: string): string => text.trim().toLowerCase();
-  const list = new Set(words.map(fold));
-  return {
-    listed: scoreGroup('scoreByWords', gold, predicted, (text) => list.has(fold(text))),
-    others: scoreGroup('scoreByWords', gold, predicted, (text) => !list.has(fold(text))),
-  };
+  const list = new Set(words.map((word) => word.trim().toLowerCase()));
+  const longest = [...list].reduce((most, word) => Math.max(most, word.length), 0);
+  const group = (listed: boolean): GroupScore =>
+    scoreGroup('scoreByWords', gold, predicted, (text) => {
+      const { words: own, find } = wordFinder(text);
+      return (span) => {
+        const [first, after] = find(span);
+        const trimmed =
+          first < after
+            ? text.slice(Math.max(span.start, own[first].start), Math.min(span.end, own[after - 1].end))
+            : '';
+        // Lower case is never shorter, so a long span need not be read.
+        return listed === (trimmed.length <= longest && list.has(trimmed.toLowerCase()));
+      };
+    });
+  return { listed: group(true), others: group(false) };
 }

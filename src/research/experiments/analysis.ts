@@ -1,5 +1,6 @@
 // The paper's closer looks at a system: Tables 7 and 8, and Figure 5.
 import { type GroupScore, scoreByLength, scoreByWords } from '../../metrics/index.js';
+import { firstIndex, mergeSpans } from '../../spans/algebra.js';
 import type { Example, Span } from '../../spans/types.js';
 
 /** The identity word of the paper's Figure 5. */
@@ -32,14 +33,20 @@ function frequentSwearWords(train: readonly Example[]): string[] {
     .map(([word]) => word);
 }
 
+/** Whether any of the spans covers an index, in O(log spans). */
+function coverage(spans: readonly Span[]): (index: number) => boolean {
+  const flat = mergeSpans(spans.map(({ start, end }) => ({ start, end })));
+  return (index) => flat[firstIndex(flat.length, (i) => flat[i].end > index)]?.start <= index;
+}
+
 export function analyzeRun(train: readonly Example[], gold: readonly Example[], predicted: Span[][]): Analysis {
   const context = { toxic: { uses: 0, marked: 0 }, harmless: { uses: 0, marked: 0 } };
   gold.forEach(({ text, spans }, post) => {
+    const [inGold, inPredicted] = [spans, predicted[post]].map(coverage);
     for (const { index } of text.matchAll(new RegExp(`\\b${CONTEXT_WORD}s?\\b`, 'gi'))) {
-      const covers = ({ start, end }: Span): boolean => start <= index && index < end;
-      const kind = context[spans.some(covers) ? 'toxic' : 'harmless'];
+      const kind = context[inGold(index) ? 'toxic' : 'harmless'];
       kind.uses++;
-      if (predicted[post].some(covers)) kind.marked++;
+      if (inPredicted(index)) kind.marked++;
     }
   });
   return {
