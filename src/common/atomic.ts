@@ -1,14 +1,44 @@
 // Writes files and folders so that a reader, or a crash, never meets half of one.
-import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { chmod, mkdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { ownerOf, ownerTag } from './owner.js';
 
 export type Content = Uint8Array | string | AsyncIterable<string | Uint8Array>;
 
+/** The owner's tag, or the eight digits that version 0.1.0 wrote in its place. */
+const PARTIAL = /^\..+\.([\da-f]{8}(?:-\d+-\d*-[\da-f]{8})?)\.partial$/s;
+
+/** A file whose process cannot be asked after, as on another machine, is given up after a day without a change. */
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
+
+/** A folder with more entries is swept only once, so that filling it takes linear time. */
+const CROWDED = 200;
+const crowded = new Set<string>();
+
+/** Removes what killed processes left half-written in a folder. What cannot be removed is no fault of this run. */
+export async function sweepPartials(folder: string): Promise<void> {
+  if (crowded.has(folder)) return;
+  const names = await readdir(folder).catch(() => []);
+  if (names.length > CROWDED) crowded.add(folder);
+  for (const name of names) {
+    const tag = PARTIAL.exec(name)?.[1];
+    if (!tag) continue;
+    const path = join(folder, name);
+    const owner = ownerOf(tag);
+    try {
+      if (owner === 'ended' || (owner === 'unknown' && Date.now() - (await stat(path)).mtimeMs > ABANDONED_MS)) {
+        await rm(path, { recursive: true });
+      }
+    } catch {}
+  }
+}
+
 /** Runs `work` with an unused name beside `path`, and removes whatever is left there, even on `process.exit`. */
 async function withTemporary(path: string, work: (temporary: string) => Promise<void>): Promise<void> {
-  const temporary = join(dirname(path), `.${basename(path)}.${randomUUID().slice(0, 8)}.partial`);
+  await sweepPartials(dirname(path));
+  // The name is cut so that it stays within a file system's 255 bytes.
+  const temporary = join(dirname(path), `.${[...basename(path)].slice(0, 48).join('')}.${ownerTag()}.partial`);
   const clean = (): void => rmSync(temporary, { recursive: true, force: true });
   process.once('exit', clean);
   try {

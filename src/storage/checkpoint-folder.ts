@@ -6,8 +6,7 @@ import { writeFolderAtomic } from '../common/atomic.js';
 import { knownKeys } from '../common/choices.js';
 import type { CheckpointStore } from '../pipeline/training/checkpoint.js';
 
-/** A checkpoint, or what a killed process left of one. */
-const OURS = /^\.?checkpoint-\d+(?:\.\w+\.partial)?$/;
+const OURS = /^checkpoint-(\d+)$/;
 
 async function entries(folder: string): Promise<string[]> {
   return existsSync(folder) ? (await readdir(folder)).filter((name) => OURS.test(name)) : [];
@@ -15,7 +14,7 @@ async function entries(folder: string): Promise<string[]> {
 
 /** The number of the latest whole checkpoint, or 0. */
 export async function latestCheckpoint(folder: string): Promise<number> {
-  return Math.max(0, ...(await entries(folder)).map((name) => Number(/^checkpoint-(\d+)$/.exec(name)?.[1] ?? 0)));
+  return Math.max(0, ...(await entries(folder)).map((name) => Number(OURS.exec(name)?.[1])));
 }
 
 /** Each checkpoint appears whole, as `checkpoint-N` in the folder, and only then are earlier ones removed. */

@@ -1,8 +1,9 @@
 // One training run in a folder: its checkpoint, its log and, at the end, its model.
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BackendName, loadBackend } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
+import { withFolderLock } from '../common/lock.js';
 import { pipeline } from '../pipeline/builder.js';
 import { type PipelineConfig, stepConfigs } from '../pipeline/config.js';
 import { MANIFEST } from '../pipeline/format.js';
@@ -42,12 +43,15 @@ function logTo(folder: string): (event: TrainingEvent) => void {
     if (event.type === 'epoch') appendFileSync(path, line(event));
     if (event.type !== 'start') return;
     const { history, ...start } = event;
-    mkdirSync(folder, { recursive: true });
     writeFileSync(path, [start, ...history.map((record) => ({ type: 'epoch', ...record }))].map(line).join(''));
   };
 }
 
-export async function trainInFolder(
+export const trainInFolder: typeof trainInLockedFolder = (model, examples, folder, options) =>
+  withFolderLock(folder, () => trainInLockedFolder(model, examples, folder, options));
+
+/** For a caller that holds the folder's lock. An old run is left whole until the new one has a checkpoint. */
+export async function trainInLockedFolder(
   model: Model,
   examples: readonly Example[],
   folder: string,
@@ -65,11 +69,18 @@ export async function trainInFolder(
     );
   }
   const log = logTo(folder);
+  let held: TrainingEvent[] | undefined = existing === 'overwrite' ? [] : undefined;
+  const write: typeof store.write = async (files) => {
+    await store.write(files);
+    held?.forEach(log);
+    held = undefined;
+  };
   const result = await model.train(examples, {
     ...hooks,
-    checkpoints: existing === 'resume' ? store : { ...store, read: async () => undefined },
+    checkpoints: existing === 'resume' ? store : { ...store, write, read: async () => undefined },
     onProgress(event) {
-      log(event);
+      if (!held) log(event);
+      else if (event.type === 'start') held.push(event);
       onProgress?.(event);
     },
   });

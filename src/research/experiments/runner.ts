@@ -1,10 +1,11 @@
 // Carries out a grid's runs. Each has a folder named after all that decides its result, so none is done twice.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BackendName } from '../../backends/load.js';
 import { writeFileAtomic } from '../../common/atomic.js';
 import { encodeJson } from '../../common/bytes.js';
+import { withFolderLock } from '../../common/lock.js';
 import { sha256 } from '../../common/sha256.js';
 import { writeDataset } from '../../datasets/write.js';
 import { type DecodingOptions, tuneDecoding } from '../../decoding/index.js';
@@ -15,7 +16,7 @@ import { ensemble } from '../../pipeline/ensemble.js';
 import type { Predictor } from '../../pipeline/model.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
 import { rememberedModel } from '../../storage/remembered.js';
-import { buildModel, trainInFolder } from '../../storage/training-folder.js';
+import { buildModel, trainInLockedFolder } from '../../storage/training-folder.js';
 import { type Analysis, analyzeRun } from './analysis.js';
 import type { Checksums, Corpus } from './corpus.js';
 import { configOf, type Grid, type GridProtocol, type GridRun, needsOf, protocolOf } from './grid.js';
@@ -89,12 +90,16 @@ export class Runner {
 
   /** Trains and tunes the run if that is not done, and then, with `test`, scores it on test. */
   async finish(run: Run, test: boolean): Promise<RunRecord> {
-    const record = (await recordOf(run)) ?? (await this.#save(run, await this.#choose(run)));
-    return test && !record.scores.test ? this.#save(run, await this.#scoreTest(run, record)) : record;
+    const known = await recordOf(run);
+    if (known && (!test || known.scores.test)) return known;
+    return withFolderLock(run.folder, async () => {
+      // Another process may have got further since.
+      const record = (await recordOf(run)) ?? (await this.#save(run, await this.#choose(run)));
+      return test && !record.scores.test ? this.#save(run, await this.#scoreTest(run, record)) : record;
+    });
   }
 
   async #save({ folder }: Run, record: RunRecord): Promise<RunRecord> {
-    await mkdir(folder, { recursive: true });
     await writeFileAtomic(join(folder, RECORD), encodeJson(record));
     for (const name of await readdir(folder))
       if (name.startsWith('checkpoint-')) await rm(join(folder, name), { recursive: true });
@@ -132,7 +137,7 @@ export class Runner {
     // Both labellings have the same posts, so the F1 of the two together is their mean. One epoch leaves no choice.
     const dev = config.training?.epochs === 1 ? undefined : (await this.corpus.trials(protocol)).flat();
     const hooks = { dev, signal, onProgress, existing: 'resume' } as const;
-    const { best, history } = await trainInFolder(model, examples, run.folder, hooks);
+    const { best, history } = await trainInLockedFolder(model, examples, run.folder, hooks);
     return {
       backend: model.network.backend.name,
       parameters: model.network.parameters.reduce((sum, { data }) => sum + data.length, 0),
