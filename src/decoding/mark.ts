@@ -12,15 +12,27 @@ export function markByThreshold(words: readonly ScoredSpan[], threshold: number,
   return words.map(({ score }) => top >= gate && score >= Math.min(threshold, top));
 }
 
-/** Marked neighbours of one label make one span, and so do words that share characters. */
-export function joinMarked(words: readonly ScoredSpan[], marked: readonly boolean[]): ScoredSpan[] {
+/** Whether a marked word goes on with the span before it. `follows` says that the word before it is marked too. */
+type JoinRule = (span: ScoredSpan, word: ScoredSpan, follows: boolean) => boolean;
+
+const neighboursOfOneLabel: JoinRule = (span, word, follows) => follows && span.label === word.label;
+
+/** Words that share characters make one span. So do those that the rule joins, under the label of the likeliest. */
+export function joinMarked(
+  words: readonly ScoredSpan[],
+  marked: readonly boolean[],
+  joins = neighboursOfOneLabel,
+): ScoredSpan[] {
   const spans: ScoredSpan[] = [];
   words.forEach((word, i) => {
     if (!marked[i]) return;
     const { start, end, label, score } = word;
     const last = spans.at(-1);
-    if (last && (start < last.end || (marked[i - 1] && last.label === label))) absorb(last, word);
-    else spans.push({ start, end, ...(label && { label }), score });
+    if (last && start < last.end) absorb(last, word);
+    else if (last && joins(last, word, marked[i - 1])) {
+      if (label && score > last.score) last.label = label;
+      absorb(last, word);
+    } else spans.push({ start, end, ...(label && { label }), score });
   });
   return spans;
 }

@@ -8,10 +8,12 @@ import { parseOptions, probability } from '../common/schema.js';
 import { topScore } from '../decoding/mark.js';
 import { checkSpans } from '../spans/check.js';
 import { toSegments } from '../spans/segments.js';
-import { DETECTOR, type DetectorModel, loadDetectorModel } from './format.js';
-import { WordLists } from './lists.js';
+import { type Attribute, toAttributes } from './attributes.js';
+import { DETECTOR, loadDetectorModel } from './format.js';
+import type { ScoringModel } from './model.js';
 import { Scorer } from './scorer.js';
 import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
+import { withWindowNetwork } from './window-network.js';
 
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
@@ -33,10 +35,17 @@ export interface CensorOptions extends DetectOptions {
   replace?: string | ((found: string, span: ToxicSpan) => string);
 }
 
-export interface Analysis {
+export interface Judgement {
+  spans: ToxicSpan[];
+  /** True whenever there is a span. A model that judges whole texts may also flag one without. */
+  flagged: boolean;
+  /** Each the chance that a rater would say so of the whole text. What `allow` and `ignore` cover counts for none. */
+  attributes: Record<Attribute, number>;
+}
+
+export interface Analysis extends Judgement {
   /** The probability of the likeliest word, to rank texts by. */
   score: number;
-  spans: ToxicSpan[];
   /** Every word and piece of punctuation. `label` says what it would be if it were toxic. */
   words: (ToxicSpan & { text: string })[];
   /** Changes whenever the model does. */
@@ -58,7 +67,7 @@ export interface Detector {
    * @example detect('You are an idiot.') // [{ start: 11, end: 16, label: 'insult', score: 0.9… }]
    */
   detect(text: string, options?: DetectOptions): ToxicSpan[];
-  /** The spans, a score for the whole text, and each word's own. */
+  /** The spans, a flag and attributes for the whole text, and each word's score. */
   analyze(text: string, options?: DetectOptions): Analysis;
   /** @example censor('You are an idiot.') // 'You are an *****.' */
   censor(text: string, options?: CensorOptions): string;
@@ -66,6 +75,8 @@ export interface Detector {
   highlight(text: string, options?: DetectOptions): string;
   /** The whole text in pieces, for React and the like. */
   segments(text: string, options?: DetectOptions): Segment[];
+  /** @internal What `analyze` says of the whole text, without the cost of listing its words. */
+  judge?(text: string, options?: DetectOptions): Judgement;
 }
 
 const Options = v.strictObject({
@@ -100,26 +111,29 @@ export function createDetector(files: Files): Detector {
       `createDetector needs ${DETECTOR} and the files beside it, each a Uint8Array by name${other}`,
     );
   }
-  return detectorOf(loadDetectorModel(files));
+  return detectorOf(withWindowNetwork(loadDetectorModel(files)));
 }
 
-export function detectorOf(model: DetectorModel & { id: string }): Detector {
+export function detectorOf(model: ScoringModel & { id: string }): Required<Detector> {
   const scorer = new Scorer(model);
-  const lists = new WordLists(scorer.reader);
 
-  const read = (caller: string, text: string, options: DetectOptions, labelAll = false) => {
+  const read = (caller: string, text: string, options: DetectOptions, judge = false, allWords = false) => {
     const { threshold: given, assumeToxic = false, ignore, allow, block } = options;
     checkText(caller, text);
     if (ignore) checkSpans(`${caller}: ignore`, ignore, text);
     const own = assumeToxic ? model.toxicPost : model.anyText;
     const gate = given ?? own.gate;
-    const labelFrom = labelAll || block ? 0 : (given ?? own.threshold * gate);
-    const words = scorer.score(text, assumeToxic, ignore, labelFrom);
-    const threshold = given ?? thresholdFor(own, words);
-    lists.apply(words, block, 1);
-    lists.apply(words, allow, 0);
-    return { words, threshold, spans: toSpans(text, words, threshold, gate) };
+    // No word below this can be marked, whatever the rest of the text holds.
+    const keepFrom = allWords ? undefined : (given ?? own.threshold * gate);
+    const { words, top, learned } = scorer.score(text, { assumeToxic, ignore, allow, block, keepFrom, judge });
+    const threshold = given ?? thresholdFor(own, top);
+    return { words, learned, threshold, spans: toSpans(text, words, threshold, gate) };
   };
+  const judgement = ({ spans, learned }: ReturnType<typeof read>): Judgement => ({
+    spans,
+    flagged: spans.length > 0 || (model.flagFrom ?? []).some((least, i) => learned[i] >= least),
+    attributes: toAttributes(learned),
+  });
   const cut = (caller: string, text: string, options: DetectOptions): Segment[] =>
     toSegments(text, read(caller, text, options).spans).map(({ text, spans: [span] }) =>
       span ? { text, span: span as ToxicSpan } : { text },
@@ -127,11 +141,13 @@ export function detectorOf(model: DetectorModel & { id: string }): Detector {
 
   return {
     detect: (text, options) => read('detect', text, checked('detect', Options, options)).spans,
+    judge: (text, options) => judgement(read('detect', text, checked('detect', Options, options), true)),
     analyze(text, options) {
-      const { words, spans, threshold } = read('analyze', text, checked('analyze', Options, options), true);
+      const result = read('analyze', text, checked('analyze', Options, options), true, true);
+      const { words, threshold } = result;
       return {
         score: topScore(words),
-        spans,
+        ...judgement(result),
         words: words.map(({ start, end, label, score }) => ({
           start,
           end,

@@ -3,13 +3,14 @@ import { decodeBase64 } from '../common/bytes.js';
 import { type Detector, detectorOf } from './detector.js';
 import { loadDetectorModel } from './format.js';
 import { MODEL_FILES } from './model.generated.js';
+import { withWindowNetwork } from './window-network.js';
 
-let detector: Detector | undefined;
+let detector: Required<Detector> | undefined;
 
-function embedded(): Detector {
+function embedded(): Required<Detector> {
   if (detector) return detector;
   const files = Object.entries(MODEL_FILES).map(([name, text]) => [name, decodeBase64(text)]);
-  detector = detectorOf(loadDetectorModel(Object.fromEntries(files), true));
+  detector = detectorOf(withWindowNetwork(loadDetectorModel(Object.fromEntries(files), true)));
   return detector;
 }
 
@@ -20,7 +21,10 @@ function embedded(): Detector {
  */
 export const detect: Detector['detect'] = (text, options) => embedded().detect(text, options);
 
-/** The spans, a score for the whole text to rank a queue by, and each word's own. */
+/** @internal */
+export const judge: Required<Detector>['judge'] = (text, options) => embedded().judge(text, options);
+
+/** The spans, a flag and attributes for the whole text, and each word's score. */
 export const analyze: Detector['analyze'] = (text, options) => embedded().analyze(text, options);
 
 /**

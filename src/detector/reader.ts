@@ -3,9 +3,9 @@ import type { Range } from '../spans/types.js';
 import type { Dictionary } from './dictionary.js';
 import { blankMarkup } from './markup.js';
 import { fold, foldLookAlikes, respell } from './respell.js';
-import { joinSpacedLetters } from './spaced.js';
-import { joinSplitWords } from './split.js';
-import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word } from './word.js';
+import { spacedLetterJoiner } from './spaced.js';
+import { splitWordJoiner } from './split.js';
+import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
 
 /** The range is the circled letters. */
 const LETTER = String.raw`\p{L}\p{N}\p{M}\u24b6-\u24e9`;
@@ -43,11 +43,18 @@ export class Reader {
 
   /** The words and punctuation of a text, in order. O(text). */
   read(text: string, ignore: readonly Range[] = []): Word[] {
+    const words: Word[] = [];
+    this.scan(text, ignore, { push: (word) => words.push(word), end() {} });
+    return words;
+  }
+
+  /** Gives the sink the same words one by one, and keeps none of them. */
+  scan(text: string, ignore: readonly Range[], sink: WordSink): void {
     const plain = blankMarkup(text, ignore, (mention) => {
       const { id } = this.#spell(mention);
       return this.dictionary.isRude(id) && this.dictionary.words[id][0] === 'a';
     });
-    const words: Word[] = [];
+    const words = spacedLetterJoiner(this.dictionary, plain, splitWordJoiner(this.dictionary, plain, sink));
     PIECE.lastIndex = 0;
     for (let match = PIECE.exec(plain); match; match = PIECE.exec(plain)) {
       const [piece, word, run, mark] = match;
@@ -55,14 +62,14 @@ export class Reader {
       else if (word) this.#push(words, piece, match.index, this.#spell(piece));
       else this.#pushMark(words, piece, match.index, mark);
     }
-    return joinSplitWords(this.dictionary, plain, joinSpacedLetters(this.dictionary, plain, words));
+    words.end();
   }
 
-  #push(words: Word[], piece: string, start: number, { key, id, flags }: Reading): void {
-    words.push({ start, end: start + piece.length, key, id, flags });
+  #push(words: WordSink, piece: string, start: number, { key, id, flags }: Reading): void {
+    words.push({ start, end: start + piece.length, key, spelling: key, id, flags });
   }
 
-  #pushMark(words: Word[], piece: string, start: number, key: string): void {
+  #pushMark(words: WordSink, piece: string, start: number, key: string): void {
     this.#push(words, piece, start, { key, id: this.dictionary.id(key), flags: PUNCTUATION });
   }
 
@@ -112,7 +119,7 @@ export class Reader {
   }
 
   /** The run is one word, with or without the symbols at its ends, or else several. */
-  #readRun(words: Word[], run: string, start: number): void {
+  #readRun(words: WordSink, run: string, start: number): void {
     for (const [from, to] of this.#extents(run)) {
       const reading = this.#spell(run.slice(from, to));
       if (reading.id < 0) continue;
@@ -124,7 +131,7 @@ export class Reader {
     this.#readParts(words, run, start);
   }
 
-  #readParts(words: Word[], run: string, start: number): void {
+  #readParts(words: WordSink, run: string, start: number): void {
     if (!run) return;
     for (const { 0: piece, 1: word, 2: mark, index } of run.matchAll(PART)) {
       if (word) this.#push(words, piece, start + index, this.#spell(piece));

@@ -1,55 +1,111 @@
-// Gives each word of a text its probability and its label.
+// Gives each word of a text its probability and its label, and the text its attributes, a passage at a time.
 import type { Range } from '../spans/types.js';
-import type { DetectorModel, Mode } from './format.js';
-import { LocalLayer } from './local-layer.js';
-import { Activations, ANY_TEXT, TOXIC_POST } from './network.js';
-import { MAX_PASSAGE, markable, toPassages } from './passages.js';
+import { ATTRIBUTE_OF, LEARNED } from './attributes.js';
+import type { Mode } from './format.js';
+import { foreignWords } from './language.js';
+import { WordLists } from './lists.js';
+import { SKIPPED } from './markup.js';
+import type { ScoringModel, ToxicLabel } from './model.js';
+import { passageCutter } from './passages.js';
 import { Reader } from './reader.js';
-import { TopLayer } from './top-layer.js';
-import type { Word } from './word.js';
+import { isEmoji, PUNCTUATION, type Word } from './word.js';
 
-export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+export type { ToxicLabel };
 
 /** A word that may not be marked has the score 0. */
-export interface ScoredWord extends Word {
+export interface ScoredWord extends Range {
   score: number;
   label: ToxicLabel;
 }
 
-export const calibrate = ({ slope, intercept }: Mode, logit: number): number =>
-  1 / (1 + Math.exp(-slope * logit - intercept));
+export interface ScoreOptions {
+  assumeToxic?: boolean;
+  ignore?: readonly Range[];
+  allow?: readonly string[];
+  block?: readonly string[];
+  /** Keeps only the words that may be marked and reach this score. All words are kept if it is left out. */
+  keepFrom?: number;
+  /** Whether `learned` is wanted. */
+  judge?: boolean;
+}
+
+export interface Scores {
+  words: ScoredWord[];
+  /** The network's highest score for any word, whatever the lists say. */
+  top: number;
+  /** The probabilities of `LEARNED`: each the highest of any passage. */
+  learned: number[];
+}
+
+/** A blocked word that the network scores below this is labelled `other`. */
+const LABELLED = 0.1;
+
+const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
+
+export const calibrate = ({ slope, intercept }: Mode, logit: number): number => sigmoid(slope * logit + intercept);
+
+/** Punctuation, numbers and other scripts are never marked. */
+const isWording = ({ id, key, flags }: Word): boolean => !(flags & PUNCTUATION) && (id >= 0 || /[a-z]/.test(key));
 
 export class Scorer {
   readonly reader: Reader;
-  readonly #values = new Activations(MAX_PASSAGE);
-  readonly #local: LocalLayer;
-  readonly #top: TopLayer;
+  readonly #lists: WordLists;
 
-  constructor(readonly model: DetectorModel) {
+  constructor(readonly model: ScoringModel) {
     this.reader = new Reader(model.dictionary);
-    this.#local = new LocalLayer(model);
-    this.#top = new TopLayer(model.layers, this.#values);
+    this.#lists = new WordLists(this.reader);
   }
 
-  /** O(text). A word that scores below `labelFrom` is spared its label, and gets `other`. */
-  score(text: string, assumeToxic: boolean, ignore?: readonly Range[], labelFrom = 0): ScoredWord[] {
-    const { model } = this;
-    const top = this.#top;
-    const [mode, output] = assumeToxic ? [model.toxicPost, TOXIC_POST] : [model.anyText, ANY_TEXT];
-    const scored: ScoredWord[] = [];
-    for (const passage of toPassages(text, this.reader.read(text, ignore))) {
-      const allowed = markable(model.dictionary, passage);
-      if (allowed.includes(true)) {
-        this.#local.run(passage, this.#values.vectors, this.#values.local);
-        top.open(passage.length);
-      }
-      passage.forEach(({ start, end, key, id, flags }, word) => {
-        if (allowed[word]) top.select(word);
-        const score = allowed[word] ? calibrate(mode, top.output(output)) : 0;
-        const label = allowed[word] && score >= labelFrom ? top.label() : 'other';
-        scored.push({ start, end, key, id, flags, score, label });
-      });
+  /** O(text) in time. Beside what it returns, it holds one passage's words. */
+  score(text: string, options: ScoreOptions = {}): Scores {
+    const scores: Scores = { words: [], top: 0, learned: LEARNED.map(() => 0) };
+    const passages = passageCutter(text, (passage) => this.#scorePassage(passage, options, scores));
+    const allowing = this.#lists.marker(options.allow, 0, passages);
+    this.reader.scan(text, options.ignore ?? [], this.#lists.marker(options.block, 1, allowing));
+    return scores;
+  }
+
+  /** The passage with each stretch of hidden words read as an ignored range is, and each word's place in that. */
+  #hide(passage: readonly Word[], hidden: (word: number) => boolean): [shown: Word[], places: number[]] {
+    const skipped = { key: SKIPPED, spelling: SKIPPED, id: this.model.dictionary.id(SKIPPED), flags: PUNCTUATION };
+    const shown: Word[] = [];
+    const places = passage.map((word, i) => {
+      if (!hidden(i)) shown.push(word);
+      else if (i === 0 || !hidden(i - 1)) shown.push({ start: word.start, end: word.end, ...skipped });
+      return shown.length - 1;
+    });
+    return [shown, places];
+  }
+
+  #scorePassage(
+    passage: readonly Word[],
+    { assumeToxic = false, keepFrom, judge }: ScoreOptions,
+    scores: Scores,
+  ): void {
+    const { dictionary, network, flagFrom, anyText, toxicPost } = this.model;
+    const { words, learned } = scores;
+    const foreign = foreignWords(dictionary, passage);
+    const hidden = (i: number): boolean => foreign?.has(i) || (flagFrom !== undefined && passage[i].listed === 0);
+    const hides = flagFrom && (foreign || passage.some(({ listed }) => listed === 0));
+    const [shown, places] = hides ? this.#hide(passage, hidden) : [passage];
+    const outputs = shown.some((word) => isWording(word) || isEmoji(word)) ? network.run(shown) : undefined;
+    const derive = judge && !flagFrom;
+    for (let i = 0; i < passage.length; i++) {
+      const { start, end, listed } = passage[i];
+      const place = places ? places[i] : i;
+      const scored = outputs && isWording(passage[i]) && !hidden(i);
+      const own = scored ? calibrate(assumeToxic ? toxicPost : anyText, outputs.logit(place, assumeToxic)) : 0;
+      if (own > scores.top) scores.top = own;
+      const score = listed ?? own;
+      const kept = keepFrom === undefined || (score > 0 && score >= keepFrom);
+      if (!kept && !derive) continue;
+      const label = scored ? outputs.label(place) : 'other';
+      if (kept) words.push({ start, end, score, label: listed !== undefined && own < LABELLED ? 'other' : label });
+      if (!derive || listed === 0) continue;
+      learned[0] = Math.max(learned[0], own);
+      learned[ATTRIBUTE_OF[label]] = Math.max(learned[ATTRIBUTE_OF[label]], own);
     }
-    return scored;
+    const logits = judge && outputs?.attributes?.();
+    if (logits) for (let i = 0; i < learned.length; i++) learned[i] = Math.max(learned[i], sigmoid(logits[i]));
   }
 }

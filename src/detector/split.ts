@@ -1,6 +1,6 @@
 // Joins a rude word that is typed in two halves, such as "stu pid".
 import type { Dictionary } from './dictionary.js';
-import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word } from './word.js';
+import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
 
 /** Two words whose ranks multiply to less than this are taken as they stand, like "pen is". */
 const UNLIKELY_PAIR = 1e6;
@@ -17,15 +17,20 @@ function joined(dictionary: Dictionary, text: string, first: Word, second: Word)
   const id = key.length > 3 ? dictionary.id(key) : -1;
   if (!dictionary.isRude(id)) return undefined;
   const flags = DISGUISED | (first.flags & (CAPITAL | SHOUTED));
-  return { start: first.start, end: second.end, key, id, flags };
+  return { start: first.start, end: second.end, key, spelling: key, id, flags };
 }
 
-export function joinSplitWords(dictionary: Dictionary, text: string, words: readonly Word[]): Word[] {
-  const result: Word[] = [];
-  for (let i = 0; i < words.length; i++) {
-    const whole = i + 1 < words.length ? joined(dictionary, text, words[i], words[i + 1]) : undefined;
-    result.push(whole ?? words[i]);
-    if (whole) i++;
-  }
-  return result;
+export function splitWordJoiner(dictionary: Dictionary, text: string, next: WordSink): WordSink {
+  let held: Word | undefined;
+  return {
+    push(word) {
+      const whole = held && joined(dictionary, text, held, word);
+      if (held) next.push(whole ?? held);
+      held = whole ? undefined : word;
+    },
+    end() {
+      if (held) next.push(held);
+      next.end();
+    },
+  };
 }

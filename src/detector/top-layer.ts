@@ -60,7 +60,13 @@ export class TopLayer {
   }
 
   label(): (typeof LABELS)[number] {
-    const logits = LABELS.map((_, label) => this.output(FIRST_LABEL + label));
-    return LABELS[logits.indexOf(Math.max(...logits))];
+    let [best, most] = [0, -Infinity];
+    for (let label = 0; label < LABELS.length; label++) {
+      const logit = this.output(FIRST_LABEL + label);
+      if (logit <= most) continue;
+      best = label;
+      most = logit;
+    }
+    return LABELS[best];
   }
 }

@@ -5,17 +5,34 @@ export interface Word {
   end: number;
   /** Its own spelling, folded. */
   key: string;
+  /**
+   * What a subword model is shown: the dictionary word behind a sure disguise, the words of a compound with spaces
+   * between them, and else `key`. A guess keeps its own spelling, and only `id` and `flags` tell of it.
+   */
+  spelling: string;
   /** The dictionary word that it is read as, or -1. */
   id: number;
   flags: number;
+  /** The score that the caller's lists give it: 0 if it is allowed, 1 if it is blocked. */
+  listed?: 0 | 1;
+}
+
+/** One stage of reading. It is given a text's words in order, and holds back only the few that it must. */
+export interface WordSink {
+  push(word: Word): void;
+  end(): void;
 }
 
 export const CAPITAL = 1;
 export const SHOUTED = 2;
 /** Spelt with symbols, stretched or spaced out. */
 export const DISGUISED = 4;
-/** One slip away from the word that it is read as. */
+/** One slip away from the word that it is read as, or a compound that has that word in it. */
 export const GUESSED = 8;
+/** Emoji too. */
 export const PUNCTUATION = 16;
 
 export const FLAGS = 5;
+
+export const isEmoji = ({ key, flags }: Word): boolean =>
+  (flags & PUNCTUATION) > 0 && /^[\p{Extended_Pictographic}\p{RI}]/u.test(key);

@@ -48,7 +48,7 @@ export function fitLogistic(points: readonly { logit: number; target: number }[]
 /** `scorer` must be uncalibrated. A score then becomes the chance that a span with it overlaps a gold one. */
 export function chooseMode(scorer: Scorer, assumeToxic: boolean, { trials, civil: comments }: Development): Mode {
   const texts = [...trials[0].map(({ text }) => text), ...(assumeToxic ? [] : comments)];
-  const scored = texts.map((text) => scorer.score(text, assumeToxic));
+  const scored = texts.map((text) => scorer.score(text, { assumeToxic }).words);
   const points = scored.flatMap((words, post) =>
     toSpans(texts[post], words, CANDIDATE, CANDIDATE).map(({ start, end, score }) => {
       const hits = trials.map((gold) => gold[post]?.spans.some((span) => span.start < end && span.end > start));
@@ -63,7 +63,7 @@ export function chooseMode(scorer: Scorer, assumeToxic: boolean, { trials, civil
   const [tops, civilTops] = [posts.map(topScore), scored.slice(posts.length).map(topScore)];
   const f1s = (threshold: number, gate: number): number[] =>
     posts.map((words, post) => {
-      const spans = toSpans(texts[post], words, thresholdFor({ ...mode, threshold, gate }, words), gate);
+      const spans = toSpans(texts[post], words, thresholdFor({ ...mode, threshold, gate }, tops[post]), gate);
       return mean(trials.map((gold) => scorePost(gold[post], spans).f1));
     });
   const empty = f1s(2, 2);

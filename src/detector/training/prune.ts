@@ -3,6 +3,7 @@ import { Dictionary } from '../dictionary.js';
 import type { DetectorModel } from '../format.js';
 import { WIDTH } from '../network.js';
 import { Scorer } from '../scorer.js';
+import { withWindowNetwork } from '../window-network.js';
 
 /** A frame in which any rude word shows. */
 const probe = (word: string): string => `you are a ${word}`;
@@ -33,10 +34,10 @@ function withWords(model: DetectorModel, ids: readonly number[]): DetectorModel 
  */
 export function prune(model: DetectorModel, core: number): DetectorModel {
   const ids = [...model.dictionary.words.keys()];
-  const scorers = [model, withWords(model, ids.slice(0, core))].map((each) => new Scorer(each));
+  const scorers = [model, withWords(model, ids.slice(0, core))].map((each) => new Scorer(withWindowNetwork(each)));
   const matters = (id: number): boolean => {
     const [known, unknown] = scorers.map(
-      (scorer) => scorer.score(probe(model.dictionary.words[id]), false).at(-1)?.score ?? 0,
+      (scorer) => scorer.score(probe(model.dictionary.words[id])).words.at(-1)?.score ?? 0,
     );
     return Math.max(known, unknown) >= NOTABLE && Math.abs(known - unknown) >= CHANGE;
   };

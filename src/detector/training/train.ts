@@ -5,6 +5,7 @@ import { seededRandom } from '../../kernels/random.js';
 import { saveDetector } from '../format.js';
 import { Reader } from '../reader.js';
 import { Scorer } from '../scorer.js';
+import { withWindowNetwork } from '../window-network.js';
 import { augmenter } from './augment.js';
 import { chooseMode, UNCALIBRATED } from './calibrate.js';
 import type { DetectorData } from './data.js';
@@ -47,6 +48,8 @@ export async function trainDetector(data: DetectorData, options: DetectorOptions
     passages: () => [...rated, ...civil, ...madeUp()],
   });
   const raw = prune({ ...weights, dictionary, anyText: UNCALIBRATED, toxicPost: UNCALIBRATED }, vocabulary.core);
-  const [anyText, toxicPost] = [false, true].map((assumeToxic) => chooseMode(new Scorer(raw), assumeToxic, data.dev));
+  const [anyText, toxicPost] = [false, true].map((assumeToxic) =>
+    chooseMode(new Scorer(withWindowNetwork(raw)), assumeToxic, data.dev),
+  );
   return saveDetector({ ...raw, anyText, toxicPost }, { epochs, seed, ...notes });
 }

@@ -1,0 +1,23 @@
+// What is said of a whole text.
+import type { ToxicLabel } from './model.js';
+
+export type Attribute = 'toxicity' | 'severeToxicity' | 'insult' | 'profanity' | 'threat' | 'identityAttack';
+
+/** The attributes that raters have labelled, in the order of a network's outputs. */
+export const LEARNED = ['toxicity', 'insult', 'profanity', 'threat', 'identityAttack'] as const;
+
+/** The place in `LEARNED` of the attribute that a word with each label speaks for. */
+export const ATTRIBUTE_OF: Record<ToxicLabel, number> = {
+  other: 0,
+  insult: 1,
+  profanity: 2,
+  threat: 3,
+  'identity attack': 4,
+};
+
+/** No source labels severity. A toxic text is severe if it threatens, attacks an identity, or both insults and swears. */
+export function toAttributes(learned: readonly number[]): Record<Attribute, number> {
+  const [toxicity, insult, profanity, threat, identityAttack] = learned;
+  const severeToxicity = toxicity * Math.max(threat, identityAttack, insult * profanity);
+  return { toxicity, severeToxicity, insult, profanity, threat, identityAttack };
+}

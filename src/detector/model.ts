@@ -1,0 +1,32 @@
+// What a detector needs of a model, whatever its network.
+import type { Dictionary } from './dictionary.js';
+import type { Mode } from './format.js';
+import type { Word } from './word.js';
+
+export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+
+/** What a network says of one passage. It holds until the network's next run, so it may be worked out on demand. */
+export interface PassageOutputs {
+  /** The word's logit in any text, or in a post that is known to be toxic. */
+  logit(word: number, assumeToxic: boolean): number;
+  label(word: number): ToxicLabel;
+  /** The passage's calibrated logits, in the order of `LEARNED`. A network has them if its model has `flagFrom`. */
+  attributes?(): ArrayLike<number>;
+}
+
+export interface Network {
+  /** The passage has from 1 to `MAX_PASSAGE` words. */
+  run(passage: readonly Word[]): PassageOutputs;
+}
+
+export interface ScoringModel {
+  dictionary: Dictionary;
+  network: Network;
+  anyText: Mode;
+  toxicPost: Mode;
+  /**
+   * For a network that judges whole passages: the probability from which each of `LEARNED` flags a text. Such a network
+   * is shown neither allowed words nor those of another language.
+   */
+  flagFrom?: readonly number[];
+}
