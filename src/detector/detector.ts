@@ -50,7 +50,7 @@ export interface Analysis extends Judgement {
   words: (ToxicSpan & { text: string })[];
   /** Changes whenever the model does. */
   model: string;
-  /** The one that was given, or else the model's own for this text. */
+  /** The score that a word had to reach: the one that was given, or else the model's own for this text. */
   threshold: number;
 }
 
@@ -127,7 +127,7 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
     const keepFrom = allWords ? undefined : (given ?? own.threshold * gate);
     const { words, top, learned } = scorer.score(text, { assumeToxic, ignore, allow, block, keepFrom, judge });
     const threshold = given ?? thresholdFor(own, top);
-    return { words, learned, threshold, spans: toSpans(text, words, threshold, gate) };
+    return { words, learned, threshold, gate, spans: toSpans(text, words, threshold, gate) };
   };
   const judgement = ({ spans, learned }: ReturnType<typeof read>): Judgement => ({
     spans,
@@ -144,9 +144,10 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
     judge: (text, options) => judgement(read('detect', text, checked('detect', Options, options), true)),
     analyze(text, options) {
       const result = read('analyze', text, checked('analyze', Options, options), true, true);
-      const { words, threshold } = result;
+      const { words, threshold, gate } = result;
+      const score = topScore(words);
       return {
-        score: topScore(words),
+        score,
         ...judgement(result),
         words: words.map(({ start, end, label, score }) => ({
           start,
@@ -156,7 +157,7 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
           score,
         })),
         model: model.id,
-        threshold,
+        threshold: score < gate ? gate : Math.min(threshold, score),
       };
     },
     censor(text, options) {
