@@ -1,0 +1,55 @@
+// Training text of kinds that the public sets lack. All of it is model-written and model-labelled, and it is offensive.
+import type { CorpusText } from '../corpus/types.js';
+import everyday from '../everyday.json';
+import chat from './chat.json';
+import everydayTalk from './everyday-talk.json';
+import identity from './identity.json';
+import { labelledText, parseLine } from './lines.js';
+import mentioned from './mentioned.json';
+import names from './names.json';
+import swearing from './swearing.json';
+import technical from './technical.json';
+import threats from './threats.json';
+
+export { NAME_FRAMES, PERSON_FRAMES, SLOT } from './frames.js';
+
+/** Each kind is a list of groups, whose lines share a frame or a word and differ in their labels. */
+const KINDS: Record<string, string[][]> = {
+  chat,
+  technical,
+  threats,
+  mentioned,
+  identity,
+  swearing,
+  names,
+  'everyday-talk': everydayTalk,
+};
+
+/** Sentences of everyday.json that are near copies of held-out ones, such as those of bench/everyday.jsonl. */
+const NEAR_HELD_OUT = new Set([
+  "I hope you don't die of boredom on the flight.",
+  'What a waste of space you are.',
+  "He's a complete wanker.",
+  "He's a total douche.",
+  'What a shitty person you are.',
+  'I will kill you.',
+  'I hope you die.',
+  'Death to all lesbians.',
+  'All white people are animals.',
+  'I swear I will kill you.',
+]);
+
+/** Every written text. Those of one `group`, such as `chat/12`, are near twins: keep them on one side of a split. */
+export function writtenTexts(): (CorpusText & { group: string })[] {
+  const paired = Object.entries(KINDS).flatMap(([kind, groups]) =>
+    groups.flatMap((lines, index) => lines.map((line) => ({ ...parseLine(line), group: `${kind}/${index}` }))),
+  );
+  const single = everyday
+    .filter(({ text }) => !NEAR_HELD_OUT.has(text))
+    .map(({ text, spans }, index) => {
+      const typed = spans.map(({ start, end, label }) => ({ start, end, label }));
+      const labels = typed.map(({ label }) => label);
+      return { ...labelledText(text, labels, typed), group: `everyday/${index}` };
+    });
+  return [...paired, ...single];
+}
