@@ -1,9 +1,9 @@
 // Reading lines and model files, from folders and from a mock hub on the loopback interface.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fileAccess } from '../../src/common/file-access.js';
@@ -12,6 +12,7 @@ import { scratchFolder } from '../support/environment.js';
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
+  vi.unstubAllGlobals();
 });
 
 const text = async (model, file) => (await fileAccess.modelFile(model, file))?.toString();
@@ -37,7 +38,9 @@ test('a folder gives its files, and a mistyped one is named', async () => {
   writeFileSync(join(folder, 'config.json'), '{}');
   expect(await text(folder, 'config.json')).toBe('{}');
   expect(await text(folder, 'vocab.txt')).toBeUndefined();
-  await expect(text(join(folder, 'modle'), 'config.json')).rejects.toThrow(/there is no folder .*modle$/);
+  await expect(text(join(folder, 'modle'), 'config.json')).rejects.toThrow(
+    /no folder .*modle, nor .* Hugging Face hub/,
+  );
   await expect(text(join(folder, 'config.json'), 'config.json')).rejects.toThrow(/is a file/);
   await expect(text(folder, '../config.json')).rejects.toThrow(/outside the model/);
 });
@@ -59,6 +62,7 @@ async function mockHub() {
     downloads: [],
     tokens: { hub: new Set(), storage: new Set() },
     cut: false,
+    missing: [404, { 'X-Error-Code': 'EntryNotFound' }],
   };
   const storage = await listen((request, response) => {
     hub.tokens.storage.add(request.headers.authorization);
@@ -71,7 +75,7 @@ async function mockHub() {
     const file = url.split('/acme/tiny/resolve/main/')[1];
     if (!file) return response.writeHead(401, { 'X-Error-Code': 'RepoNotFound' }).end();
     response.setHeader('X-Repo-Commit', hub.commit);
-    if (!files[file]) return response.writeHead(404, { 'X-Error-Code': 'EntryNotFound' }).end();
+    if (!files[file]) return response.writeHead(...hub.missing).end();
     const [etag, size] = [`"${createHash('sha1').update(files[file]).digest('hex')}"`, files[file].length];
     if (size > 1000)
       return response.writeHead(302, { Location: storage.url, 'X-Linked-Etag': etag, 'X-Linked-Size': size }).end();
@@ -83,12 +87,17 @@ async function mockHub() {
     HF_HUB_CACHE: undefined,
     HUGGINGFACE_HUB_CACHE: undefined,
     HF_HUB_OFFLINE: '',
+    TRANSFORMERS_OFFLINE: '',
+    HF_TOKEN_PATH: '',
+    HUGGING_FACE_HUB_TOKEN: '',
+    HF_HUB_DISABLE_IMPLICIT_TOKEN: '',
+    ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/_proxy$/i.test(name) ? [[name, '']] : []))),
     HF_HUB_DISABLE_PROGRESS_BARS: '',
   };
   for (const [name, value] of Object.entries({ ...unset, HF_ENDPOINT: server.url, HF_HOME: home, HF_TOKEN: '' }))
     vi.stubEnv(name, value);
   const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
-  return Object.assign(hub, { stop: server.stop, stderr, cache: join(home, 'hub/models--acme--tiny') });
+  return Object.assign(hub, { stop: server.stop, stderr, home, cache: join(home, 'hub/models--acme--tiny') });
 }
 
 describe('the hub', () => {
@@ -135,17 +144,106 @@ describe('the hub', () => {
   ])('the cache answers when %s', async (reason, cutOff) => {
     const hub = await mockHub();
     await text('acme/tiny', 'config.json');
-    expect(await text('acme/tiny', 'vocab.txt')).toBeUndefined();
     cutOff(hub);
     expect(await text('acme/tiny', 'config.json')).toBe('{"a":1}');
-    expect(await text('acme/tiny', 'vocab.txt')).toBeUndefined();
     await expect(text('acme/tiny', 'onnx/model.onnx')).rejects.toThrow(reason);
+  });
+
+  test.each([[{ 'X-Error-Code': 'EntryNotFound' }], [{}]])('%#: a missing file leaves no mark', async (headers) => {
+    const hub = await mockHub();
+    hub.missing = [404, headers];
+    await text('acme/tiny', 'config.json');
+    expect(await text('acme/tiny', 'vocab.txt')).toBeUndefined();
+    expect(readdirSync(hub.cache).sort()).toEqual(['blobs', 'refs', 'snapshots']);
+  });
+
+  test("a server's fault is not taken for a missing file", async () => {
+    const hub = await mockHub();
+    hub.missing = [503];
+    await text('acme/tiny', 'config.json');
+    await expect(text('acme/tiny', 'tokenizer_config.json')).rejects.toThrow(/tokenizer_config.json.*answers 503/);
+  });
+
+  test('offline, a cache that Python filled says which files a model lacks', async () => {
+    const { cache } = await mockHub();
+    vi.stubEnv('HF_HUB_OFFLINE', '1');
+    const put = (path, content = '') => {
+      mkdirSync(dirname(join(cache, path)), { recursive: true });
+      writeFileSync(join(cache, path), content);
+    };
+    put('refs/main', 'c0ffee');
+    put('.no_exist/c0ffee/tokenizer.json');
+    for (const name of ['config.json', 'vocab.txt']) put(`snapshots/c0ffee/${name}`);
+    expect(await text('acme/tiny', 'tokenizer.json')).toBeUndefined();
+    await expect(text('acme/tiny', 'model.safetensors')).rejects.toThrow(/not in the cache/);
+    put('snapshots/c0ffee/model.safetensors', 'weights');
+    expect(await text('acme/tiny', 'model.safetensors')).toBe('weights');
+    expect(await text('acme/tiny', 'tokenizer_config.json')).toBeUndefined();
+  });
+
+  test('several readers can fill one cache at once', async () => {
+    await mockHub();
+    const all = await Promise.all(Array.from({ length: 8 }, () => text('acme/tiny', 'config.json')));
+    expect(new Set(all)).toEqual(new Set(['{"a":1}']));
+  });
+
+  test.each(['~/models', '$HOME/models'])('HF_HOME may be %s', async (path) => {
+    const { home } = await mockHub();
+    for (const name of ['HOME', 'USERPROFILE']) vi.stubEnv(name, home);
+    vi.stubEnv('HF_HOME', path);
+    await text('acme/tiny', 'config.json');
+    expect(readdirSync(join(home, 'models/hub'))).toEqual(['models--acme--tiny']);
+  });
+
+  test('the saved token goes to the public hub, and to a mirror only if HF_TOKEN_PATH names it', async () => {
+    const hub = await mockHub();
+    writeFileSync(join(hub.home, 'token'), 'saved\r\n');
+    await text('acme/tiny', 'config.json');
+    expect([...hub.tokens.hub]).toEqual([undefined]);
+    vi.stubEnv('HF_TOKEN_PATH', join(hub.home, 'token'));
+    await text('acme/tiny', 'config.json');
+    expect([...hub.tokens.hub]).toEqual([undefined, 'Bearer saved']);
+
+    const fetch = vi.fn(async () => new Response(null, { status: 401 }));
+    vi.stubGlobal('fetch', fetch);
+    for (const name of ['HF_TOKEN_PATH', 'HF_ENDPOINT']) vi.stubEnv(name, '');
+    for (const [name, value] of [
+      ['HF_TOKEN', ''],
+      ['HF_TOKEN', 'given'],
+      ['HF_HUB_DISABLE_IMPLICIT_TOKEN', '1'],
+    ]) {
+      vi.stubEnv(name, value);
+      await text('acme/tiny', 'config.json');
+    }
+    const sent = fetch.mock.calls.map(([, { headers }]) => headers.Authorization);
+    expect(sent).toEqual(['Bearer saved', 'Bearer given', undefined]);
+  });
+
+  test('requests go through the proxy, unless NO_PROXY names the host', async () => {
+    const hub = await mockHub();
+    const seen = [];
+    const proxy = await listen((incoming, response) => {
+      const { url, method, headers } = incoming;
+      seen.push(method);
+      incoming.pipe(
+        request(url, { method, headers }, (answer) =>
+          answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        ),
+      );
+    });
+    vi.stubEnv('HTTP_PROXY', proxy.url);
+    vi.stubEnv('HF_TOKEN', 'hf_test');
+    expect(await text('acme/tiny', 'onnx/model.onnx')).toHaveLength(1_200_000);
+    expect([...hub.tokens.storage]).toEqual([undefined]);
+    vi.stubEnv('NO_PROXY', '127.0.0.1');
+    expect(await text('acme/tiny', 'config.json')).toBe('{"a":1}');
+    expect(seen).toEqual(['HEAD', 'GET', 'GET']);
   });
 
   test('a name that is neither a folder nor a model says both', async () => {
     await mockHub();
     await expect(text('runs/bret', 'config.json')).rejects.toThrow(
-      /no folder runs\/bret, and .* answers 401 .*HF_TOKEN/,
+      /no folder runs\/bret, nor .*Hugging Face hub.* answers 401 .*HF_TOKEN/,
     );
   });
 });
