@@ -1,10 +1,11 @@
 // toxspan queue and toxspan worker: detect on several machines, through Redis or Valkey.
 import { once } from 'node:events';
 import { createReadStream, existsSync, statSync } from 'node:fs';
-import { rm, rmdir } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Command, Option } from 'commander';
 import { OptionError, ToxspanError } from '../common/errors.js';
+import { withFolderLock } from '../common/lock.js';
 import { stopGently } from './exit.js';
 import { addMarkingOptions, type MarkingFlags, markTexts } from './marking.js';
 import { note, warn } from './messages.js';
@@ -44,18 +45,18 @@ async function submit(flags: QueueFlags): Promise<void> {
   const folder = `${output}.toxspan-shards`;
   if (existsSync(folder)) note(`Going on from the finished shards in ${folder}.`);
   const { queueRunner } = await import('./batch/submitter.js');
-  const runner = await queueRunner(systemChoice(flags), { url, folder, shardRows, inFlight, onWarning: warn });
-  try {
-    // The long write goes inside the folder, so that what a killed run leaves of it is removed in the end.
-    const draft = join(folder, 'output');
-    await writeOutput(await markTexts(input, runner, flags, 'Detecting'), draft);
-    await writeOutput(createReadStream(draft, 'utf8'), output);
-    await rm(folder, { recursive: true });
-  } finally {
-    await runner.close();
-    // This removes only an empty folder.
-    await rmdir(folder).catch(() => {});
-  }
+  await withFolderLock(folder, async () => {
+    const runner = await queueRunner(systemChoice(flags), { url, folder, shardRows, inFlight, onWarning: warn });
+    try {
+      // The long write goes inside the folder, so that what a killed run leaves of it is removed in the end.
+      const draft = join(folder, 'output');
+      await writeOutput(await markTexts(input, runner, flags, 'Detecting'), draft);
+      await writeOutput(createReadStream(draft, 'utf8'), output);
+      await rm(folder, { recursive: true });
+    } finally {
+      await runner.close();
+    }
+  });
 }
 
 async function serve(flags: WorkerFlags): Promise<void> {

@@ -1,5 +1,6 @@
 // What the two ends of the queue share: the connection, the names of keys, and the shape of a job.
 import { once } from 'node:events';
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { OptionError, ToxspanError } from '../../common/errors.js';
 import { checkPeers, requirePeer } from '../../common/peers.js';
@@ -16,6 +17,8 @@ export interface ShardJob {
 export interface Server {
   bullmq: typeof import('bullmq');
   redis: Redis;
+  /** What BullMQ's queues and workers both take. */
+  shared: { connection: Redis; prefix: string; skipVersionCheck: boolean };
   /** The URL without its user and password. */
   address: string;
 }
@@ -31,7 +34,31 @@ export const wantedKeys = (model: string): [latest: string, own: string] => [
   `${PREFIX}:wanted:${queueName(model)}`,
 ];
 
+/** Running workers keep this key alive. BullMQ's own count needs CLIENT LIST, which hosted servers often forbid. */
+export const servedKey = (model: string): string => `${PREFIX}:served:${queueName(model)}`;
+
 const CONNECT_MS = 5000;
+const ANNOUNCE_MS = 1000;
+
+/** Sets the keys to the model, and keeps them from expiring until the timer is cleared. */
+export async function announce(redis: Redis, keys: readonly string[], model: string): Promise<NodeJS.Timeout> {
+  const set = (): Promise<unknown> => Promise.all(keys.map((key) => redis.set(key, model, 'PX', 5 * ANNOUNCE_MS)));
+  await set();
+  return setInterval(() => set().catch(() => {}), ANNOUNCE_MS).unref();
+}
+
+/** ioredis sends no server name by itself, and proxies route by it. TLS allows no IP address as one. */
+function tlsOptions({ protocol, hostname }: URL): { tls?: { servername: string } } {
+  return protocol === 'rediss:' && !isIP(hostname.replace(/^\[|\]$/g, '')) ? { tls: { servername: hostname } } : {};
+}
+
+/** A cluster, or a proxy before one, refuses a command on two keys of different slots. */
+async function refuseCluster(redis: Redis): Promise<void> {
+  await redis.mget(`${PREFIX}:a`, `${PREFIX}:b`).catch((error) => {
+    if (!/^(?:CROSSSLOT|MOVED|CLUSTERDOWN)/.test(error.message)) throw error;
+    throw new Error('it is a cluster, and the queue works only on a single server; turn cluster mode off');
+  });
+}
 
 /** The message never quotes the URL. A stray / ? or # in a password would pass part of it off as the host. */
 function parseUrl(text: string): { address: string; password: string } {
@@ -52,10 +79,15 @@ export async function connect(url: string, warn: Warn): Promise<Server> {
   checkPeers('The queue', ['bullmq', 'ioredis']);
   const bullmq = requirePeer<Server['bullmq']>('The queue', 'bullmq');
   const { Redis } = requirePeer<typeof import('ioredis')>('The queue', 'ioredis');
-  const redis = new Redis(new URL(url).href, { maxRetriesPerRequest: null, disconnectTimeout: 0 });
+  const redis = new Redis(new URL(url).href, {
+    maxRetriesPerRequest: null,
+    disconnectTimeout: 0,
+    ...tlsOptions(new URL(url)),
+  });
   redis.on('error', () => {});
   try {
     await once(redis, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) });
+    await refuseCluster(redis);
   } catch (error) {
     redis.disconnect();
     const { name, message, code } = error as NodeJS.ErrnoException;
@@ -71,5 +103,10 @@ export async function connect(url: string, warn: Warn): Promise<Server> {
     if (up) warn(`lost the connection to ${address}; trying again until it is back`);
     up = false;
   });
-  return { bullmq, redis, address };
+  // Rules that forbid CLIENT LIST as dangerous forbid INFO too, by which BullMQ would ask for the version.
+  const skipVersionCheck = await redis.info('server').then(
+    () => false,
+    () => true,
+  );
+  return { bullmq, redis, shared: { connection: redis, prefix: PREFIX, skipVersionCheck }, address };
 }

@@ -61,6 +61,15 @@ async function* cut<Row extends DatasetRow>(rows: AsyncIterable<Row>, most: numb
   if (failure) yield failure;
 }
 
+/** Names the rows of a shard that failed as a whole. A wrong call is no fault of theirs. */
+function failShard(rows: readonly DatasetRow[], error: unknown): never {
+  const places = new Set([rows[0].place, rows[rows.length - 1].place]);
+  if (error instanceof Error && !(error instanceof OptionError) && !places.has(undefined)) {
+    error.message = `${[...places].join(' to ')}: ${error.message}`;
+  }
+  throw error;
+}
+
 /**
  * Each row with its spans, in order and a shard at a time, since every await for a row slows the thread that all the
  * others wait for. A row that the model refuses is an error, unless `onBadRow` takes it.
@@ -74,7 +83,7 @@ export async function* predictInShards<Row extends DatasetRow>(
   async function* collectUntil(left: number): AsyncGenerator<{ row: Row; spans: Span[] }[]> {
     for (const { part, collect } of started.splice(0, Math.max(0, started.length - left))) {
       const results: { row: Row; spans: Span[] }[] = [];
-      for (const [index, answer] of (await collect()).entries()) {
+      for (const [index, answer] of (await collect().catch((error) => failShard(part, error))).entries()) {
         if (typeof answer !== 'string') {
           results.push({ row: part[index], spans: answer });
           continue;

@@ -1,6 +1,6 @@
 // Answers shards through a BullMQ queue, and keeps the answers on disk so that a restart repeats no work.
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { writeFileAtomic } from '../../common/atomic.js';
@@ -9,18 +9,17 @@ import { sha256 } from '../../common/sha256.js';
 import type { Warn } from '../../datasets/types.js';
 import type { SystemChoice } from '../../storage/open.js';
 import { modelId } from './model-id.js';
-import { connect, PREFIX, queueName, type ShardJob, wantedKeys } from './redis.js';
+import { announce, connect, queueName, type ShardJob, servedKey, wantedKeys } from './redis.js';
 import type { Runner } from './shards.js';
 
 export interface SubmitOptions extends Pick<Runner, 'shardRows' | 'inFlight'> {
   url: string;
-  /** Gets a file for each answered shard. */
+  /** An existing folder, which gets a file for each answered shard. */
   folder: string;
   onWarning: Warn;
 }
 
 const POLL_MS = 50;
-const ANNOUNCE_MS = 1000;
 const PATIENCE_MS = 5000;
 
 /** Shards that no submitter came back for are dropped at this age, in seconds. */
@@ -30,19 +29,16 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
   const { url, folder, shardRows, inFlight, onWarning } = options;
   const { model: _folders, backend: _backend, ...settings } = choice;
   const model = await modelId(choice);
-  const { bullmq, redis, address } = await connect(url, onWarning);
+  const { bullmq, redis, shared, address } = await connect(url, onWarning);
   const queue = new bullmq.Queue<ShardJob, string>(queueName(model), {
-    connection: redis,
-    prefix: PREFIX,
+    ...shared,
     // Events carry a copy of each answer, and nothing reads them.
     streams: { events: { maxLen: 1 } },
     defaultJobOptions: { attempts: 3, backoff: 500, removeOnComplete: KEEP, removeOnFail: KEEP },
   });
   // `connect` reports a lost connection, and a command that fails rejects.
   queue.on('error', () => {});
-  const announce = (): Promise<unknown> =>
-    Promise.all(wantedKeys(model).map((key) => redis.set(key, model, 'PX', 5 * ANNOUNCE_MS)));
-  const heartbeat = setInterval(() => announce().catch(() => {}), ANNOUNCE_MS);
+  let heartbeat: NodeJS.Timeout | undefined;
   const close = async (): Promise<void> => {
     clearInterval(heartbeat);
     await queue.close();
@@ -65,7 +61,7 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
           await queue.remove(id);
           throw new ToxspanError(`the workers could not finish a shard: ${job.failedReason}`);
         }
-      } else if (performance.now() > warnAt && (await queue.getWorkersCount()) === 0) {
+      } else if (performance.now() > warnAt && !(await redis.exists(servedKey(model)))) {
         onWarning(`no worker at ${address} has the model ${model}; waiting for toxspan worker to start`);
         warnAt = Number.POSITIVE_INFINITY;
       }
@@ -73,10 +69,9 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
   }
 
   try {
-    await announce();
+    heartbeat = await announce(redis, wantedKeys(model), model);
     // What failed in an earlier run gets new attempts.
     await queue.clean(0, 0, 'failed');
-    await mkdir(folder, { recursive: true });
   } catch (error) {
     await close();
     throw error;

@@ -4,7 +4,7 @@ import type { Warn } from '../../datasets/types.js';
 import type { SystemChoice } from '../../storage/open.js';
 import { modelId } from './model-id.js';
 import { startPool } from './pool.js';
-import { connect, PREFIX, queueName, type Server, type ShardJob, wantedKeys } from './redis.js';
+import { announce, connect, queueName, type Server, type ShardJob, servedKey, wantedKeys } from './redis.js';
 
 export interface WorkOptions {
   url: string;
@@ -40,6 +40,7 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
   const model = await modelId(own);
   const reason = await refusal(server, model);
   if (reason) throw new ToxspanError(`${reason}; give both the same --model and version of toxspan`);
+  const heartbeat = await announce(server.redis, [servedKey(model)], model);
   // Even one thread leaves this one free to renew the lease during a long shard.
   const pool = await startPool(threads, { choice: own, model });
   const worker = new server.bullmq.Worker<ShardJob, string>(
@@ -47,8 +48,7 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
     ({ data: { settings, shard } }) =>
       pool.run({ choice: { ...settings, model: own.model, backend: own.backend }, shard, model }),
     {
-      connection: server.redis,
-      prefix: PREFIX,
+      ...server.shared,
       concurrency: threads,
       lockDuration: 1000 * leaseSeconds,
       stalledInterval: 500 * leaseSeconds,
@@ -62,6 +62,7 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
   const watch = watchRefusals(server, model, onWarning);
   await until({ model, address: server.address });
   clearInterval(watch);
+  clearInterval(heartbeat);
   // Without a server, there is nobody to give the answers to.
   await worker.close(server.redis.status !== 'ready');
   await pool.close();

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { createServer as createTlsServer } from 'node:tls';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { modelId } from '../../../src/cli/batch/model-id.js';
 import { connect, PREFIX, queueName } from '../../../src/cli/batch/redis.js';
@@ -10,7 +11,7 @@ import { openSystem } from '../../../src/storage/open.js';
 import { scratchFolder } from '../../support/environment.js';
 import { start, toxspan } from '../run.js';
 import { LINEAR, makePosts, marked, toLines } from './posts.js';
-import { startRedis } from './redis.js';
+import { freePort, startRedis } from './redis.js';
 
 const until = (check) => vi.waitUntil(check, { timeout: 100_000, interval: 10 });
 
@@ -133,18 +134,32 @@ test('a worker that is told to stop answers the shard in hand first', async (con
 });
 
 test('reports a shard that keeps failing, and a worker can stop without its server', async (context) => {
-  const { submit, worker, folder, stop } = await setUp(context, makePosts(10));
+  const { submit, worker, folder, stop, input } = await setUp(context, makePosts(10));
   const copy = copyOfLinear();
   const stale = worker('--model', copy);
   await until(() => stale.printed.stderr.includes('Taking shards'));
   appendFileSync(join(copy, 'toxspan.json'), ' ');
   const { code, stderr } = await submit('--model', LINEAR, '--threshold', '0.3').ended;
   expect([code, readdirSync(folder)]).toEqual([1, ['in.jsonl']]);
-  expect(stderr).toContain("could not finish a shard: the model's files have changed");
+  expect(stderr.replaceAll(input, 'IN')).toMatch(
+    /IN.*line 1 to IN.*line 10: .*finish a shard: the model's files have changed/,
+  );
   await stop();
   await until(() => stale.printed.stderr.includes('lost the connection'));
   stale.child.kill('SIGTERM');
   expect((await stale.ended).code).toBe(0);
+});
+
+test('runs where CLIENT and INFO are forbidden, and still says when there is no worker', async (context) => {
+  const posts = makePosts(20);
+  const { client, submit, worker, result } = await setUp(context, posts);
+  await client.acl('SETUSER', 'default', '-@dangerous', '-client');
+  const job = submit();
+  await until(() => job.child.exitCode !== null || job.printed.stderr.includes('no worker at'));
+  expect(await submit().ended).toMatchObject({ code: 2, stderr: expect.stringContaining('in use by another run') });
+  worker();
+  expect((await job.ended).code).toBe(0);
+  expect(result()).toBe(marked(posts));
 });
 
 test("a model's identity is its content", async () => {
@@ -166,6 +181,23 @@ describe('connecting', () => {
     const { code, stderr } = await toxspan(['worker', '--redis', url], { env: { TOXSPAN_DEBUG: '1' } });
     expect([code, stderr]).toEqual([1, expect.stringContaining(`cannot connect to ${address}: connect ECONNREFUSED`)]);
     expect(stderr).not.toContain('sesame');
+  });
+
+  test('refuses a cluster by name', async (context) => {
+    const { url } = await startRedis(context, '--cluster-enabled', 'yes', '--cluster-port', `${await freePort()}`);
+    await expect(connect(url, () => {})).rejects.toThrow('it is a cluster');
+  });
+
+  test("sends the host's name over TLS, and never an address", async () => {
+    const names = [];
+    const SNICallback = (name, done) => done(names.push(name) && new Error('no certificate'));
+    const server = createTlsServer({ SNICallback }).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    for (const host of ['127.0.0.1', 'localhost']) {
+      await expect(connect(`rediss://${host}:${server.address().port}`, () => {})).rejects.toThrow('cannot connect');
+    }
+    expect(names).toEqual(['localhost']);
   });
 
   test('gives up on a server that never answers, and refuses a mistyped URL without quoting it', async () => {

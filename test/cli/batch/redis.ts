@@ -8,7 +8,7 @@ import { redisServer, scratchFolder } from '../../support/environment.js';
 
 export const PASSWORD = 'open/sesame';
 
-async function freePort() {
+export async function freePort() {
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
   const { port } = listener.address();
@@ -17,10 +17,10 @@ async function freePort() {
 }
 
 /** It keeps nothing on disk, so `stop` and `launch` bring it back empty. */
-export async function startRedis(context) {
+export async function startRedis(context, ...more: string[]) {
   const program = redisServer(context);
   const port = await freePort();
-  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--requirepass', PASSWORD];
+  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--requirepass', PASSWORD, ...more];
   const cwd = scratchFolder();
   let server: ChildProcess;
   const launch = () =>
