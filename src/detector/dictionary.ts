@@ -2,6 +2,9 @@
 
 const SOUNDS: Record<string, string> = { ph: 'f', ck: 'k', c: 'k', q: 'k', x: 'ks', z: 's', ou: 'u', oo: 'u', ee: 'i' };
 
+/** From this rudeness on, a word is sought behind masks and slips. Below it, each of its letters must be there. */
+export const SOUGHT = 10;
+
 /** One spelling for those that sound alike, such as "stoopid" and "stupid". */
 const soundOf = (word: string): string =>
   word.replace(/ph|ck|ou|oo+|ee|[cqxz]/g, (letters) => SOUNDS[letters.slice(0, 2)]);
@@ -13,7 +16,7 @@ export class Dictionary {
   #sounds?: Map<string, string>;
 
   /**
-   * @param rudeness the mean share of raters who marked each word, in hundredths; 0 unless that is notable
+   * @param rudeness about the share of raters who would mark each word, in hundredths; 0 unless that is notable
    * @param english the log odds that a sentence with the word is English, in quarters
    */
   constructor(
@@ -23,7 +26,7 @@ export class Dictionary {
   ) {
     for (let id = 0; id < words.length; id++) {
       this.#ids.set(words[id], id);
-      if (rudeness[id] === 0) continue;
+      if (rudeness[id] < SOUGHT) continue;
       for (const initial of ['', words[id][0]]) {
         if (!this.#rude.has(initial)) this.#rude.set(initial, []);
         this.#rude.get(initial)?.push(words[id]);
@@ -36,7 +39,7 @@ export class Dictionary {
     return this.#ids.get(word) ?? -1;
   }
 
-  /** The words that raters often marked: those with this first letter, or all. */
+  /** The words that are sought behind masks and slips: those with this first letter, or all. */
   rudeWords(initial = ''): readonly string[] {
     return this.#rude.get(initial) ?? [];
   }

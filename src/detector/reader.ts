@@ -1,19 +1,30 @@
 // Reads a text as dictionary words, seeing through disguises. Each word keeps its place in the original text.
 import type { Range } from '../spans/types.js';
 import type { Dictionary } from './dictionary.js';
+import { areRealFlags, EMOJI, ENCLOSED, FLAG_LETTERS } from './emoji.js';
 import { blankMarkup } from './markup.js';
 import { fold, foldLookAlikes, respell } from './respell.js';
 import { spacedLetterJoiner } from './spaced.js';
 import { splitWordJoiner } from './split.js';
 import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
 
-/** The range is the circled letters. */
-const LETTER = String.raw`\p{L}\p{N}\p{M}\u24b6-\u24e9`;
+const LETTER = String.raw`\p{L}\p{N}\p{M}${ENCLOSED}`;
 const SYMBOL = String.raw`*@$#%&!^+|_\p{Cf}`;
-/** A plain word, a run that may be a disguise, or punctuation. Unbounded repeats would overflow the regex stack. */
+/**
+ * What is no plain word: an emoji, flags' letters, a run that may be a disguise, or punctuation. Unbounded repeats would
+ * overflow the regex stack.
+ */
 const PIECE = new RegExp(
-  String.raw`([A-Za-z]{1,999})(?=[,.!?:;")]*(?:[ \n]|$))|((?:[${LETTER}${SYMBOL}]{1,999}|(?<=[${LETTER}])['’.-]{1,4}(?=[${LETTER}])){1,64})|(\S)\3{0,999}`,
-  'gu',
+  String.raw`(${EMOJI})(?:\1(?![\p{M}\p{Emoji_Modifier}\u200d])){0,999}|(${FLAG_LETTERS})|((?:[${LETTER}${SYMBOL}]{1,999}|(?<=[${LETTER}])['’.-]{1,4}(?=[${LETTER}])){1,64})|(\S)\4{0,999}`,
+  'uy',
+);
+const LONGEST_PLAIN = 999;
+const LONGEST_GLUED = 64;
+/** One capital, and a vowel. */
+const NAME = /^(?=.*[AEIOUYaeiouy\P{ASCII}])\p{Lu}\p{Ll}+$/u;
+/** The ASCII characters that may stand between a plain word and the next space, and those that are never in a word. */
+const [CLOSES, STANDS_ALONE] = [',.!?:;")', ',.?:;"()'].map((marks) =>
+  Uint8Array.from({ length: 128 }, (_, code) => +marks.includes(String.fromCharCode(code))),
 );
 const HAS_LETTER = new RegExp(`[${LETTER}]`, 'u');
 const LEADING = new RegExp(`^[^${LETTER}]*`, 'u');
@@ -25,10 +36,25 @@ const PART = new RegExp(
   'gu',
 );
 
-/** Spellings whose reading is remembered. */
-const MEMORY = 50_000;
+/** Slots for the spellings whose reading is remembered. A spelling takes the slot of its hash from any other. */
+const MEMORY = 2 ** 16;
 
-type Reading = Pick<Word, 'key' | 'id' | 'flags'>;
+type Reading = Pick<Word, 'key' | 'spelling' | 'id' | 'flags'>;
+
+const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
+
+/** The end of the plain word that starts at `start`, or -1. It has ASCII letters only, and is no part of a longer run. */
+function plainEnd(text: string, start: number): number {
+  const last = Math.min(text.length, start + LONGEST_PLAIN);
+  let end = start;
+  while (end < last && isLetter(text.charCodeAt(end))) end++;
+  for (let at = end; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 32 || code === 10) break;
+    if (code > 127 || !CLOSES[code]) return -1;
+  }
+  return end;
+}
 
 function caseFlags(spelling: string): number {
   const first = spelling.charCodeAt(0);
@@ -37,7 +63,7 @@ function caseFlags(spelling: string): number {
 }
 
 export class Reader {
-  readonly #memory = new Map<string, Reading>();
+  readonly #memory = new Array<(Reading & { written: string }) | undefined>(MEMORY).fill(undefined);
 
   constructor(readonly dictionary: Dictionary) {}
 
@@ -55,32 +81,60 @@ export class Reader {
       return this.dictionary.isRude(id) && this.dictionary.words[id][0] === 'a';
     });
     const words = spacedLetterJoiner(this.dictionary, plain, splitWordJoiner(this.dictionary, plain, sink));
-    PIECE.lastIndex = 0;
-    for (let match = PIECE.exec(plain); match; match = PIECE.exec(plain)) {
-      const [piece, word, run, mark] = match;
-      if (run) this.#readRun(words, run, match.index);
-      else if (word) this.#push(words, piece, match.index, this.#spell(piece));
-      else this.#pushMark(words, piece, match.index, mark);
+    for (let at = 0; at < plain.length; ) {
+      const code = plain.charCodeAt(at);
+      const end = isLetter(code) ? plainEnd(plain, at) : -1;
+      if (end > 0) at = this.#push(words, at, end, this.#spell(plain, at, end));
+      else if (code === 32) at++;
+      else if (code < 128 && STANDS_ALONE[code] && plain[at + 1] !== plain[at])
+        at = this.#pushMark(words, at, at + 1, plain[at]);
+      else at = this.#readPiece(words, plain, at);
     }
     words.end();
   }
 
-  #push(words: WordSink, piece: string, start: number, { key, id, flags }: Reading): void {
-    words.push({ start, end: start + piece.length, key, spelling: key, id, flags });
+  /** Returns where the next piece may start, as the two below do. */
+  #readPiece(words: WordSink, text: string, start: number): number {
+    PIECE.lastIndex = start;
+    const match = PIECE.exec(text);
+    if (!match) return start + 1;
+    const [piece, emoji, flags, run, mark] = match;
+    const end = start + piece.length;
+    if (run) this.#readRun(words, run, start);
+    else if (!flags) this.#pushMark(words, start, end, mark ?? emoji.replace(/[\ufe0e\ufe0f]/g, ''));
+    else if (!areRealFlags(flags)) this.#push(words, start, end, this.#spell(flags));
+    else
+      for (const { 0: flag, index } of flags.matchAll(/\p{RI}{2}/gu))
+        this.#pushMark(words, start + index, start + index + 4, flag);
+    return end;
   }
 
-  #pushMark(words: WordSink, piece: string, start: number, key: string): void {
-    this.#push(words, piece, start, { key, id: this.dictionary.id(key), flags: PUNCTUATION });
+  #push(words: WordSink, start: number, end: number, { key, spelling, id, flags }: Reading): number {
+    words.push({ start, end, key, spelling, id, flags });
+    return end;
   }
 
-  #spell(spelling: string): Reading {
-    let reading = this.#memory.get(spelling);
-    if (reading) return reading;
-    reading = this.#lookUp(spelling);
-    if (this.#memory.size >= MEMORY) this.#memory.clear();
+  #pushMark(words: WordSink, start: number, end: number, key: string): number {
+    return this.#push(words, start, end, { key, spelling: key, id: this.dictionary.id(key), flags: PUNCTUATION });
+  }
+
+  /** A remembered spelling is found where it stands, with no string made of it. */
+  #spell(text: string, start = 0, end = text.length): Reading {
     // A longer string may be a view that would keep its whole text alive.
-    if (spelling.length < 13) this.#memory.set(spelling, reading);
-    return reading;
+    if (end - start > 12) return this.#lookUp(text.slice(start, end));
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
+    const slot = (hash >>> 16) % MEMORY;
+    const known = this.#memory[slot];
+    if (known?.written.length === end - start) {
+      let at = start;
+      while (at < end && known.written.charCodeAt(at - start) === text.charCodeAt(at)) at++;
+      if (at === end) return known;
+    }
+    const written = text.slice(start, end);
+    const { key, spelling, id, flags } = this.#lookUp(written);
+    this.#memory[slot] = { key, spelling, id, flags, written };
+    return this.#memory[slot];
   }
 
   #lookUp(spelling: string): Reading {
@@ -92,10 +146,12 @@ export class Reader {
     const id = ascii ? dictionary.id(key) : dictionary.likeliest([latin, foldLookAlikes(spelling, 'l')]);
     // A word wholly in another script is most likely just that, even where it looks like an English one.
     const mixed = ascii || /[a-z]/.test(key);
-    if (id >= 0 && (mixed || dictionary.isRude(id))) return { key, id, flags };
-    const found = mixed ? respell(dictionary, latin) : undefined;
-    if (!found || !dictionary.isRude(found.id)) return { key, id: found?.id ?? -1, flags };
-    return { key, id: found.id, flags: flags | (found.sure ? DISGUISED : GUESSED) };
+    if (id >= 0 && (mixed || dictionary.isRude(id))) return { key, spelling: dictionary.words[id], id, flags };
+    const found = mixed ? respell(dictionary, latin, NAME.test(spelling)) : undefined;
+    if (!found) return { key, spelling: key, id: -1, flags };
+    const shown = found.sure ? dictionary.words[found.id] : (found.parts?.join(' ') ?? key);
+    const hidden = dictionary.isRude(found.id) ? (found.sure ? DISGUISED : GUESSED) : 0;
+    return { key, spelling: shown, id: found.id, flags: flags | hidden };
   }
 
   /** Symbols at a run's ends may be letters or punctuation. These are the stretches that may be its word, longest first. */
@@ -121,10 +177,10 @@ export class Reader {
   /** The run is one word, with or without the symbols at its ends, or else several. */
   #readRun(words: WordSink, run: string, start: number): void {
     for (const [from, to] of this.#extents(run)) {
-      const reading = this.#spell(run.slice(from, to));
+      const reading = this.#spell(run, from, to);
       if (reading.id < 0) continue;
       this.#readParts(words, run.slice(0, from), start);
-      this.#push(words, run.slice(from, to), start + from, reading);
+      this.#push(words, start + from, start + to, reading);
       this.#readParts(words, run.slice(to), start + to);
       return;
     }
@@ -134,8 +190,28 @@ export class Reader {
   #readParts(words: WordSink, run: string, start: number): void {
     if (!run) return;
     for (const { 0: piece, 1: word, 2: mark, index } of run.matchAll(PART)) {
-      if (word) this.#push(words, piece, start + index, this.#spell(piece));
-      else this.#pushMark(words, piece, start + index, mark);
+      if (word) this.#readPart(words, piece, start + index);
+      else this.#pushMark(words, start + index, start + index + piece.length, mark);
     }
+  }
+
+  /** Digits are parted from a rude word that they are glued to, as in "idiot123" and "1diot99". */
+  #readPart(words: WordSink, part: string, start: number): void {
+    const whole = this.#spell(part);
+    let pieces = [part];
+    if (whole.id < 0 && part.length <= LONGEST_GLUED && /\d/.test(part)) {
+      const cuts = [/(\d+)$/, /(\d+)/].map((digits) => part.split(digits).filter(Boolean));
+      pieces = cuts.find((cut) => cut.some((piece) => this.#isPlainlyRude(piece, cut.length))) ?? pieces;
+    }
+    let at = start;
+    for (const piece of pieces)
+      at = this.#push(words, at, at + piece.length, piece === part ? whole : this.#spell(piece));
+  }
+
+  /** Codes and hashes are full of short spellings, so among many pieces only a long one counts, and never a slip. */
+  #isPlainlyRude(piece: string, pieces: number): boolean {
+    const { key, spelling, id, flags } = this.#spell(piece);
+    if (piece.length < (pieces > 3 ? 5 : pieces + 1) || (flags & GUESSED && spelling === key)) return false;
+    return this.dictionary.isRude(id);
   }
 }

@@ -1,13 +1,13 @@
 // Finds the dictionary word behind an odd spelling. The rules are about characters; which words matter is learned.
 import { confusablesMap } from 'confusables';
+import { inCompound } from './compound.js';
 import type { Dictionary } from './dictionary.js';
+import { unbox } from './emoji.js';
 
-/** Longer spellings are no word's. */
-export const LONGEST = 32;
-
-/** In a compound: the rudeness of one part, and the rank of the other if it is short. */
-const PLAINLY_RUDE = 35;
-const COMMON = 4000;
+/** Longer spellings are no single word's. */
+const LONGEST = 32;
+/** A shorter spelling with a capital is more often a name than a rude word with a letter more, less or wrong. */
+const LONG_NAME = 7;
 
 /** The letters that each digit or symbol is used for. */
 const LEET: Record<string, string> = {
@@ -27,9 +27,9 @@ const LEET: Record<string, string> = {
   '+': 't',
 };
 
-/** Lower case, without accents or invisible characters, and with full-width and styled letters made plain. */
+/** Lower case, without accents or invisible characters, and with full-width, styled and enclosed letters made plain. */
 export function fold(text: string): string {
-  return text
+  return unbox(text)
     .normalize('NFKD')
     .replace(/[\p{M}\p{Cf}]/gu, '')
     .replaceAll('’', "'")
@@ -125,20 +125,6 @@ function withSymbols(dictionary: Dictionary, key: string): number {
   return letters > 0 && /[^a-z']/.test(key) ? unmasked(dictionary, key) : -1;
 }
 
-/** The plainly rude word that the spelling joins to another word, as in "youidiot" and "jerkface". */
-function inCompound(dictionary: Dictionary, key: string): number {
-  for (let at = 3; at <= key.length - 3; at++) {
-    const first = dictionary.id(key.slice(0, at));
-    const second = first < 0 ? -1 : dictionary.id(key.slice(at));
-    if (second < 0) continue;
-    const [rude, other] = dictionary.rudeness[first] > dictionary.rudeness[second] ? [first, second] : [second, first];
-    // Three letters are part of too many names.
-    const plain = dictionary.rudeness[rude] >= PLAINLY_RUDE && dictionary.words[rude].length > 3;
-    if (plain && (other < COMMON || dictionary.words[other].length > 4)) return rude;
-  }
-  return -1;
-}
-
 /** Whether the spelling is a harmless word with an ending, like "wheres" and "loners". */
 function isInflected(dictionary: Dictionary, key: string): boolean {
   const stems = [/s$/, /e?[sd]$/, /ers?$/, /rs?$/, /ing$/].map((ending) => key.replace(ending, ''));
@@ -146,22 +132,44 @@ function isInflected(dictionary: Dictionary, key: string): boolean {
   return ids.some((id) => id >= 0) && !ids.some((id) => dictionary.isRude(id));
 }
 
-/** `sure` is false where the spelling may be a name, or another word's typo. */
-export function respell(dictionary: Dictionary, folded: string): { id: number; sure: boolean } | undefined {
-  const key = folded.replace(/([a-z])\1{3,}/g, '$1$1$1');
-  if (key.length < 3 || key.length > LONGEST || /[^!-~]/.test(key)) return undefined;
-  if (/[^a-z]/.test(key)) {
-    const id = withSymbols(dictionary, key);
-    return id < 0 ? undefined : { id, sure: true };
-  }
-  const stretched = /(.)\1\1/.test(key) ? dictionary.likeliest(unstretched(key)) : -1;
-  if (stretched >= 0) return { id: stretched, sure: true };
+export interface Respelling {
+  id: number;
+  /** False where the spelling may be a name, or another word's typo. */
+  sure: boolean;
+  /** The words of a compound. */
+  parts?: string[];
+}
+
+const sorted = (word: string): string => [...word].sort().join('');
+
+/** The word that the spelling is one slip away from, or sounds like. A harmless word may be the likeliest. */
+function nearWord(dictionary: Dictionary, key: string, name: boolean): Respelling | undefined {
   const shorter = /(.)\1/.test(key) ? unstretched(key) : [];
   // Most unknown words are near no rude one, and are spared some hundred look-ups.
   const near = dictionary.rudeWords(key[0]).some((word) => differsLittle(key, word) || shorter.includes(word));
   const alike = dictionary.rudeHomophone(key);
   const id = dictionary.likeliest([...(alike ? [alike] : []), ...(near ? [...shorter, ...beforeSlip(key)] : [])]);
-  const guess = id < 0 ? inCompound(dictionary, key) : id;
-  if (!dictionary.isRude(guess) || isInflected(dictionary, key)) return undefined;
-  return { id: guess, sure: key.length > 4 && dictionary.words[guess] === alike };
+  if (id < 0) return undefined;
+  const word = dictionary.words[id];
+  const sure = key.length > 4 && word === alike;
+  const swapped = key.length > 4 && sorted(key) === sorted(word);
+  if (name && key.length < LONG_NAME && !sure && !swapped && !shorter.includes(word)) return undefined;
+  return { id, sure };
+}
+
+/** @param name whether it is written as a name is, with one capital */
+export function respell(dictionary: Dictionary, folded: string, name: boolean): Respelling | undefined {
+  const key = folded.replace(/([a-z])\1{3,}/g, '$1$1$1');
+  if (key.length < 3 || /[^!-~]/.test(key)) return undefined;
+  const short = key.length <= LONGEST;
+  if (/[^a-z]/.test(key)) {
+    const id = short ? withSymbols(dictionary, key) : -1;
+    return id < 0 ? undefined : { id, sure: true };
+  }
+  const stretched = short && /(.)\1\1/.test(key) ? dictionary.likeliest(unstretched(key)) : -1;
+  if (stretched >= 0) return { id: stretched, sure: true };
+  const near = short ? nearWord(dictionary, key, name) : undefined;
+  const compound = near ? undefined : inCompound(dictionary, key, name);
+  const guess = near ?? (compound && { ...compound, sure: false });
+  return guess && dictionary.isRude(guess.id) && !isInflected(dictionary, key) ? guess : undefined;
 }

@@ -12,7 +12,6 @@ import type { DetectorData } from './data.js';
 import type { Pretrained } from './embedding.js';
 import { type FitOptions, fitWeights } from './fit.js';
 import { Pools } from './pools.js';
-import { prune } from './prune.js';
 import { type Passage, passagesOf, type Sample } from './samples.js';
 import { buildVocabulary } from './vocabulary.js';
 
@@ -33,11 +32,11 @@ export interface DetectorOptions extends Pick<FitOptions, 'epochs' | 'seed' | 'o
 export async function trainDetector(data: DetectorData, options: DetectorOptions): Promise<Files> {
   const { pretrained, notes, epochs, seed, onEpoch } = options;
   const own = [...repeat(EVERYDAY_REPEATS, data.everyday), ...repeat(OWN_REPEATS, data.own)];
-  const vocabulary = buildVocabulary(
-    [...data.rated, ...data.civil, ...own],
-    pretrained?.words ?? [],
-    data.terms.flatMap((term) => term.split(' ')),
-  );
+  const vocabulary = buildVocabulary({
+    texts: [...data.rated, ...data.civil, ...own],
+    pretrained: pretrained?.words,
+    terms: data.terms.flatMap((term) => term.split(' ')),
+  });
   const { dictionary } = vocabulary;
   const reader = new Reader(dictionary);
   const read = (samples: Sample[]): Passage[] => samples.flatMap((sample) => passagesOf(reader, sample));
@@ -47,7 +46,7 @@ export async function trainDetector(data: DetectorData, options: DetectorOptions
     ...{ vocabulary, pretrained, epochs, seed, onEpoch },
     passages: () => [...rated, ...civil, ...madeUp()],
   });
-  const raw = prune({ ...weights, dictionary, anyText: UNCALIBRATED, toxicPost: UNCALIBRATED }, vocabulary.core);
+  const raw = { ...weights, dictionary, anyText: UNCALIBRATED, toxicPost: UNCALIBRATED };
   const [anyText, toxicPost] = [false, true].map((assumeToxic) =>
     chooseMode(new Scorer(withWindowNetwork(raw)), assumeToxic, data.dev),
   );

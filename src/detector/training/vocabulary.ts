@@ -1,32 +1,47 @@
-// Chooses a detector's words, and counts what the data says of each.
+// Chooses a detector's words, and says of each how rude and how English it is.
 import { createRequire } from 'node:module';
-import { Dictionary } from '../dictionary.js';
+import { Dictionary, SOUGHT } from '../dictionary.js';
 import { Reader } from '../reader.js';
 import { fold } from '../respell.js';
-import { type Sample, targetsOf } from './samples.js';
+import { countUsage, Usage, type UsedText } from './usage.js';
 
 /** Those in Latin letters that comment boxes see most. Other scripts are never marked anyway. */
 const LANGUAGES = 'cs da de es fi fr id it nl no pl pt ro sv tl tr'.split(' ');
 
 const WORD = /^(?:[a-z]{1,20}(?:'[a-z]{1,2})?|[!-/:-@[-`{-~\ufffc])$/;
-const CONTRACTION = /^(?:\w+(?:n't|'re|'ve|'ll|'m|'d)|(?:it|that|he|she|there|what|let|who|here)'s)$/;
+const EMOJI = /^[\p{Extended_Pictographic}\p{RI}]/u;
 
-/** So many of the pretrained words are always kept. */
-const KEPT = 18_000;
-/** And so many are never taken for a disguise, like "sip" and "fouls". */
+/** Words that get vectors, and the bytes of all words. */
+const CORE = 45_000;
+const BYTES = 595_000;
+/** So many of the pretrained words are words in their own right, whatever they are near. */
 const FAMILIAR = 50_000;
+/** And so is any that the corpus has this often. */
+const FREQUENT = 12;
 
-/** A word that at least this share of raters marks, on average, is looked for behind disguises. */
-const RUDE_SHARE = 0.1;
+/** The rudeness of a lexicon's main word, by severity from 1 to 3; and of its other spellings and its doubtful words. */
+const listedRudeness = (severity: number): number => 15 + 15 * severity;
+const BARELY = SOUGHT - 1;
 
 /** A rough model of text in another language: a stop word's frequency, any word's, and the share of loans. */
 const FOREIGN = { stopWord: 2e-3, anyWord: 3e-6, loans: 0.03 };
+
+export interface VocabularySources {
+  texts: Iterable<UsedText>;
+  /** Rude words, each with the main words that it is a form of, and a severity from 1 to 3. */
+  lexicon?: readonly { word: string; canonical: readonly string[]; severity: number }[];
+  names?: readonly string[];
+  /** The words of pretrained vectors, most frequent first. */
+  pretrained?: readonly string[];
+  /** Words that must get vectors, such as identity terms. */
+  terms?: readonly string[];
+}
 
 export interface Vocabulary {
   dictionary: Dictionary;
   /** How often each word is in the training text. */
   counts: number[];
-  /** This many first words are always saved. The rest are saved only where the detector would misread them. */
+  /** This many first words get vectors, and the rude ones are among them. The rest are known only to be no disguise. */
   core: number;
 }
 
@@ -37,57 +52,96 @@ function englishOdds(frequency: number, stopWord: boolean, rude: boolean): numbe
   return Math.round(4 * Math.max(rude ? 0 : -4, Math.min(most, Math.log((frequency + 5e-7) / foreign))));
 }
 
-/** The words that the samples have twice, then the identity `terms`, `more`, and other languages' stop words. */
-export function buildVocabulary(
-  samples: readonly Sample[],
-  more: readonly string[],
-  terms: readonly string[],
-): Vocabulary {
-  const plain = new Reader(new Dictionary([], new Int8Array(), new Int8Array()));
-  const seen = new Map<string, { count: number; share: number }>();
-  let total = 0;
-  const add = (key: string, share: number): void => {
-    const entry = seen.get(key) ?? { count: 0, share: 0 };
-    seen.set(key, { count: entry.count + 1, share: entry.share + share });
-  };
-  for (const sample of samples) {
-    const words = plain.read(sample.text);
-    const shares = targetsOf(words, sample.shares);
-    total += words.length;
-    // A word that is marked only as part of a long stretch is not rude itself.
-    const low = (i: number): number => Math.min(...[-2, 2].map((step) => shares[i + step] ?? 0));
-    for (const [i, { key }] of words.entries()) add(key, Math.max(0, shares[i] - low(i)));
-    for (const [word] of fold(sample.text).matchAll(/\b[a-z]+'[a-z]{1,2}\b/g)) if (CONTRACTION.test(word)) add(word, 0);
-  }
+function foreignStopWords(): Set<string> {
   const stopWords: Record<string, string[]> = createRequire(import.meta.url)('stopwords-iso');
-  const foreign = new Set(
-    LANGUAGES.flatMap((language) => stopWords[language].map(fold)).filter((word) => word.length > 1 || word === 'a'),
-  );
-  const frequent = [...seen].filter(([, { count }]) => count > 1).sort((a, b) => b[1].count - a[1].count);
-  const common = new Set([...terms, ...more.slice(0, KEPT)]);
-  const familiar = new Set([...terms, ...more.slice(0, FAMILIAR)]);
-  const countOf = (word: string): number => seen.get(word)?.count ?? 0;
-  // A short, rare spelling is more often a disguise than a word, so the reader is left to work it out.
-  const isWord = (word: string): boolean =>
-    WORD.test(word) &&
-    (word.length > 4 || more.length === 0 || familiar.has(word) || foreign.has(word) || countOf(word) > 7);
-  const core = [
-    ...new Set([...frequent.map(([word]) => word), ...common, ...[...foreign].filter((word) => word.length < 7)]),
-  ].filter(isWord);
-  const dictionaryOf = (words: string[]): Dictionary => {
-    const rudeness = Int8Array.from(words, (word) => {
-      const share = (seen.get(word)?.share ?? 0) / (countOf(word) + 2);
-      return word.length > 2 && share >= RUDE_SHARE ? 100 * share : 0;
-    });
-    const english = Int8Array.from(words, (word, id) =>
-      englishOdds(countOf(word) / total, foreign.has(word), rudeness[id] > 0),
-    );
-    return new Dictionary(words, rudeness, english);
+  const words = LANGUAGES.flatMap((language) => stopWords[language].map(fold));
+  return new Set(words.filter((word) => word.length > 1 || word === 'a'));
+}
+
+/** The lexicon's single words. A main word without an entry of its own takes the severity of its first form. */
+function lexiconWords(lexicon: VocabularySources['lexicon'] = []): Map<string, { severity: number; main: boolean }> {
+  const words = new Map(lexicon.map(({ word, severity }) => [fold(word), { severity, main: false }]));
+  for (const { canonical, severity } of lexicon)
+    for (const word of canonical.map(fold))
+      words.set(word, { severity: words.get(word)?.severity ?? severity, main: true });
+  return new Map([...words].filter(([word]) => /^[a-z]{3,20}$/.test(word)));
+}
+
+/**
+ * The corpus's words, the frequent pretrained ones and the lexicon's come first, by frequency. After them come the
+ * harmless words that the reader would otherwise take for a disguise.
+ */
+export function buildVocabulary({
+  texts,
+  lexicon,
+  names = [],
+  pretrained = [],
+  terms = [],
+}: VocabularySources): Vocabulary {
+  const usages = countUsage(texts);
+  const unused = new Usage();
+  const usage = (word: string): Usage => usages.get(word) ?? unused;
+  const total = [...usages.values()].reduce((sum, { count }) => sum + count, 0);
+  const ranks = new Map(pretrained.map((word, rank) => [word, rank]));
+  const rank = (word: string): number => ranks.get(word) ?? Infinity;
+  const [foreign, listed, named] = [foreignStopWords(), lexiconWords(lexicon), new Set(names.map(fold))];
+
+  const rudeness = (word: string): number => {
+    const { share, count, abusive, civil } = usage(word);
+    const marked = /^[a-z']{3,}$/.test(word) && 100 * share >= SOUGHT ? 100 * share : 0;
+    const entry = listed.get(word);
+    if (!entry) return marked;
+    // An ordinary word too, like "cracker": civil texts use it, or news and encyclopaedias do and abuse does not.
+    const ordinary = civil > abusive / 3 + 1 || ((rank(word) < FAMILIAR || named.has(word)) && abusive < 3);
+    const sought = !ordinary && (entry.main || count >= FREQUENT);
+    return Math.max(marked, sought ? listedRudeness(entry.severity) : civil > abusive + 1 ? 0 : BARELY);
   };
-  // A rare spelling of a frequent rude word, such as "stoopid", is better read as that word.
-  const draft = dictionaryOf(core);
-  const isOwnWord = (word: string): boolean =>
-    word.length < 5 || familiar.has(word) || countOf(draft.rudeHomophone(word) ?? word) <= 20 * (countOf(word) + 1);
-  const words = [...new Set([...core, ...more.filter(isWord)])].filter(isOwnWord);
-  return { dictionary: dictionaryOf(words), counts: words.map(countOf), core: core.filter(isOwnWord).length };
+  const dictionaryOf = (words: string[]): Dictionary => {
+    const rude = Int8Array.from(words, rudeness);
+    const odds = (word: string, id: number) => englishOdds(usage(word).count / total, foreign.has(word), rude[id] > 0);
+    return new Dictionary(words, rude, Int8Array.from(words, odds));
+  };
+  /** By Zipf's law, with less weight on the pretrained words' text than on the corpus. */
+  const frequency = (word: string): number => usage(word).count / total + 0.03 / (rank(word) + 10);
+  const byFrequency = (words: Iterable<string>): string[] =>
+    [...new Set(words)]
+      .filter((word) => WORD.test(word) || EMOJI.test(word))
+      .map((word) => [word, frequency(word)] as const)
+      .sort((a, b) => b[1] - a[1])
+      .map(([word]) => word);
+  /** Whether a reader that knows only these words finds a rude one behind a spelling. */
+  const misreader = (words: string[]): ((spelling: string) => boolean) => {
+    const reader = new Reader(dictionaryOf(words));
+    const { dictionary } = reader;
+    return (spelling) => dictionary.id(spelling) < 0 && dictionary.isRude(reader.read(spelling)[0].id);
+  };
+  const harmless = (word: string): boolean => {
+    const { marks, abusive, civil } = usage(word);
+    if (listed.has(word) || (marks >= 0.5 && civil < abusive)) return false;
+    return ranks.has(word) || named.has(word) ? abusive < 3 * (civil + 1) : civil > abusive;
+  };
+
+  const seen = [...usages.keys()].filter((word) => usage(word).count > 1);
+  const stopWords = [...foreign].filter((word) => word.length < 7);
+  const needed = new Set([...terms, ...stopWords, ...seen.filter((word) => EMOJI.test(word))]);
+  const candidates = byFrequency([...seen, ...pretrained.slice(0, FAMILIAR), ...needed, ...listed.keys()]);
+  const established = (word: string): boolean =>
+    needed.has(word) || rank(word) < FAMILIAR || usage(word).count >= FREQUENT || listed.get(word)?.main === true;
+  // A rare spelling of a rude word, such as "stoopid", is better read as that word.
+  const isDisguise = misreader(candidates.filter(established));
+  const own = candidates.filter((word) => established(word) || harmless(word) || !isDisguise(word));
+  const kept = new Set(own.filter((word) => needed.has(word) || rudeness(word) > 0));
+  for (const word of own) if (kept.size < CORE) kept.add(word);
+  const core = own.filter((word) => kept.has(word));
+
+  const words = [...core];
+  const rare = byFrequency([...pretrained, ...usages.keys()]).filter((word) => established(word) || harmless(word));
+  let bytes = Buffer.byteLength(core.join(' '));
+  const isMisread = misreader(core);
+  for (const word of new Set([...byFrequency(named).filter(harmless), ...rare])) {
+    if (bytes + word.length >= BYTES || !isMisread(word) || rudeness(word) > 0) continue;
+    words.push(word);
+    bytes += word.length + 1;
+  }
+  return { dictionary: dictionaryOf(words), counts: words.map((word) => usage(word).count), core: core.length };
 }
