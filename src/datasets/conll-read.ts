@@ -4,6 +4,18 @@ import { MAX_TEXT_LENGTH } from '../common/limits.js';
 import type { Span } from '../spans/types.js';
 import { chunk } from '../tagging/decode.js';
 import { parseTag } from '../tagging/schemes.js';
+import {
+  findLayout,
+  isBlank,
+  isHeader,
+  isRemark,
+  type Layout,
+  type Line,
+  splitCells,
+  tokenLines,
+  toTag,
+  withoutComments,
+} from './conll-layout.js';
 import type { Input } from './input.js';
 import { joinTokens } from './tokens.js';
 import type { RawRow, ReadContext } from './types.js';
@@ -11,55 +23,52 @@ import type { RawRow, ReadContext } from './types.js';
 /** Stands for a text without tokens, which would otherwise vanish and shift every later row's index. */
 export const EMPTY_SENTENCE = '# text = ';
 
-interface Line {
-  cells: string[];
-  place: string;
-}
+/** The lines at the top from which the layout is told. */
+const LAYOUT_LINES = 200;
 
-export const isTag = (cell: string): boolean => /^(?:O$|[BIELSU](?:$|-.))/i.test(cell);
-
-/** Only tabs and plain spaces separate cells. Where there are tabs, a token may hold spaces. */
-export function splitCells(line: string): string[] {
-  const cells = line.includes('\t') ? line.split('\t').map(trimSpaces) : line.split(' ');
-  return cells.filter(Boolean);
-}
-
-function trimSpaces(cell: string): string {
-  if (!cell.includes(' ')) return cell;
-  let end = cell.length;
-  while (cell[end - 1] === ' ') end--;
-  return cell.slice(0, end).replace(/^ +/, '');
-}
-
-/** A comment or a document mark. `#tbt O` and `# O` are tokens. */
-export function isRemark(line: string, cells: readonly string[]): boolean {
-  if (cells[0] === '-DOCSTART-') return true;
-  return line[0] === '#' && (/^# \S+ =( |$)/.test(line) || (!line.includes('\t') && !isTag(cells.at(-1) ?? '')));
-}
+type PlacedLine = Line & { place: string };
 
 function columnNumbers(option: string, value: string): number[] {
   if (/^[1-9]\d*(,[1-9]\d*)*$/.test(value)) return value.split(',').map((number) => Number(number) - 1);
   throw new OptionError(`CoNLL columns have no names, so ${option} must be a number from 1, but is ${quote(value)}`);
 }
 
-/** Whether tags fill the columns after the token. If not, as with parts of speech and chunks, only the last counts. */
-function isLayered(lines: readonly Line[], tokenAt: number): boolean {
-  return lines[0].cells.every(
-    (_, column) =>
-      column <= tokenAt || 2 * lines.filter(({ cells }) => isTag(cells[column] ?? '')).length > lines.length,
-  );
+/** If tags fill the columns after the token, each is a layer. If not, as with parts of speech, only the last counts. */
+function layersIn(width: number, { tokenAt, tagColumns, width: usualWidth }: Layout): number[] {
+  const after = [...Array(width).keys()].slice(tokenAt + 1);
+  if (tagColumns.length >= usualWidth - tokenAt - 1) return after;
+  return (tagColumns.at(-1) ?? usualWidth) < usualWidth - 1 ? tagColumns.slice(-1) : after.slice(-1);
 }
 
-function sentenceReader(context: ReadContext): (lines: Line[]) => RawRow {
-  const [tokenAt] = columnNumbers('--text-column (textColumn)', context.textColumn ?? '1');
-  const chosen = context.spansColumn ? columnNumbers('--spans-column (spansColumn)', context.spansColumn) : undefined;
-  let layered: boolean | undefined;
+async function readLayout(input: Input, context: ReadContext): Promise<Layout> {
+  const { textColumn, spansColumn } = context;
+  const tokenAt = textColumn === undefined ? undefined : columnNumbers('--text-column (textColumn)', textColumn)[0];
+  const start = await input.head((lines) => lines.length >= LAYOUT_LINES);
+  const lines = tokenLines(start.slice(0, LAYOUT_LINES));
+  const layout = findLayout(lines, tokenAt);
+  if (tokenAt === undefined && layout.tokenAt > 0 && lines.length === 1) {
+    context.warn(input.name, "the number is taken as the token's place; if it is the token, pass --text-column 1");
+  }
+  const numbers = layout.tagColumns.map((column) => column + 1);
+  if (!spansColumn && numbers.length > 1 && !numbers.includes(layout.width)) {
+    context.warn(
+      input.name,
+      `columns ${numbers} hold tags, and the last is read; choose with --spans-column (spansColumn)`,
+    );
+  }
+  return layout;
+}
 
-  return (lines) => {
+function sentenceReader(layout: Layout, context: ReadContext): (lines: PlacedLine[]) => RawRow | undefined {
+  const { tokenAt } = layout;
+  const chosen = context.spansColumn ? columnNumbers('--spans-column (spansColumn)', context.spansColumn) : undefined;
+  const spell = (cell: string): string => toTag(cell) ?? (layout.blankIsOutside && isBlank(cell) ? 'O' : cell);
+
+  return (written) => {
+    const lines = withoutComments(written, layout);
+    if (lines.length === 0) return undefined;
     const width = lines[0].cells.length;
-    layered ??= isLayered(lines, tokenAt);
-    const after = [...lines[0].cells.keys()].slice(tokenAt + 1);
-    const layers = chosen ?? (layered ? after : after.slice(-1));
+    const layers = chosen ?? layersIn(width, layout);
     const least = Math.max(tokenAt + Number(context.needs.spans), ...layers) + 1;
     for (const { cells, place } of lines) {
       if (cells.length !== width || width < least) {
@@ -72,10 +81,7 @@ function sentenceReader(context: ReadContext): (lines: Line[]) => RawRow {
     const { text, tokens } = joinTokens(lines.map(({ cells }) => cells[tokenAt]));
     const spans = new Map<string, Span>();
     for (const column of layers) {
-      const tags = lines.map(({ cells, place }) => {
-        const tag = cells[column];
-        return locate(place, () => parseTag(isTag(tag) ? tag[0].toUpperCase() + tag.slice(1) : tag));
-      });
+      const tags = lines.map(({ cells, place }) => locate(place, () => parseTag(spell(cells[column]))));
       for (const { startToken, endToken, ...label } of chunk(tags)) {
         const key = `${startToken} ${endToken} ${label.label}`;
         if (spans.has(key)) {
@@ -102,8 +108,9 @@ function sentenceReader(context: ReadContext): (lines: Line[]) => RawRow {
 }
 
 export async function* readConll(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
-  const readSentence = sentenceReader(context);
-  let sentence: Line[] = [];
+  const layout = await readLayout(input, context);
+  const readSentence = sentenceReader(layout, context);
+  let sentence: PlacedLine[] = [];
   let length = 0;
   let atTop = true;
   // Set from a line that spoils its sentence until that sentence ends.
@@ -129,16 +136,16 @@ export async function* readConll(input: Input, context: ReadContext): AsyncGener
         continue;
       }
       if (skipping) continue;
+      const line = { text, cells, place };
       if (fault) {
         refuse(place, fault);
-      } else if (sentence.length === 0 && text.trimEnd() === EMPTY_SENTENCE.trimEnd()) {
+      } else if (text.trimEnd() === EMPTY_SENTENCE.trimEnd() && withoutComments(sentence, layout).length === 0) {
+        sentence = [];
         yield { text: '', spans: [], tokens: [], fields: {}, place };
-      } else if (!isRemark(text, cells)) {
-        const isHeader =
-          atTop && cells.length > 1 && /^(?:ne|ner|(?:ner?_)?(?:tag|label)s?)$/i.test(cells.at(-1) ?? '');
-        atTop = false;
-        if (!isHeader) sentence.push({ cells, place });
-        length += cells[0].length + 1;
+      } else if (!isRemark(line)) {
+        if (!(atTop && isHeader(line))) sentence.push(line);
+        atTop &&= text[0] === '#';
+        length += (cells[layout.tokenAt] ?? '').length + 1;
         if (length > MAX_TEXT_LENGTH + 1) {
           refuse(
             sentence[0]?.place ?? place,

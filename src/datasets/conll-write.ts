@@ -2,7 +2,6 @@
 import { quote, ToxspanError } from '../common/errors.js';
 import { tokenize } from '../preprocess/index.js';
 import { spansToTokenSpans } from '../spans/align.js';
-import { checkSpans } from '../spans/check.js';
 import type { Token, TokenSpan } from '../spans/types.js';
 import { tokenSpansToTags } from '../tagging/encode.js';
 import type { Scheme } from '../tagging/schemes.js';
@@ -13,9 +12,22 @@ import type { DatasetRow, Lose, RowWriter } from './types.js';
 /** Every line has a cell for each layer, so one deep pile of spans would multiply the whole file's size. */
 const MAX_LAYERS = 32;
 
+const NO_CELL = /[\0\t\r\n]|^ | $|^$/;
+
+/** A cell holds no tab, line break or NUL, and no space at its edge. So such a token is cut, or left out if nothing remains. */
+function toCells(text: string, token: Token): Token[] {
+  const words = token.text ?? text.slice(token.start, token.end);
+  if (!NO_CELL.test(words)) return [{ ...token, text: words }];
+  return Array.from(text.slice(token.start, token.end).matchAll(/[^ \0\t\r\n]+/g), ({ 0: piece, index }) => ({
+    text: piece,
+    start: token.start + index,
+    end: token.start + index + piece.length,
+  }));
+}
+
 /** Puts each span in the first layer where it overlaps nothing, outer spans first. That takes the fewest layers. */
-function layOut({ text, spans = [], tokens = tokenize(text) }: DatasetRow): { tokens: Token[]; layers: TokenSpan[][] } {
-  checkSpans('spans', spans, text);
+function layOut({ text, spans = [], tokens: given }: DatasetRow): { tokens: Token[]; layers: TokenSpan[][] } {
+  const tokens = given?.flatMap((token) => toCells(text, token)) ?? tokenize(text);
   const layers: TokenSpan[][] = [];
   const seen = new Set<string>();
   for (const span of spansToTokenSpans(tokens, spans).sort(
@@ -33,7 +45,7 @@ function layOut({ text, spans = [], tokens = tokenize(text) }: DatasetRow): { to
 }
 
 function checkCell(cell: string): string {
-  if (!/[\t\r\n]|^ | $|^$|^-DOCSTART-$/.test(cell)) return cell;
+  if (!NO_CELL.test(cell) && cell !== '-DOCSTART-') return cell;
   throw new ToxspanError(`CoNLL columns cannot hold the token or tag ${quote(cell)}`);
 }
 

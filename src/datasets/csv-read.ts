@@ -1,13 +1,13 @@
 // Reads tables: SemEval's CSV, and the same as people and spreadsheets save it.
 import { type Options, parse } from 'csv-parse';
 import { locate, ToxspanError } from '../common/errors.js';
-import { findColumn, uniqueNames } from './columns.js';
+import { findColumn, fold, uniqueNames } from './columns.js';
 import { findHeader, HEADER_LINES, type Header } from './csv-header.js';
 import { isMarked, unguard } from './formulas.js';
 import { countLines, type Input, MAX_RECORD_LENGTH } from './input.js';
 import { parseList } from './offsets.js';
-import { isFlatExport, readLabelStudioRow } from './tools/label-studio.js';
-import { readTool } from './tools/read.js';
+import { isRegionsCell, readLabelStudioRow } from './tools/label-studio.js';
+import { isOwn, readOwn, readTool } from './tools/read.js';
 import type { RawRow, ReadContext } from './types.js';
 
 interface CsvRecord {
@@ -99,16 +99,23 @@ function rowReader(names: string[], context: ReadContext): (cells: string[], pla
 
 /** Label Studio's table needs no spans column, so the usual reader is made only if a row turns out to be ours. */
 function rowsReader(names: string[], context: ReadContext): (cells: string[], place: string) => RawRow[] {
-  const isExport = context.needs.spans && isFlatExport(names);
+  const folded = names.map(fold);
+  const isExport = context.needs.spans && folded.includes('annotationid');
   let readRow = isExport ? undefined : rowReader(names, context);
+  const textAt = folded.indexOf(fold(context.textColumn ?? 'text'));
+  // An export that was converted has the tool's other columns beside our spans, but none for regions.
+  let regionsAt = folded.findIndex((name) => /^labels?$/.test(name));
   return (cells, place) => {
-    if (isExport) {
-      const record = Object.fromEntries(names.map((name, column) => [name, cells[column] ?? '']));
-      const rows = readTool(record, place, context, [readLabelStudioRow]);
-      if (rows) return rows;
-    }
-    readRow ??= rowReader(names, context);
-    return [readRow(cells, place)];
+    const found = context.needs.spans ? cells.findIndex((cell, at) => at !== textAt && isRegionsCell(cell)) : -1;
+    if (found >= 0) regionsAt = found;
+    const ours = (): RawRow[] => {
+      readRow ??= rowReader(names, context);
+      return [readRow(cells, place)];
+    };
+    if (found < 0 && !(isExport && (!folded.includes('spans') || cells[regionsAt]?.trim() === ''))) return ours();
+    const record = Object.fromEntries(names.map((name, column) => [name, cells[column] ?? '']));
+    const rows = isOwn(record, context) ? undefined : readTool(record, place, context, [readLabelStudioRow]);
+    return rows ?? readOwn(record, place, context, ours);
   };
 }
 

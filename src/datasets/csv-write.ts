@@ -1,10 +1,9 @@
 // Writes SemEval's CSV: spans, text, then the rows' other fields.
 import { stringify } from 'csv-stringify/sync';
 import { quote } from '../common/errors.js';
-import { checkSpans } from '../spans/check.js';
 import { uniqueNames } from './columns.js';
 import { guard, markGuarded } from './formulas.js';
-import { stringifyJson } from './jsonl.js';
+import { stringifyJson } from './json.js';
 import { formatOffsets } from './offsets.js';
 import type { DatasetRow, Lose, RowWriter } from './types.js';
 
@@ -32,7 +31,7 @@ export function csvWriter(lose: Lose): RowWriter {
 
   return {
     survey,
-    finish: header,
+    header,
     write(row) {
       if (!started) survey(row);
       const fields = new Map(Object.entries(fieldsOf(row, lose)));
@@ -43,11 +42,10 @@ export function csvWriter(lose: Lose): RowWriter {
       const guarded = others.map((cell) => (/^-\d+(\.\d+)?$/.test(cell) ? cell : guard(cell)));
       const text = guard(row.text);
       const shift = text.length - row.text.length;
-      checkSpans('spans', row.spans ?? [], row.text);
       const spans = row.spans?.map((span) => ({ ...span, start: span.start + shift, end: span.end + shift }));
       const offsets = formatOffsets({ text, spans }, lose);
       const changed = shift > 0 || guarded.some((cell, column) => cell !== others[column]);
-      return header() + line([changed ? markGuarded(offsets) : offsets, text, ...guarded]);
+      return line([changed ? markGuarded(offsets) : offsets, text, ...guarded]);
     },
   };
 }

@@ -1,22 +1,13 @@
 // Tells a file's format from its name or, for names such as .txt and .tsv that say little, from its first lines.
-import { extname } from 'node:path';
 import { ToxspanError } from '../common/errors.js';
-import { EMPTY_SENTENCE, isRemark, isTag, splitCells } from './conll-read.js';
+import { findLayout, isBlank, isLabelledTag, tokenLines, toTag } from './conll-layout.js';
+import { EMPTY_SENTENCE } from './conll-read.js';
 import { findHeader, HEADER_LINES } from './csv-header.js';
 import { withoutGz } from './gzip.js';
 import type { Input } from './input.js';
 import { SUBMISSION_LINE } from './lines.js';
+import { formatOfName } from './names.js';
 import type { DatasetFormat, ReadContext } from './types.js';
-
-const EXTENSIONS: Record<string, 'csv' | 'jsonl' | 'conll' | undefined> = {
-  '.csv': 'csv',
-  '.jsonl': 'jsonl',
-  '.ndjson': 'jsonl',
-  '.json': 'jsonl',
-  '.conll': 'conll',
-};
-
-export const formatOfName = (name: string): (typeof EXTENSIONS)[string] => EXTENSIONS[extname(name).toLowerCase()];
 
 /** doccano exports a zip file, and the Hugging Face hub holds Parquet. */
 export function refuseBinary(name: string): void {
@@ -26,15 +17,20 @@ export function refuseBinary(name: string): void {
   }
 }
 
-/** Most lines end in a tag. A sentence can end in "I" too, so it takes a tab or a tag that is no word. */
-function looksLikeConll(lines: readonly string[]): boolean {
-  const rows = lines
-    .map((line) => ({ line, cells: splitCells(line) }))
-    .filter(({ line, cells }) => !isRemark(line, cells));
-  const tagged = rows.filter(({ cells }) => cells.length > 1 && isTag(cells[cells.length - 1]));
-  const sameWidth = tagged.length > 1 && tagged.every(({ cells }) => cells.length === tagged[0].cells.length);
-  const isPlain = ({ line }: { line: string }): boolean => line.includes('\t') || (sameWidth && / O *$/.test(line));
-  return 3 * tagged.length >= 2 * rows.length && tagged.some(isPlain);
+/** Most lines have a tag in one place. A sentence can end in "I" too, so it takes a tab or a tag that is no word. */
+function looksLikeConll(start: readonly string[], { needs }: ReadContext): boolean {
+  const lines = tokenLines(start);
+  const { tagColumns, blankIsOutside, width } = findLayout(lines);
+  const column = tagColumns.at(-1) ?? width - 1;
+  const atEnd = column === width - 1;
+  const tagged = lines
+    .map(({ text, cells }) => ({ text, cells, tag: cells.at(atEnd ? -1 : column) ?? '' }))
+    .filter(({ cells, tag }) => cells.length > 1 && (toTag(tag) || (blankIsOutside && isBlank(tag))));
+  // Where spans are needed, the lines cannot be plain text, so one is enough.
+  const sameWidth = (needs.spans || tagged.length > 1) && tagged.every(({ cells }) => cells.length === width);
+  const isSure = ({ text, tag }: (typeof tagged)[number]): boolean =>
+    tag === 'O' || isLabelledTag(tag) ? sameWidth || text.includes('\t') : atEnd && tag !== 'M' && text.includes('\t');
+  return 3 * tagged.length >= 2 * lines.length && tagged.some(isSure);
 }
 
 /** The list has no end here if the line is longer than the head. */
@@ -54,7 +50,7 @@ export async function findFormat(input: Input, context: ReadContext): Promise<Da
   if (header?.hasText && header.hasSpans) return 'csv';
   if (context.needs.spans && lines.some(isSubmissionLine)) return 'semeval';
   if (named) return named;
-  if (first === EMPTY_SENTENCE.trim() || looksLikeConll(lines)) return 'conll';
+  if (first === EMPTY_SENTENCE.trim() || looksLikeConll(start, context)) return 'conll';
   // "text, call me" is a comment; "id,text" is a header.
   const namesOnly = header && start[header.skip] === lines[0] && header.names.length > 1 && !header.dialect.ltrim;
   const isTable = context.textColumn ?? context.spansColumn ?? /\.tsv$/i.test(withoutGz(input.name));

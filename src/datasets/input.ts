@@ -14,6 +14,8 @@ export const countLines = (text: string): number => text.match(LINE_END)?.length
 
 const NOT_UTF8 = 'not valid UTF-8; save the file as plain UTF-8 text';
 
+const HAS_NUL = 'not valid UTF-8 text, for it holds NUL characters, as UTF-16 does; save the file as UTF-8';
+
 /** Where the bytes that must wait for the next chunk start: a final \r, or a character that may be cut. */
 function wholeLength(bytes: Buffer): number {
   if (bytes.at(-1) === 0x0d) return bytes.length - 1;
@@ -66,12 +68,15 @@ export class Input {
 
   #markBadLines(bytes: Buffer, first: number): void {
     for (const [index, line] of bytes.toString('latin1').split(LINE_END).entries()) {
-      if (isUtf8(Buffer.from(line, 'latin1'))) continue;
+      const number = first + index;
+      const isValid = isUtf8(Buffer.from(line, 'latin1'));
       // Zero bytes at the start mean UTF-16, or no text at all, where the lines that pass would be nonsense.
-      if (!this.lenient || (first === 1 && bytes.includes(0))) {
-        throw new ToxspanError(`${this.place(first + index)}: ${NOT_UTF8}`);
+      if (number === 1 ? (isValid ? line : bytes).includes('\0') : number === 2 && line[0] === '\0') {
+        throw new ToxspanError(`${this.place(1)}: ${HAS_NUL}`);
       }
-      this.#badLines.add(first + index);
+      if (isValid) continue;
+      if (!this.lenient) throw new ToxspanError(`${this.place(number)}: ${NOT_UTF8}`);
+      this.#badLines.add(number);
     }
   }
 
@@ -79,7 +84,7 @@ export class Input {
     const decoder = new TextDecoder();
     let line = 1;
     const decode = (bytes: Buffer, stream: boolean): string => {
-      if (!isUtf8(bytes)) this.#markBadLines(bytes, line);
+      if (!isUtf8(bytes) || (line <= 2 && bytes.includes(0))) this.#markBadLines(bytes, line);
       const text = decoder.decode(bytes, { stream });
       line += countLines(text);
       return text;
@@ -119,7 +124,7 @@ export class Input {
     let number = 0;
     const toLine = (text: string): Line => {
       const place = this.place(++number);
-      const fault = this.faultIn(number);
+      const fault = this.faultIn(number) ?? (text.includes('\0') ? HAS_NUL : undefined);
       if (text.length <= MAX_RECORD_LENGTH) return { text, place, fault };
       return { text: '…', place, fault: `the line is past the limit of ${MAX_RECORD_LENGTH} characters` };
     };

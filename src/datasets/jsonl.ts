@@ -1,41 +1,16 @@
 // JSON Lines: one { text, spans } a line, with any other keys kept.
-import { isInteger, isSafeNumber, parse, stringify } from 'lossless-json';
 import { locate, ToxspanError } from '../common/errors.js';
-import { checkSpans } from '../spans/check.js';
 import { spansToCodePoints } from '../spans/code-points.js';
 import type { Span } from '../spans/types.js';
 import { findColumn, uniqueNames } from './columns.js';
 import { type Input, textOf } from './input.js';
+import { checkDepth, parseJson, stringifyJson } from './json.js';
 import { listItems } from './json-list.js';
 import { statedUnit } from './offsets.js';
 import { isProdigy } from './tools/prodigy.js';
-import { readTool, readToolText } from './tools/read.js';
+import { isOwn, readOwn, readTool, readToolText } from './tools/read.js';
 import { type Fields, isObject } from './tools/task.js';
 import type { OffsetUnit, RawRow, ReadContext, RowWriter } from './types.js';
-
-/** Long ids, such as a tweet's, become bigints instead of being rounded. Other lines take the quicker parser. */
-function parseJson(line: string): unknown {
-  if (!/[:,[]\s*-?\d{16}/.test(line)) return JSON.parse(line);
-  return parse(line, null, (digits) => (isInteger(digits) && !isSafeNumber(digits) ? BigInt(digits) : Number(digits)));
-}
-
-export function stringifyJson(value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch (error) {
-    if (error instanceof RangeError) throw new ToxspanError('a field nests too deeply to be written');
-    // It holds a bigint.
-    return stringify(value) ?? '';
-  }
-}
-
-function parseOrRefuse(json: string, rule: string): unknown {
-  try {
-    return parseJson(json);
-  } catch (error) {
-    throw new ToxspanError(`${rule}, but this is not valid JSON: ${(error as Error).message.replace(/\s+/g, ' ')}`);
-  }
-}
 
 function readOurs(fields: Fields, place: string, context: ReadContext): RawRow {
   const names = Object.keys(fields);
@@ -76,28 +51,31 @@ function readRecord(record: unknown, place: string, context: ReadContext): RawRo
       typeof record[context.textColumn ?? 'text'] === 'string' ? undefined : readToolText(record, place, context);
     return [row ?? readOurs(record, place, context)];
   }
-  // What toxspan wrote is its own, whichever tool's fields it has kept.
-  const isOwn = 'spans' in record && statedUnit(record);
-  return (isOwn ? undefined : readTool(record, place, context)) ?? [readOurs(record, place, context)];
+  const rows = isOwn(record, context) ? undefined : readTool(record, place, context);
+  return rows ?? readOwn(record, place, context, () => [readOurs(record, place, context)]);
 }
 
 /** An item that does not parse may have been cut in the wrong place, so it spoils the rest of the list. */
 async function* readList(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
   for await (const { json, place } of listItems(input)) {
-    const record = locate(place, () => parseOrRefuse(json, 'a file that starts with [ must be one list'));
+    if (context.attempt(place, () => checkDepth(json)) === undefined) continue;
+    const record = locate(place, () => parseJson(json, 'a file that starts with [ must be one list, but this is'));
     for (const row of context.attempt(place, () => readRecord(record, place, context)) ?? []) yield row;
   }
 }
 
 export async function* readJsonl(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
   const start = await input.head((lines) => lines.some((line) => line.trim()));
-  if (start.join('').trimStart()[0] === '[') return yield* readList(input, context);
+  // A list of records does not start with a list, so that is a bad first line, unless the name says JSON.
+  const opening = /\.json(\.gz)?$/i.test(input.name) ? /^\s*\[/ : /^\s*\[(?!\s*\[)/;
+  if (opening.test(start.join(''))) return yield* readList(input, context);
   for await (const lines of input.lines()) {
     for (const line of lines) {
       if (!line.text.trim()) continue;
-      const rows = context.attempt(line.place, () =>
-        readRecord(parseOrRefuse(textOf(line).trim(), 'each line must be one whole record'), line.place, context),
-      );
+      const rows = context.attempt(line.place, () => {
+        const record = parseJson(checkDepth(textOf(line).trim()), 'each line must be one whole record, but this is');
+        return readRecord(record, line.place, context);
+      });
       for (const row of rows ?? []) yield row;
     }
   }
@@ -106,10 +84,8 @@ export async function* readJsonl(input: Input, context: ReadContext): AsyncGener
 export function jsonlWriter(offsets: OffsetUnit): RowWriter {
   return {
     write({ text, spans, goldSpans, tokens, fields = {} }) {
-      const inUnit = (list: Span[] | undefined): Span[] | undefined => {
-        if (list) checkSpans('spans', list, text);
-        return list && offsets === 'codepoints' ? spansToCodePoints(text, list) : list;
-      };
+      const inUnit = (list: Span[] | undefined): Span[] | undefined =>
+        list && offsets === 'codepoints' ? spansToCodePoints(text, list) : list;
       const ours = Object.entries({
         text,
         spans: inUnit(spans),

@@ -6,6 +6,7 @@ import { checkSpans } from '../spans/check.js';
 import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../spans/code-points.js';
 import type { Span } from '../spans/types.js';
 import { fold } from './columns.js';
+import { checkDepth } from './json.js';
 import { type DatasetRow, type Lose, OFFSET_UNITS, type OffsetUnit, type RawRow } from './types.js';
 
 /** The unit that a record gives for itself. */
@@ -24,6 +25,7 @@ export function parseList(cell: string): unknown {
   const list = cell.trim();
   if (list === '') return [];
   if (/^\[[\d\s,]*\]$/.test(list)) return list.match(/\d+/g)?.map(Number) ?? [];
+  checkDepth(list);
   try {
     return JSON.parse(list);
   } catch {
@@ -79,7 +81,7 @@ export function readSpans(text: string, value: unknown, unit: OffsetUnit | undef
   if (firstWide >= 0 && spans.some((span) => span.end > firstWide)) {
     throw new ToxspanError(
       `after ${quote(text.slice(firstWide, firstWide + 2))} it matters what start and end count, and the record does not say; ` +
-        'pass --offsets (offsets) as codepoints if Python wrote it, or utf16 if JavaScript did',
+        'pass --offsets (offsets) as codepoints if a Python script or doccano up to 1.4 wrote it, or utf16 if JavaScript or doccano from 1.5 did',
     );
   }
   checkSpans('spans', spans, text);

@@ -1,13 +1,24 @@
 // Pairs a file of predictions with its gold rows, and refuses one that belongs to other rows.
-import { locate, quote, ToxspanError } from '../common/errors.js';
+import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
 import type { Span } from '../spans/types.js';
+import { checkRows, placeOf } from './arguments.js';
 import { readSpans, resolveRow } from './offsets.js';
 import { rawRows, readContext, sourceName } from './read.js';
 import { realign } from './tokens.js';
+import { isObject } from './tools/task.js';
 import type { DatasetRow, DatasetSource, RawRow, ReadOptions, Rows } from './types.js';
 
 /** @inline */
-type PredictionOptions = Omit<ReadOptions, 'onBadRow'>;
+type PredictionOptions = Omit<ReadOptions, 'onBadRow'> & {
+  /** The indices of the bad rows that were left out of the gold. It may grow as the gold is read. */
+  skippedRows?: ReadonlySet<number>;
+};
+
+/** Whether a prediction has the gold's text, or tokens that spell it. */
+const isFor = (gold: DatasetRow, raw: RawRow): boolean =>
+  raw.text === gold.text ||
+  (raw.tokens !== undefined && realign(gold.text, resolveRow(raw).tokens ?? [], []) !== undefined);
 
 function spansFor(gold: DatasetRow, index: number, raw: RawRow): Span[] {
   if (raw.text === undefined || raw.text === gold.text) return readSpans(gold.text, raw.spans, raw.unit);
@@ -17,7 +28,7 @@ function spansFor(gold: DatasetRow, index: number, raw: RawRow): Span[] {
   let same = 0;
   while (text[same] === gold.text[same]) same++;
   const [ours, theirs] = [text, gold.text].map((whole) => quote(same > 30 ? `…${whole.slice(same - 20)}` : whole));
-  throw new ToxspanError(`the text is ${ours}, but at ${gold.place ?? `gold row ${index}`} it is ${theirs}`);
+  throw new ToxspanError(`the text is ${ours}, but at ${placeOf(gold, `gold row ${index}`)} it is ${theirs}`);
 }
 
 /**
@@ -29,33 +40,49 @@ export async function* pairPredictions(
   gold: Rows,
   options: PredictionOptions = {},
 ): AsyncGenerator<{ row: DatasetRow; spans: Span[] }> {
-  const predictions = rawRows(source, readContext('pairPredictions', options, { text: false, spans: true }));
+  if (!isObject(options as unknown))
+    throw new OptionError(`pairPredictions: options must be an object, but are ${quote(options)}`);
+  const { skippedRows = new Set(), ...reading } = options;
+  if (!(skippedRows instanceof Set)) throw new OptionError('pairPredictions: skippedRows must be a Set of indices');
+  const predictions = rawRows(source, readContext('pairPredictions', reading, { text: false, spans: true }));
   const waiting = new Map<number, RawRow>();
   let read = 0;
   let index = 0;
-  const readOne = async (): Promise<boolean> => {
+  // The row that a prediction without an index is for.
+  let next = 0;
+  const readOne = async (wanted?: DatasetRow): Promise<boolean> => {
     const { value, done } = await predictions.next();
     if (done) return false;
-    const row = value.index ?? read;
+    // The predictions may leave the bad rows out too, which only their texts can show.
+    if (wanted && next < index && locate(value.place, () => isFor(wanted, value))) next = index;
+    const row = value.index ?? next;
+    next++;
+    read++;
+    if (skippedRows.has(row)) return true;
     if (row < index || waiting.has(row)) throw new ToxspanError(`${value.place}: row ${row} is predicted twice`);
     waiting.set(row, value);
-    read++;
     return true;
   };
+  const passSkipped = (): void => {
+    while (skippedRows.has(index)) waiting.delete(index++);
+  };
   try {
-    for await (const row of gold) {
-      while (!waiting.has(index) && (await readOne()));
+    for await (const row of checkRows('pairPredictions', gold)) {
+      passSkipped();
+      checkText(`gold row ${index}`, row?.text);
+      while (!waiting.has(index) && (await readOne(row)));
       const raw = waiting.get(index);
       if (!raw) {
         throw new ToxspanError(
-          `${sourceName(source)}: none of its ${read} predictions is for gold row ${index}${row.place ? ` (${row.place})` : ''}; rows count from 0`,
+          `${sourceName(source)}: none of its ${read} predictions is for gold row ${index}${typeof row.place === 'string' ? ` (${row.place})` : ''}; rows count from 0${skippedRows.size > 0 ? ', the skipped ones too' : ''}`,
         );
       }
       waiting.delete(index);
       yield { row, spans: locate(raw.place, () => spansFor(row, index, raw)) };
       index++;
     }
-    await readOne();
+    passSkipped();
+    while (waiting.size === 0 && (await readOne()));
     for (const [row, { place }] of waiting) {
       throw new ToxspanError(`${place}: this predicts row ${row}, but the gold has ${index} rows, which count from 0`);
     }

@@ -3,8 +3,10 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { knownKeys, oneOf } from '../common/choices.js';
-import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import type { Example } from '../spans/types.js';
+import { checkTypes, isPath } from './arguments.js';
+import { attemptWith } from './attempt.js';
 import { readConll } from './conll-read.js';
 import { readCsv } from './csv-read.js';
 import { findFormat, refuseBinary } from './format.js';
@@ -15,6 +17,7 @@ import { readSubmission, readTextLines } from './lines.js';
 import { resolveRow } from './offsets.js';
 import { INFO_FILE } from './tools/hugging-face.js';
 import { finishTools } from './tools/read.js';
+import { isObject } from './tools/task.js';
 import {
   type DatasetRow,
   type DatasetSource,
@@ -27,10 +30,10 @@ import {
 
 const READERS = { csv: readCsv, jsonl: readJsonl, conll: readConll, semeval: readSubmission, text: readTextLines };
 
-export function readContext(caller: string, options: ReadOptions, needs: ReadContext['needs']): ReadContext {
+export function readContext(caller: string, given: ReadOptions, needs: ReadContext['needs']): ReadContext {
   // Predictions pair with the gold by their order, so none of them can be skipped.
   const skipping = needs.text ? (['onBadRow'] as const) : [];
-  knownKeys(caller, options, [
+  knownKeys(caller, given, [
     'format',
     'textColumn',
     'spansColumn',
@@ -41,13 +44,11 @@ export function readContext(caller: string, options: ReadOptions, needs: ReadCon
     'onProgress',
     ...skipping,
   ]);
+  const options: ReadOptions = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   if (options.format !== undefined) oneOf(`${caller}: format`, options.format, READ_FORMATS);
   if (options.offsets !== undefined) oneOf(`${caller}: offsets`, options.offsets, OFFSET_UNITS);
-  for (const key of ['textColumn', 'spansColumn', 'annotator'] as const) {
-    if (typeof (options[key] ?? '') !== 'string') {
-      throw new OptionError(`${caller}: ${key} must be a string, but is ${quote(options[key])}`);
-    }
-  }
+  checkTypes(caller, options, 'string', ['textColumn', 'spansColumn', 'annotator']);
+  checkTypes(caller, options, 'function', ['onWarning', 'onBadRow', 'onProgress']);
   const { tagNames = [] } = options;
   if (!Array.isArray(tagNames) || tagNames.some((name) => typeof name !== 'string')) {
     throw new OptionError(`${caller}: tagNames must be a list of strings, such as ['O', 'B-PER', 'I-PER']`);
@@ -57,15 +58,6 @@ export function readContext(caller: string, options: ReadOptions, needs: ReadCon
   const warn = (place: string, doubt: string): void => {
     if (!raised.has(doubt)) onWarning(`${place}: ${doubt}`);
     raised.add(doubt);
-  };
-  const attempt = <T>(place: string | undefined, read: () => T): T | undefined => {
-    try {
-      return place === undefined ? read() : locate(place, read);
-    } catch (error) {
-      if (!onBadRow || !(error instanceof ToxspanError) || error instanceof OptionError) throw error;
-      onBadRow(error);
-      return undefined;
-    }
   };
   const seen: ReadContext['seen'] = {
     counts: new Map(),
@@ -80,7 +72,7 @@ export function readContext(caller: string, options: ReadOptions, needs: ReadCon
     const { rows = 0, first = seen.place } = seen.counts.get(what) ?? {};
     seen.counts.set(what, { rows: rows + 1, first });
   };
-  return { ...options, needs, warn, attempt, count, seen };
+  return { ...options, needs, warn, attempt: attemptWith(onBadRow), count, seen };
 }
 
 export const sourceName = (source: DatasetSource): string => (typeof source === 'string' ? source : 'input');
@@ -100,7 +92,7 @@ async function listFiles(path: string): Promise<string[]> {
 }
 
 export async function* rawRows(source: DatasetSource, context: ReadContext): AsyncGenerator<RawRow> {
-  if (typeof source !== 'string' && !source?.[Symbol.asyncIterator]) {
+  if (!isPath(source) && typeof source?.[Symbol.asyncIterator] !== 'function') {
     throw new OptionError(`the source must be a path or a stream of bytes, but is ${quote(source)}`);
   }
   const parts = typeof source === 'string' ? await listFiles(source) : [source];
@@ -141,9 +133,13 @@ export async function* rawRows(source: DatasetSource, context: ReadContext): Asy
 /** Rows one at a time, in constant memory. With `requireSpans: false`, texts without spans are read too. */
 export async function* streamDataset(
   source: DatasetSource,
-  { requireSpans = true, ...options }: ReadOptions & { requireSpans?: boolean } = {},
+  options: ReadOptions & { requireSpans?: boolean } = {},
 ): AsyncGenerator<DatasetRow> {
-  const context = readContext('streamDataset', options, { text: true, spans: requireSpans });
+  if (!isObject(options as unknown))
+    throw new OptionError(`streamDataset: options must be an object, but are ${quote(options)}`);
+  checkTypes('streamDataset', options, 'boolean', ['requireSpans']);
+  const { requireSpans = true, ...reading } = options;
+  const context = readContext('streamDataset', reading, { text: true, spans: requireSpans });
   for await (const raw of rawRows(source, context)) {
     const row = context.attempt(raw.place, () => resolveRow(raw));
     if (row) yield row;

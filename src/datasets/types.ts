@@ -64,6 +64,8 @@ export interface WriteOptions {
   offsets?: OffsetUnit;
   /** Called for each kind of thing that the format cannot hold. `console.warn` if left out. */
   onWarning?: Warn;
+  /** Called with the error of each row that cannot be written, in place of throwing it; the row is left out. */
+  onBadRow?: (error: ToxspanError) => void;
 }
 
 /** What a format's reader is given. Its errors start with the place. */
@@ -112,8 +114,8 @@ export interface RowWriter {
   /** Sees every row before the first is written, where the rows can be read twice. */
   survey?(row: DatasetRow): void;
   write(row: DatasetRow, index: number): string;
-  /** What follows the last row. */
-  finish?(): string;
+  /** Gives what stands above the rows, once: after the first is written, or at the end if none is. */
+  header?(): string;
 }
 
 /** Counts a row that loses something in this format. */

@@ -2,19 +2,23 @@
 
 import { writeFileAtomic } from '../common/atomic.js';
 import { knownKeys, oneOf } from '../common/choices.js';
-import { locate, OptionError, ToxspanError } from '../common/errors.js';
-import { checkText } from '../common/limits.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { SCHEMES } from '../tagging/schemes.js';
+import { checkRow, checkRows, checkTypes, isPath, placeOf } from './arguments.js';
+import { attemptWith } from './attempt.js';
 import { conllWriter } from './conll-write.js';
 import { csvWriter } from './csv-write.js';
-import { formatOfName } from './format.js';
 import { MAX_RECORD_LENGTH } from './input.js';
 import { jsonlWriter } from './jsonl.js';
 import { submissionWriter } from './lines.js';
+import { formatOfName } from './names.js';
 import { type Lose, OFFSET_UNITS, type Rows, type RowWriter, WRITE_FORMATS, type WriteOptions } from './types.js';
 
+const OPTIONS = ['format', 'scheme', 'offsets', 'onWarning', 'onBadRow'] as const;
+
 function createWriter(options: WriteOptions, lose: Lose): RowWriter {
-  knownKeys('formatDataset', options, ['format', 'scheme', 'offsets', 'onWarning']);
+  knownKeys('formatDataset', options, OPTIONS);
+  checkTypes('formatDataset', options, 'function', ['onWarning', 'onBadRow']);
   const scheme = oneOf('formatDataset: scheme', options.scheme ?? 'BIO', SCHEMES);
   const offsets = oneOf('formatDataset: offsets', options.offsets ?? 'utf16', OFFSET_UNITS);
   return {
@@ -33,30 +37,38 @@ export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOp
   const losses = new Map<string, number>();
   const lose: Lose = (what) => losses.set(what, (losses.get(what) ?? 0) + 1);
   const writer = createWriter(options, lose);
-  async function* pass(work: RowWriter['write']): AsyncGenerator<string> {
+  async function* pass(work: RowWriter['write'], onBadRow: WriteOptions['onBadRow']): AsyncGenerator<string> {
+    const attempt = attemptWith(onBadRow);
     let index = 0;
-    for await (const row of typeof rows === 'function' ? rows() : rows) {
-      yield locate(row?.place ?? `row ${index}`, () => {
-        checkText('text', row?.text);
-        const text = work(row, index++);
-        if (/\p{Cs}/u.test(text)) lose('half of a character, as in a cut emoji, is written as \ufffd');
+    for await (const row of checkRows('formatDataset', typeof rows === 'function' ? rows() : rows)) {
+      const written = attempt(placeOf(row, `row ${index}`), () => {
+        checkRow(row);
+        const text = work(row, index);
         if (text.length <= MAX_RECORD_LENGTH || options.format === 'conll') return text;
         throw new ToxspanError(`the row would be past the limit of ${MAX_RECORD_LENGTH} characters`);
       });
+      index++;
+      if (written !== undefined) yield written;
     }
   }
   const { survey } = writer;
   if (survey && (typeof rows === 'function' || Array.isArray(rows))) {
-    for await (const _ of pass((row) => survey(row) ?? ''));
+    // Bad rows are reported by the second pass.
+    for await (const _ of pass((row) => survey(row) ?? '', options.onBadRow && (() => {})));
   }
-  yield* pass(writer.write);
-  if (writer.finish) yield writer.finish();
+  for await (const text of pass(writer.write, options.onBadRow)) {
+    if (/\p{Cs}/u.test(text)) lose('half of a character, as in a cut emoji, is written as \ufffd');
+    yield (writer.header?.() ?? '') + text;
+  }
+  if (writer.header) yield writer.header();
   for (const [what, count] of losses)
     (options.onWarning ?? console.warn)(`${what}: ${count} ${count === 1 ? 'row' : 'rows'}`);
 }
 
 /** Replaces the file only once every row is written. The format is taken from the name if it is not given. */
 export async function writeDataset(path: string, rows: Rows | (() => Rows), options: WriteOptions = {}): Promise<void> {
+  if (!isPath(path)) throw new OptionError(`writeDataset: the path must name a file, but is ${quote(path)}`);
+  knownKeys('writeDataset', options, OPTIONS);
   const format = options.format ?? formatOfName(path);
   if (!format)
     throw new OptionError(`writeDataset: ${path} does not end in .csv, .jsonl or .conll, so give the format`);

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readDataset, readPredictions } from '../../src/datasets/index.js';
-import { bytes, file, rows } from './files.js';
+import { ToxspanError } from '../../src/common/errors.js';
+import { formatDataset, readDataset, readPredictions, streamDataset, writeDataset } from '../../src/datasets/index.js';
+import { bytes, collect, file, rows, write } from './files.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 
@@ -32,6 +33,93 @@ test.each([
   expect(await sift(path)).toEqual({ texts: ['a', 'b'], errors: [expect.stringMatching(message)] });
   expect(await readDataset(path, { onBadRow: () => {} })).toHaveLength(2);
   await expect(readDataset(path)).rejects.toThrow(/(line|record) \d/);
+});
+
+const deep = '['.repeat(100_000) + ']'.repeat(100_000);
+const withField = (json) => `{"text": "x", "spans": [], "id": 12345678901234567890, "more": ${json}}`;
+
+test.each([
+  ['a field', 'a.jsonl', `${good('a')}\n${withField(deep)}\n${good('b')}`],
+  ['a field that parses', 'a.jsonl', `${good('a')}\n${withField(deep.slice(99_000, -99_000))}\n${good('b')}`],
+  ['the first line', 'a.jsonl', `${deep}\n${good('a')}\n${good('b')}`],
+  ["a list's record", 'a.json', `[${deep}, ${good('a')}, ${good('b')}]`],
+  ['a cell', 'a.csv', `spans,text\n[],a\n${deep},x\n[],b`],
+  ['a cell of regions', 'a.csv', `text,label,annotation_id,lead_time\na,,1,1\nx,"[{""labels"": ${deep}}]",2,1\nb,,3,1`],
+])('deep nesting in %s loses only its row', async (_, name, content) => {
+  expect(await sift(file(name, content))).toEqual({
+    texts: ['a', 'b'],
+    errors: [expect.stringMatching(/(line|record) \d: .*nests too deeply/)],
+  });
+});
+
+test('brackets in a text are no nesting', async () => {
+  expect(await readDataset(file('a.jsonl', good(`\\"${deep}`)))).toHaveLength(1);
+});
+
+test('a row that cannot be written can be skipped', async () => {
+  const loop = { id: 1n, self: {} };
+  loop.self = loop;
+  const errors = [];
+  const items = [
+    { text: 'x', fields: { more: JSON.parse(deep) } },
+    { text: 'y', fields: { more: loop } },
+    { text: 'a' },
+  ];
+  expect(await write(items, { format: 'csv', onBadRow: (error) => errors.push(error.message) })).toBe(
+    'spans,text,more\n[],a,\n',
+  );
+  expect(errors).toEqual([0, 1].map((row) => `row ${row}: a field nests too deeply to be written`));
+});
+
+test.each(['you fool\nhello\n', '你好\r\n你好', 'spans,text\n[],a', good('a')])(
+  'refuses %j in UTF-16',
+  async (text) => {
+    for (const content of [Buffer.from(text, 'utf16le'), Buffer.from(text, 'utf16le').swap16()]) {
+      await expect(sift(bytes(content), { requireSpans: false })).rejects.toThrow(
+        /line 1: .*NUL.*save the file as UTF-8/,
+      );
+    }
+  },
+);
+
+test('a later line with a NUL is a bad row', async () => {
+  expect(await sift(bytes('a\nx\0y\nb'), { requireSpans: false })).toEqual({
+    texts: ['a', 'b'],
+    errors: [expect.stringMatching(/line 2: .*NUL/)],
+  });
+});
+
+test('arguments of wrong types get errors of our own', async () => {
+  const path = file('a.jsonl', good('a'));
+  const row = { text: 'a', spans: [{ start: 0, end: 1 }] };
+  const keys =
+    'format textColumn spansColumn offsets tagNames annotator scheme onWarning onBadRow onProgress requireSpans skippedRows';
+  for (const wrong of [undefined, null, 7, 7n, true, '\0', Symbol('a'), {}, [null], [7], [{}], () => 7]) {
+    const options = [wrong, ...keys.split(' ').map((key) => ({ [key]: wrong }))];
+    const items = [
+      wrong,
+      ...['text', 'spans', 'goldSpans', 'tokens', 'fields', 'place'].map((key) => [{ ...row, [key]: wrong }]),
+      [{ ...row, spans: [{ start: 0, end: 1, label: wrong }] }],
+    ];
+    const calls = [
+      () => readDataset(wrong),
+      () => collect(streamDataset(wrong)),
+      () => readPredictions(wrong, [row]),
+      () => writeDataset(wrong, [row], { format: 'csv' }),
+      ...options.flatMap((given) => [
+        () => readDataset(path, given),
+        () => collect(streamDataset(path, given)),
+        () => readPredictions(path, [row], given),
+        () => collect(formatDataset([row], given)),
+        () => writeDataset(`${path}.csv`, [row], given),
+      ]),
+      ...items.flatMap((given) => [
+        () => readPredictions(path, given),
+        ...['csv', 'jsonl', 'conll', 'semeval'].map((format) => () => write(given, { format })),
+      ]),
+    ];
+    for (const call of calls) await call().catch((error) => expect(error, `${call}`).toBeInstanceOf(ToxspanError));
+  }
 });
 
 test('texts and lines past their limits are skipped, and later lines keep their numbers', async () => {

@@ -43,3 +43,24 @@ test.each([
 ])('refuses %j', (content, message) =>
   expect(readPredictions(file('p.txt', content), gold, { onWarning() {} })).rejects.toThrow(message),
 );
+
+test.each([
+  ['0\t[]\n1\t[0]\n2\t[]\n3\t[1]\n4\t[]\n'],
+  ['3\t[1]\n2\t[99]\n1\t[0]\n'],
+  ['spans\n[]\n[0]\n[]\n[1]\n[]\n'],
+  ['spans,text\n[],x\n[0],ab\n[],y\n[1],cd\n[],z\n'],
+  ['spans,text\n[0],ab\n[1],cd\n'],
+  ['spans,text\n[0],ab\n[],y\n[1],cd\n'],
+])('pairs %j with the gold rows 1 and 3 of 5', async (content) => {
+  const skippedRows = new Set([0, 2, 4]);
+  expect(await readPredictions(file('p.csv', content), [{ text: 'ab' }, { text: 'cd' }], { skippedRows })).toEqual([
+    [{ start: 0, end: 1 }],
+    [{ start: 1, end: 2 }],
+  ]);
+});
+
+test.each(['0\t[0]\n1\t[1]\n', 'spans\n[0]\n[1]\n'])('refuses %j, which may not count a skipped row', (content) =>
+  expect(
+    readPredictions(file('p.csv', content), [{ text: 'ab' }, { text: 'cd' }], { skippedRows: new Set([1]) }),
+  ).rejects.toThrow('the skipped ones too'),
+);

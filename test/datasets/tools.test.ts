@@ -121,17 +121,20 @@ describe('doccano', () => {
     [{ id: 1, text, label: [[7, 12, 'insult']], Comments: [] }, 'codepoints'],
     [{ id: 1, text, entities: [span], relations: [] }, undefined],
     [{ id: 1, text, entities: [[7, 12, 'insult']], cats: ['rude'], Comments: [] }, undefined],
-    [{ id: 1, text, labels: [[7, 12, 'insult']], meta: {}, annotation_approver: null }, undefined],
+    [{ id: 1, text, labels: [[6, 11, 'insult']], meta: {}, annotation_approver: null }, undefined],
     [{ id: 1, data: text, label: [[7, 12, 'insult']] }, 'utf16'],
+    [{ id: 1, data: text, label: [[6, 11, 'insult']] }, 'codepoints'],
     [{ text, label: [[6, 11, 'insult']] }, 'codepoints'],
     [{ id: 1, text, label: [[6, 11, 'insult']], Comments: [], offsets: 'codepoints' }, undefined],
   ])('reads %j', async (record, offsets) => expect(await marked(lines(record), { offsets })).toEqual(idiot));
 
   test('asks for the unit of a record that a script may have written', () =>
-    expect(marked(lines({ text, label: [[6, 11, 'insult']] }))).rejects.toThrow('--offsets'));
+    expect(marked(lines({ text, label: [[6, 11, 'insult']] }))).rejects.toThrow(
+      /--offsets.*doccano up to 1\.4.*doccano from 1\.5/,
+    ));
 
   test("tells early versions' users apart", async () => {
-    const annotations = [1, 2, 1].map((user, label) => ({ ...span, user, label }));
+    const annotations = [1, 2, 1].map((user, label) => ({ start_offset: 6, end_offset: 11, user, label }));
     const record = { id: 1, text, annotations, annotation_approver: null };
     expect(await marked(lines(record))).toEqual({ words: [['idiot/0', 'idiot/2'], ['idiot/1']], said: [repeated] });
   });
@@ -200,6 +203,77 @@ describe('Prodigy', () => {
 
   test('counts code points where only texts are needed too', async () => {
     expect(await rows(lines(answer()), { requireSpans: false })).toMatchObject([{ spans: [{ start: 7, end: 12 }] }]);
+  });
+});
+
+describe('predictions that a person corrected', () => {
+  const stale = { id: 1, text, spans: [{ start: 3, end: 6, label: 'insult' }] };
+  const regions = [{ start: 6, end: 11, labels: ['insult'] }];
+  const studio = { ...stale, rude: regions, annotator: 1, annotation_id: 1, lead_time: 2 };
+  const doccano = { ...stale, label: [[7, 12, 'insult']], Comments: [] };
+  const without = (record, ...keys) => ({ ...record, ...Object.fromEntries(keys.map((key) => [key, undefined])) });
+
+  test.each([
+    studio,
+    without(studio, 'lead_time'),
+    without(studio, 'spans', 'lead_time'),
+    without(studio, 'spans', 'lead_time', 'annotator', 'annotation_id'),
+    doccano,
+    without(doccano, 'Comments'),
+    { ...without(doccano, 'Comments', 'text'), data: text },
+    { ...stale, entities: [{ start_offset: 7, end_offset: 12, label: 'insult' }], relations: [] },
+  ])('give way to the correction in %j', async (record) => {
+    expect(await marked(lines(record), { offsets: 'utf16' })).toEqual(idiot);
+  });
+
+  test.each([without(studio, 'rude'), { ...doccano, label: [] }])(
+    'are gone from %j, with a warning',
+    async (record) => {
+      const { words, said } = await marked(lines(record));
+      expect([words, said]).toEqual([[[]], expect.arrayContaining([expect.stringContaining('--spans-column spans')])]);
+      expect((await marked(lines(record), { spansColumn: 'spans', offsets: 'utf16' })).words).toEqual([['you/insult']]);
+    },
+  );
+
+  test.each([
+    [studio, 'rude'],
+    [doccano, 'label'],
+  ])('stay, with a warning, where %j states our unit too', async (record, spansColumn) => {
+    const source = () => lines({ ...record, offsets: 'utf16' });
+    expect(await marked(source())).toEqual({
+      words: [['you/insult']],
+      said: [expect.stringContaining(`--spans-column ${spansColumn}`)],
+    });
+    expect(await marked(source(), { spansColumn })).toEqual(idiot);
+  });
+
+  test('give way in a table', async () => {
+    const cell = JSON.stringify(regions).replaceAll('"', '""');
+    const table = `spans,text,rude,annotator,annotation_id,lead_time\n[2],${text},"${cell}",1,1,2\n[2],${text},,1,2,2\n`;
+    expect((await marked(bytes(table))).words).toEqual([['idiot/insult'], []]);
+  });
+
+  test.each([{ labels: [] }, { annotator: 'a', annotation_id: 1 }, { _input_hash: 1, offsets: 'utf16' }])(
+    'are not guessed from %j',
+    async (rest) => {
+      expect(await marked(lines({ ...stale, ...rest }), { offsets: 'utf16' })).toEqual({
+        words: [['you/insult']],
+        said: [],
+      });
+    },
+  );
+
+  test('are left out if Prodigy has them rejected or ignored', async () => {
+    const answers = ['accept', 'reject', 'Ignore'].map((answer) => ({
+      ...stale,
+      offsets: 'utf16',
+      _task_hash: 1,
+      answer,
+    }));
+    expect(await marked(lines(...answers))).toEqual({
+      words: [['you/insult']],
+      said: ['skipped as rejected: 1 row', 'skipped as ignored: 1 row'],
+    });
   });
 });
 

@@ -5,7 +5,7 @@ import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import type { Span } from '../../spans/types.js';
 import { chunk } from '../../tagging/decode.js';
 import { parseTag } from '../../tagging/schemes.js';
-import { isTag } from '../conll-read.js';
+import { toTag } from '../conll-layout.js';
 import { joinTokens, realign } from '../tokens.js';
 import type { ReadContext } from '../types.js';
 import { findKey, type ToolReader, without } from './task.js';
@@ -48,11 +48,8 @@ function nameOf(tag: unknown, key: string, context: ReadContext): string {
   throw new ToxspanError(`the tag ${quote(tag)} has no name; there are ${names.length} names, numbered from 0`);
 }
 
-/** Some sets write `B_PER`, and some, such as Few-NERD, a bare label for every token of a span. */
-function toTag(written: string): string {
-  const name = written.trim().replace(/^([BIELSU])_(?=.)/, '$1-');
-  return isTag(name) ? name[0].toUpperCase() + name.slice(1) : name && `I-${name}`;
-}
+/** Some sets, such as Few-NERD, write a bare label for every token of a span. */
+const spell = (name: string): string => toTag(name) ?? (name && `I-${name}`);
 
 export const readTokenTags: ToolReader = (record, context) => {
   const tokensKey = findKey(record, ...(context.textColumn ? [context.textColumn] : ['tokens', 'words']));
@@ -81,7 +78,7 @@ export const readTokenTags: ToolReader = (record, context) => {
     if (tags.length !== words.length)
       throw new ToxspanError(`there are ${words.length} tokens, but ${tags.length} tags`);
     const names = isWords(tags) && !tags.some(isNumber) ? tags : tags.map((tag) => nameOf(tag, key, context));
-    return chunk(names.map((name) => parseTag(toTag(name)))).map(({ startToken, endToken, ...label }) => ({
+    return chunk(names.map((name) => parseTag(spell(name.trim())))).map(({ startToken, endToken, ...label }) => ({
       start: tokens[startToken].start,
       end: tokens[endToken - 1].end,
       ...label,

@@ -2,9 +2,10 @@
 import { quote, ToxspanError } from '../../common/errors.js';
 import type { Span } from '../../spans/types.js';
 import { fold } from '../columns.js';
+import { checkDepth, parseJson } from '../json.js';
 import type { ReadContext } from '../types.js';
 import { readQuoted } from './quoted.js';
-import { type Fields, findKey, isObject, objects, type ToolReader, takeText, without } from './task.js';
+import { checkEmptied, type Fields, findKey, isObject, objects, type ToolReader, takeText, without } from './task.js';
 
 /** Regions of HTML and of dialogues hold their labels under the other names. */
 const LABEL_KEYS = ['labels', 'hypertextlabels', 'htmllabels', 'paragraphlabels'];
@@ -72,40 +73,50 @@ export const readLabelStudioTask: ToolReader = (record, context) => {
 };
 
 /** In CSV, regions are a cell of JSON. */
+export const isRegionsCell = (value: unknown): value is string =>
+  typeof value === 'string' && /^\s*\[\s*\{.*labels["']/s.test(value);
+
 function regionsIn(key: string, value: unknown): Fields[] | undefined {
-  let list = value;
-  if (typeof value === 'string' && /^\s*\[\s*\{.*labels["']/s.test(value)) {
-    try {
-      list = JSON.parse(value);
-    } catch (error) {
-      throw new ToxspanError(`the regions under ${quote(key)} are not valid JSON: ${(error as Error).message}`);
-    }
-  }
+  const list = isRegionsCell(value) ? parseJson(checkDepth(value), `the regions under ${quote(key)} are`) : value;
   return Array.isArray(list) && list.length > 0 && list.every(isRegion) ? list : undefined;
 }
 
-/** Both are in every record of JSON-MIN and CSV. */
-export const isFlatExport = (names: readonly string[]): boolean =>
-  ['annotationid', 'leadtime'].every((wanted) => names.some((name) => fold(name) === wanted));
+/** The keys of a flat record that hold regions with offsets. */
+export const regionKeys = (record: Fields, { textColumn = 'text' }: ReadContext): string[] =>
+  Object.keys(record).filter((key) => {
+    const value = record[key];
+    const holdsRegions = Array.isArray(value) ? isRegion(value[0]) && 'start' in value[0] : isRegionsCell(value);
+    return holdsRegions && fold(key) !== fold(textColumn);
+  });
 
-/** A tag without regions has no key, and a task without annotations has no annotation id. */
+/** A record of JSON-MIN or CSV has an annotation's id, its annotator and its lead time, unless some were taken out. */
+function isFlatExport(record: Fields, context: ReadContext): boolean {
+  const has = (name: string): boolean => findKey(record, name) !== undefined;
+  const regions = regionKeys(record, context).map(fold);
+  if (has('spans') && isChosen('spans', context) && context.spansColumn !== undefined && !regions.includes('spans'))
+    return false;
+  if (regions.some((key) => key !== 'spans' && isChosen(key, context))) return true;
+  if (!has('annotation_id')) return false;
+  if (has('lead_time') || regions.length > 0) return true;
+  // Other programs name annotators too, and have their spans or tags in a list.
+  return has('annotator') && !has(context.spansColumn ?? 'spans') && !Object.values(record).some(Array.isArray);
+}
+
+/** A tag without regions has no key, and a task without annotations has an empty annotation id. */
 export const readLabelStudioRow: ToolReader = (record, context) => {
-  if (!isFlatExport(Object.keys(record))) return undefined;
+  if (!isFlatExport(record, context)) return undefined;
   const get = (name: string): unknown => record[findKey(record, name) ?? name];
-  // An export that was converted keeps the tool's columns beside our own.
-  if (get('spans') && !regionsIn('spans', get('spans'))) return undefined;
   const { text, fields } = takeText(record, context);
   const keys = Object.keys(fields).filter((key) => isChosen(key, context) && regionsIn(key, fields[key]));
-  const spans = (): Span[] =>
-    toSpans(
-      text,
-      keys.flatMap((key) => regionsIn(key, fields[key]) ?? []),
-      context,
-    );
+  const spans = (): Span[] => {
+    const regions = keys.flatMap((key) => regionsIn(key, fields[key]) ?? []);
+    checkEmptied(record, regions, context);
+    return toSpans(text, regions, context);
+  };
   const annotationId = String(get('annotation_id') ?? '').trim();
   if (Number.isNaN(Number(annotationId)))
     throw new ToxspanError(`annotation_id must be a number, but is ${quote(annotationId)}`);
-  const annotations = annotationId ? [{ by: [get('annotator')], spans }] : [];
+  const annotations = annotationId || keys.length > 0 ? [{ by: [get('annotator')], spans }] : [];
   const kept = Object.entries(without(fields, ...keys)).filter(([, value]) => value !== '');
   return { id: get('id'), text, unit: 'utf16', fields: Object.fromEntries(kept), annotations };
 };

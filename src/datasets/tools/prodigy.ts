@@ -17,6 +17,10 @@ const answerOf = ({ answer }: Fields): unknown => (typeof answer === 'string' ? 
 export const isProdigy = (record: Fields): boolean =>
   '_input_hash' in record || '_task_hash' in record || (record.answer !== undefined && SKIPPED.has(answerOf(record)));
 
+/** Why a record that is otherwise ours is no label: a person has turned it down. */
+export const refusalOf = (record: Fields): string | undefined =>
+  record.answer === undefined ? undefined : SKIPPED.get(answerOf(record));
+
 export const readProdigy: ToolReader = (record, context) => {
   if (!isProdigy(record)) return undefined;
   if (!SKIPPED.has(answerOf(record))) {

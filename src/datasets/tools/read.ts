@@ -1,12 +1,13 @@
 // Knows an annotation tool's record by its shape, and makes a row of each annotation that counts.
 import { quote, ToxspanError } from '../../common/errors.js';
 import { fold } from '../columns.js';
+import { statedUnit } from '../offsets.js';
 import type { RawRow, ReadContext } from '../types.js';
-import { readDoccano } from './doccano.js';
+import { doccanoKey, readDoccano } from './doccano.js';
 import { readTokenTags } from './hugging-face.js';
-import { readLabelStudioRow, readLabelStudioTask } from './label-studio.js';
-import { readProdigy } from './prodigy.js';
-import type { Fields, Task, ToolReader } from './task.js';
+import { isRegionsCell, readLabelStudioRow, readLabelStudioTask, regionKeys } from './label-studio.js';
+import { readProdigy, refusalOf } from './prodigy.js';
+import { type Fields, marksSpans, type Task, type ToolReader } from './task.js';
 
 /** The surest shapes come first. */
 const TOOLS: ToolReader[] = [readLabelStudioTask, readLabelStudioRow, readProdigy, readTokenTags, readDoccano];
@@ -49,6 +50,38 @@ export function readTool(record: Fields, place: string, context: ReadContext, to
     if (task) return rowsOf(task, place, context);
   }
   return undefined;
+}
+
+/** The keys under which a tool's spans stand beside ours. */
+const rivalKeys = (record: Fields, context: ReadContext): string[] =>
+  [...regionKeys(record, context), doccanoKey(record) ?? []].flat().filter((key) => fold(key) !== 'spans');
+
+/** What toxspan wrote is its own, whichever tool's fields it has kept, unless that tool's spans are asked for. */
+export function isOwn(record: Fields, context: ReadContext): boolean {
+  if (!('spans' in record && statedUnit(record))) return false;
+  const { spansColumn } = context;
+  return spansColumn === undefined || !rivalKeys(record, context).some((key) => fold(key) === fold(spansColumn));
+}
+
+/** The rows that `read` makes of a record with `spans`, which may have been through a tool before or since. */
+export function readOwn(record: Fields, place: string, context: ReadContext, read: () => RawRow[]): RawRow[] {
+  context.seen.place = place;
+  const refusal = refusalOf(record);
+  if (refusal) {
+    context.count(`skipped as ${refusal}`);
+    return [];
+  }
+  // Most records have no other list, and are spared the search.
+  const hasLists = Object.keys(record).some(
+    (key) => key !== 'spans' && (Array.isArray(record[key]) || isRegionsCell(record[key])),
+  );
+  const [rival] = hasLists && context.needs.text && context.spansColumn === undefined ? rivalKeys(record, context) : [];
+  if (rival && (marksSpans(record) || (record[rival] as unknown[]).length > 0)) {
+    context.count(
+      `"spans" is read, but ${quote(rival)} may be newer; to read that, pass --spans-column ${rival} (spansColumn)`,
+    );
+  }
+  return read();
 }
 
 /** Where spans are not needed, nothing is skipped and the labels stay fields. Two shapes then still hide their text. */

@@ -48,6 +48,19 @@ export function findKey(record: Fields, ...wanted: string[]): string | undefined
   return wanted.flatMap((name) => matchingNames(keys, name))[0];
 }
 
+/** Whether a record's own `spans`, as JSON or as a cell, mark anything. */
+export function marksSpans(record: Fields): boolean {
+  const spans = record[findKey(record, 'spans') ?? 'spans'];
+  return Array.isArray(spans) ? spans.length > 0 : typeof spans === 'string' && /\d/.test(spans);
+}
+
+/** Texts that go into a tool with our predictions come out with them still there, beside the corrections. */
+export function checkEmptied(record: Fields, found: readonly unknown[], context: ReadContext): void {
+  if (found.length === 0 && context.spansColumn === undefined && marksSpans(record)) {
+    context.count('the annotation marks nothing, and overrules "spans"; to read those, pass --spans-column spans');
+  }
+}
+
 /** The text, and the record without it. `otherKey` serves where no key is named and none is called `text`. */
 export function takeText(record: Fields, context: ReadContext, otherKey?: string): { text: string; fields: Fields } {
   const textColumn = context.textColumn ?? findKey(record, 'text') ?? otherKey ?? 'text';

@@ -1,0 +1,37 @@
+// Checks the types of what callers pass to the readers and writers.
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkText } from '../common/limits.js';
+import { checkSpans } from '../spans/check.js';
+import { isObject } from './tools/task.js';
+import type { DatasetRow, Rows } from './types.js';
+
+export const isPath = (path: unknown): path is string =>
+  typeof path === 'string' && path !== '' && !path.includes('\0');
+
+/** Each of the options must be of `type`, or be left out. */
+export function checkTypes<T>(caller: string, options: T, type: string, keys: readonly (keyof T & string)[]): void {
+  const wrong = keys.find((key) => options[key] != null && typeof options[key] !== type);
+  if (wrong) throw new OptionError(`${caller}: ${wrong} must be a ${type}, but is ${quote(options[wrong])}`);
+}
+
+export function checkRows(caller: string, rows: Rows): Rows {
+  const { [Symbol.iterator]: now, [Symbol.asyncIterator]: later } = Object(rows);
+  if (typeof rows === 'object' && typeof (later ?? now) === 'function') return rows;
+  throw new OptionError(`${caller}: the rows must be a list or a stream of { text, spans }, but are ${quote(rows)}`);
+}
+
+export const placeOf = (row: DatasetRow, otherwise: string): string =>
+  typeof row?.place === 'string' ? row.place : otherwise;
+
+export function checkRow(row: DatasetRow): void {
+  checkText('text', row?.text);
+  for (const key of ['spans', 'goldSpans', 'tokens'] as const) {
+    if (row[key] !== undefined) checkSpans(key, row[key], row.text);
+  }
+  if (row.spans?.some(({ label }) => typeof (label ?? '') !== 'string')) {
+    throw new ToxspanError('spans: a label must be a string');
+  }
+  if (row.fields !== undefined && !isObject(row.fields)) {
+    throw new ToxspanError(`the fields must be an object, but are ${quote(row.fields)}`);
+  }
+}
