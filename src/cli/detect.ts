@@ -60,9 +60,9 @@ export function addDetect(program: Command): void {
       'after',
       examples(
         'toxspan detect "you are an idiot"',
-        'toxspan detect --input comments.csv --text-column body --format html --output marked.html',
+        'toxspan detect --input comments.csv --text-column body --output marked.html',
         'cat comments.txt | toxspan detect --format jsonl',
-        'toxspan detect --input dump.jsonl.gz --workers 4 --skip-invalid --format jsonl --output marked.jsonl.gz',
+        'toxspan detect --input dump.jsonl.gz --workers 4 --skip-invalid --output marked.jsonl.gz',
         'toxspan detect --input tsd_test.csv --assume-toxic --format semeval --output spans-pred.txt',
       ),
     )

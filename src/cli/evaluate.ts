@@ -1,5 +1,6 @@
 // toxspan evaluate: scores a model, or a file of predictions, against gold spans.
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { locate, OptionError } from '../common/errors.js';
 import type { DatasetRow } from '../datasets/types.js';
@@ -7,10 +8,12 @@ import type { SpanScores } from '../metrics/spans.js';
 import type { Contest } from './evaluate-report.js';
 import { warn } from './messages.js';
 import { addTableOptions, examples, readOptions, type TableFlags } from './options.js';
-import { isFile, writeOutput } from './output.js';
+import { writeOutput } from './output.js';
+import { refuseOverwriting } from './overwriting.js';
 import { addModelOptions, MODEL_FLAGS, type ModelFlags, predictRows, repeated, systemChoice } from './predictor.js';
+import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 
-interface EvaluateFlags extends TableFlags, ModelFlags {
+interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
   predictions?: string;
   against?: string;
   report?: string;
@@ -18,24 +21,29 @@ interface EvaluateFlags extends TableFlags, ModelFlags {
   json?: boolean;
 }
 
-const statOf = (path: string | undefined): ReturnType<typeof statSync> =>
-  isFile(path) ? statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
+const isFolder = (path: string | undefined): path is string =>
+  path !== undefined && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
-function checkCall(file: string, { predictions, against, report, log = [] }: EvaluateFlags): void {
+function checkCall(file: string, { predictions, against, report, model = [], log = [] }: EvaluateFlags): void {
   const inputs = [file, predictions, against];
   if (inputs.filter((path) => path === '-').length > 1) throw new OptionError('only one file can be standard input');
   if (report === '' || report === '-') throw new OptionError('--report needs the name of a file');
   if (report === undefined && log.length > 0) throw new OptionError('--log needs --report');
-  const old = statOf(report);
-  if (old && [...inputs, ...log].map(statOf).some((input) => input?.ino === old.ino && input.dev === old.dev)) {
-    throw new OptionError(`--report would overwrite ${report}, which is an input`);
-  }
+  refuseOverwriting('--report', report, {
+    models: isFolder(against) ? [...model, against] : model,
+    inputs: [
+      file,
+      predictions,
+      isFolder(against) ? undefined : against,
+      ...log.map((path) => (isFolder(path) ? join(path, 'log.jsonl') : path)),
+    ],
+  });
 }
 
 /** `--backend` and `--assume-toxic` serve both systems. The other model flags are the first one's. */
 function contestants(flags: EvaluateFlags): Contest['systems'] {
   const { predictions, against, model, backend, assumeToxic } = flags;
-  const secondIsModel = statOf(against)?.isDirectory();
+  const secondIsModel = isFolder(against);
   if (backend && predictions !== undefined && !secondIsModel) {
     throw new OptionError('--backend needs a model, from --model or --against');
   }
@@ -44,10 +52,14 @@ function contestants(flags: EvaluateFlags): Contest['systems'] {
   return [first, secondIsModel ? systemChoice({ model: [against], backend, assumeToxic }) : against];
 }
 
-async function* readGold(file: string, flags: EvaluateFlags, label: string): AsyncGenerator<DatasetRow> {
-  const { readRows } = await import('./source.js');
+async function* readGold(
+  file: string,
+  flags: EvaluateFlags,
+  skipper: Skipper,
+  label: string,
+): AsyncGenerator<DatasetRow> {
   let holdsPredictions = false;
-  for await (const row of readRows(file, readOptions(flags), label)) {
+  for await (const row of skipper.summed(skipper.read(file, readOptions(flags), label))) {
     holdsPredictions ||= row.goldSpans !== undefined;
     yield row;
   }
@@ -55,15 +67,19 @@ async function* readGold(file: string, flags: EvaluateFlags, label: string): Asy
 }
 
 /** In constant memory. */
-async function scoreStream(file: string, flags: EvaluateFlags): Promise<SpanScores> {
+async function scoreStream(file: string, flags: EvaluateFlags, skipper: Skipper): Promise<SpanScores> {
   const { toSource } = await import('./source.js');
   const { SpanScorer } = await import('../metrics/spans.js');
   const { pairPredictions } = await import('../datasets/predictions.js');
-  const gold = readGold(file, flags, 'Scoring');
+  const gold = readGold(file, flags, skipper, 'Scoring');
   const pairs =
     flags.predictions === undefined
       ? predictRows(gold, flags)
-      : pairPredictions(toSource(flags.predictions), gold, { offsets: flags.offsets, onWarning: warn });
+      : pairPredictions(toSource(flags.predictions), gold, {
+          offsets: flags.offsets,
+          onWarning: warn,
+          skippedRows: skipper.unread,
+        });
   const scorer = new SpanScorer();
   for await (const { row, spans } of pairs) {
     locate(row.place ?? file, () => scorer.add({ text: row.text, spans: row.spans ?? [] }, spans));
@@ -77,13 +93,14 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
   const print = (result: object, table: string): Promise<void> =>
     writeOutput([flags.json ? `${JSON.stringify(result)}\n` : table]);
   const { report, log: logs = [], offsets } = flags;
-  const contest = { file, systems: contestants(flags), report, logs, offsets };
+  const skipper = new Skipper(flags);
+  const contest = { file, systems: contestants(flags), report, logs, offsets, skippedRows: skipper.unread };
   if (report === undefined && contest.systems.length === 1) {
-    const scores = await scoreStream(file, flags);
+    const scores = await scoreStream(file, flags, skipper);
     return print(scores, renderScores(scores));
   }
   const { runContest } = await import('./evaluate-report.js');
-  const { systems, bootstrap } = await runContest(contest, readGold(file, flags, 'Reading'));
+  const { systems, bootstrap } = await runContest(contest, readGold(file, flags, skipper, 'Reading'));
   const [scores, against] = systems.map((system) => system.scores);
   await print(
     { ...scores, against, bootstrap },
@@ -108,6 +125,7 @@ export function addEvaluate(program: Command): void {
       "a training run's log.jsonl for the report, in place of the models' own; repeatable",
       repeated,
     )
+    .addOption(skipOption())
     .option('--json', 'print one JSON object');
   addTableOptions(addModelOptions(command))
     .addHelpText(

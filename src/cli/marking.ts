@@ -1,63 +1,56 @@
 // What detect and queue share: rows go through a runner, and come out as text in the chosen format.
 import type { Command } from 'commander';
-import { ToxspanError } from '../common/errors.js';
-import type { DatasetRow } from '../datasets/types.js';
+import { withoutGz } from '../datasets/gzip.js';
+import { formatOfName } from '../datasets/names.js';
 import type { Span } from '../spans/types.js';
 import { predictInShards, type Runner } from './batch/shards.js';
 import { warn } from './messages.js';
 import { choice, readOptions, type TableFlags } from './options.js';
-import { toTerminal } from './output.js';
+import { streamOf, toTerminal } from './output.js';
+import { refuseOverwriting } from './overwriting.js';
+import { type Numbered, type SkipFlags, Skipper, skipOption } from './skipping.js';
 
-const FORMATS = ['pretty', 'jsonl', 'semeval', 'html'] as const;
+const FORMATS = ['pretty', 'jsonl', 'semeval', 'html', 'csv', 'conll'] as const;
 
-export interface MarkingFlags extends TableFlags {
+export interface MarkingFlags extends TableFlags, SkipFlags {
   format: (typeof FORMATS)[number];
   output?: string;
-  skipInvalid?: boolean;
 }
-
-/** `index` counts the input's rows from 0, the skipped ones too. */
-type Numbered = DatasetRow & { index: number };
 
 type Marked = AsyncGenerator<Numbered & { spans: Span[] }>;
 
-export function addMarkingOptions(command: Command, format: MarkingFlags['format']): Command {
-  return command
-    .addOption(choice('--format <format>', 'how to print the results', FORMATS).default(format))
-    .option('--skip-invalid', 'report each bad row and go on, in place of stopping at the first');
+function formatOf(output = ''): MarkingFlags['format'] | undefined {
+  if (/\.html?(\.gz)?$/i.test(output)) return 'html';
+  return /\.semeval(\.gz)?$/i.test(output) ? 'semeval' : formatOfName(withoutGz(output));
 }
 
-async function* mark(input: string | string[], runner: Runner, flags: MarkingFlags, label?: string): Marked {
-  let seen = 0;
-  let skipped = 0;
-  const skip = (error: ToxspanError): void => {
-    skipped++;
-    warn(`skipped ${error.message}`);
-  };
-  const skipUnread = (error: ToxspanError): void => {
-    seen++;
-    skip(error);
-  };
-  async function* numbered(): AsyncGenerator<Numbered> {
-    const options = { ...readOptions(flags), requireSpans: false, ...(flags.skipInvalid && { onBadRow: skipUnread }) };
-    const rows = Array.isArray(input)
-      ? input.map((text) => ({ text }))
-      : (await import('./source.js')).readRows(input, options, label);
-    for await (const row of rows as Iterable<Numbered> | AsyncIterable<Numbered>) {
-      row.index = seen++;
-      yield row;
-    }
+/** Runs before the command does, so that no model is opened for a call that is refused. */
+function settleOutput(command: Command): void {
+  const flags = command.opts<MarkingFlags & { input?: string; model?: string[] }>();
+  if (command.getOptionValueSource('format') === 'default') {
+    command.setOptionValue('format', formatOf(flags.output) ?? flags.format);
   }
-  for await (const results of predictInShards(numbered(), runner, flags.skipInvalid ? skip : undefined)) {
+  // JSON Lines hold all that the rows had, so they may take their input's place.
+  const keepsInput = command.getOptionValue('format') === 'jsonl' && !flags.skipInvalid;
+  refuseOverwriting('--output', flags.output, { models: flags.model, inputs: keepsInput ? [] : [flags.input ?? '-'] });
+}
+
+export function addMarkingOptions(command: Command, format: MarkingFlags['format']): Command {
+  const description = "how to print the results, if --output's name does not tell";
+  return command
+    .addOption(choice('--format <format>', description, FORMATS).default(format))
+    .addOption(skipOption())
+    .hook('preAction', settleOutput);
+}
+
+async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper): Marked {
+  for await (const results of predictInShards(rows, runner, skipper.onBadRow)) {
     for (const { row, spans } of results) {
       row.goldSpans ??= row.spans;
       row.spans = spans;
       yield row as Numbered & { spans: Span[] };
     }
   }
-  if (skipped === 0) return;
-  if (skipped === seen) throw new ToxspanError('every row was skipped, so there are no results');
-  warn(`skipped ${skipped} of ${seen} rows`);
 }
 
 /** The writer numbers the rows that it is given. A submission line must name its row of the input. */
@@ -85,12 +78,19 @@ export async function markTexts(
   label?: string,
 ): Promise<AsyncIterable<string>> {
   const { format, offsets, output } = flags;
-  const rows = mark(input, runner, flags, label);
-  if (format === 'html') return (await import('../research/report/html.js')).renderPage(rows);
-  if (format === 'pretty') return renderPosts(rows, toTerminal(output) && process.stdout.hasColors());
+  const skipper = new Skipper(flags);
+  const read = Array.isArray(input)
+    ? skipper.number(input.map((text) => ({ text })))
+    : skipper.read(input, { ...readOptions(flags), requireSpans: false }, label);
+  const rows = mark(read, runner, skipper);
+  if (format === 'html') return (await import('../research/report/html.js')).renderPage(skipper.summed(rows));
+  if (format === 'pretty') {
+    return renderPosts(skipper.summed(rows), toTerminal(output) && streamOf(output)?.hasColors() === true);
+  }
   const { formatDataset } = await import('../datasets/write.js');
   // Whoever asks for submission lines knows that they have no labels or scores.
   const onWarning = format === 'semeval' ? () => {} : warn;
-  const write = (all: Marked): AsyncIterable<string> => formatDataset(all, { format, offsets, onWarning });
-  return format === 'semeval' ? renumber(rows, write) : write(rows);
+  const write = (all: Marked): AsyncIterable<string> =>
+    formatDataset(all, { format, offsets, onWarning, onBadRow: skipper.onBadRow });
+  return skipper.summed(format === 'semeval' ? renumber(rows, write) : write(rows));
 }

@@ -1,7 +1,9 @@
 // toxspan train
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
+import type { ReadOptions } from '../datasets/types.js';
 import { override, type PipelineConfig } from '../pipeline/config.js';
 import { distill } from '../pipeline/distill.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../pipeline/presets.js';
@@ -11,10 +13,12 @@ import { openSystem } from '../storage/open.js';
 import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
+import { refuseOverwriting } from './overwriting.js';
 import { repeated } from './predictor.js';
+import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 import { showTraining } from './train-progress.js';
 
-interface TrainFlags extends TableFlags {
+interface TrainFlags extends TableFlags, SkipFlags {
   preset: PresetName;
   train?: string;
   dev?: string;
@@ -41,15 +45,27 @@ async function configOf(flags: TrainFlags): Promise<PipelineConfig> {
   return override(config, { training: { seed: flags.seed, epochs: flags.epochs, softTargets: flags.teacher && true } });
 }
 
+async function readExamples(
+  path: string,
+  flags: TrainFlags,
+  options: ReadOptions & { requireSpans?: boolean } = readOptions(flags),
+): Promise<Example[]> {
+  const skipper = new Skipper(flags);
+  const examples: Example[] = [];
+  for await (const { text, spans = [], tokens } of skipper.summed(skipper.read(path, options))) {
+    examples.push(tokens ? { text, spans, tokens } : { text, spans });
+  }
+  return examples;
+}
+
 /** With a teacher, the examples and the unlabelled texts get its probabilities as targets. */
 async function taught(gold: Example[], flags: TrainFlags): Promise<Example[]> {
   if (!flags.teacher) return gold;
-  const { readRows } = await import('./source.js');
   const teacher = await openSystem({ model: flags.teacher });
   const texts: (Example | string)[] = [...gold];
   if (flags.unlabelled) {
     const { textColumn, onWarning } = readOptions(flags);
-    for await (const { text } of readRows(flags.unlabelled, { textColumn, onWarning, requireSpans: false }))
+    for (const { text } of await readExamples(flags.unlabelled, flags, { textColumn, onWarning, requireSpans: false }))
       texts.push(text);
   }
   note(`The teacher labels ${texts.length} texts`);
@@ -61,11 +77,12 @@ async function train(flags: TrainFlags): Promise<void> {
   const config = await configOf(flags);
   if (flags.printConfig) return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
   if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);
+  refuseOverwriting('--out', flags.out, { models: flags.teacher });
+  refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../storage/training-folder.js');
-  const { readDataset } = await import('../datasets/index.js');
   const model = await buildModel(config, flags.backend);
-  const training = await taught(await readDataset(flags.train, readOptions(flags)), flags);
-  const dev = flags.dev ? await readDataset(flags.dev, readOptions(flags)) : undefined;
+  const training = await taught(await readExamples(flags.train, flags), flags);
+  const dev = flags.dev ? await readExamples(flags.dev, flags) : undefined;
   const progress = showTraining();
   const { best } = await trainInFolder(model, training, flags.out, {
     dev,
@@ -95,6 +112,7 @@ export function addTrain(program: Command): void {
     .option('--resume', 'go on from the checkpoint in --out, if there is one')
     .addOption(new Option('--overwrite', 'replace the run in --out').conflicts('resume'))
     .option('--checkpoint-every <seconds>', 'the time between checkpoints (default: 300)', wholeNumber(0))
+    .addOption(skipOption())
     .option('--print-config', 'print the config, and train nothing');
   addTableOptions(command)
     .addHelpText(
