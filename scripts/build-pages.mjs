@@ -1,4 +1,4 @@
-// Bundles the browser code of the report and the playground into modules of strings, which the command line writes out.
+// Bundles the browser code of the pages into modules of strings, which the command line writes out.
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -33,6 +33,7 @@ function writeAssets(folder, lines) {
 writeAssets('research/report', [
   ['REPORT_SCRIPT: string', await bundle('research/report/browser/main.ts')],
   ['REPORT_STYLE: string', await bundle('research/report/browser/report.css')],
+  ['MARKED_STYLE: string', await bundle('research/report/browser/marked.css')],
 ]);
 
 const files = {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Span } from '../../spans/types.js';
 import { REPORT_SCRIPT, REPORT_STYLE } from './assets.generated.js';
+import { OUTCOME_NAMES, sameSpans } from './compare.js';
 import { counted } from './format.js';
 import { html, Markup } from './markup.js';
 import { lengthSection, scoresSection, thresholdSection, trainingSection, wordsSection } from './sections.js';
@@ -11,12 +12,13 @@ const allow = (source: string): string => `'sha256-${createHash('sha256').update
 
 /** The script fills in the choices and the list. */
 const POSTS = html`<div class="controls" role="search">
-<label>Search<input id="search" type="search" placeholder="Text, label or #row" spellcheck="false" autocomplete="off"></label>
+<label>Search<input id="search" type="search" placeholder="Text or #row" spellcheck="false" autocomplete="off"></label>
 <label>Show<select id="show" autocomplete="off"></select></label>
+<label>Label<select id="label" autocomplete="off"></select></label>
 <label>Order<select id="order" autocomplete="off"></select></label>
 </div>
 <div class="spread"><p id="count" role="status" tabindex="-1"></p>
-<ul class="legend"><li><mark class="found">found</mark></li><li><mark class="missed">missed</mark></li><li><mark class="wrong">wrongly flagged</mark></li></ul></div>
+<ul class="legend">${Object.entries(OUTCOME_NAMES).map(([outcome, name]) => html`<li><mark class="${outcome}">${name}</mark></li>`)}</ul></div>
 <noscript><p>The list of posts needs JavaScript.</p></noscript>
 <ol id="list"></ol>
 <div class="spread"><button type="button" id="previous">Previous</button><button type="button" id="next">Next</button></div>`;
@@ -24,10 +26,6 @@ const POSTS = html`<div class="controls" role="search">
 function* pagePosts({ name, gold, systems }: Report): Generator<PagePost> {
   // As in the entity F1, predicted labels count only if the gold has some.
   const labelled = gold.some(({ spans }) => spans.some(({ label }) => label));
-  const entities = (spans: Span[]): string =>
-    JSON.stringify(
-      [...new Set(spans.map(({ start, end, label }) => `${start} ${end} ${(labelled && label) || ''}`))].sort(),
-    );
   const shown = (spans: Span[]): Span[] =>
     spans.map(({ start, end, label, score }) => ({ start, end, label, score: score && Number(score.toFixed(2)) }));
   for (const [post, { text, spans, place }] of gold.entries()) {
@@ -38,7 +36,7 @@ function* pagePosts({ name, gold, systems }: Report): Generator<PagePost> {
       systems: systems.map(({ predicted, f1s }) => ({
         spans: shown(predicted[post]),
         f1: f1s[post],
-        exact: entities(predicted[post]) === entities(spans),
+        exact: sameSpans(predicted[post], spans, labelled),
       })),
     };
   }

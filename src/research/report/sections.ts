@@ -84,8 +84,9 @@ export function thresholdSection(report: Report): Markup {
         { name: 'Precision', values: points.map(({ precision }) => precision) },
         { name: 'Recall', values: points.map(({ recall }) => recall) },
       ],
-      ring: { index: best, name: `Best: ${fixed(f1s[best])} at ${points[best].threshold}` },
-    })}<p class="note">${note} As scored above, F1 is ${fixed(scores.f1)}. Precision is 0 for a post whose spans are all missed, so it can fall. Choose a threshold on dev data, not on a test set.</p>`;
+      ring: { index: best, name: `Best on this data: ${fixed(f1s[best])} at ${points[best].threshold}` },
+    })}<p class="note"><strong>The best threshold was picked on these very posts, so expect a lower F1 from it on new ones.</strong> Choose a threshold on dev data, not on a test set.</p>
+<p class="note">${note} As scored above, F1 is ${fixed(scores.f1)}. Precision is 0 for a post whose spans are all missed, so it can fall.</p>`;
   });
 }
 

@@ -3,13 +3,14 @@ import picocolors from 'picocolors';
 import type { BootstrapResult, PrecisionRecall, SpanScores } from '../../metrics/index.js';
 import { describeFinding, toSegments } from '../../spans/segments.js';
 import type { Span } from '../../spans/types.js';
+import { describeVerdict, type Verdict } from './flag.js';
 import { bootstrapRows, fixed, LETTERS, scoreRows, verdict } from './format.js';
 import { neutralise } from './neutralise.js';
 
 const oneLine = (text: string): string => neutralise(text).replace(/\s+/g, ' ');
 
-/** The text with its spans in [brackets], then a line for each span, which a text's own brackets do not get. */
-export function renderPost(text: string, spans: readonly Span[], colour: boolean): string {
+/** The text with its spans in [brackets], a line for each span, which a text's own brackets do not get, and any verdict. */
+export function renderPost(text: string, spans: readonly Span[], colour: boolean, judged?: Verdict): string {
   const { bold, dim, red } = picocolors.createColors(colour);
   const marked = toSegments(text, spans).map((segment) => {
     // The bar keeps a text's later lines from passing for other posts, or for our own lines.
@@ -19,9 +20,9 @@ export function renderPost(text: string, spans: readonly Span[], colour: boolean
   const details = spans.map((span) =>
     oneLine(`${span.start}-${span.end} "${text.slice(span.start, span.end)}" ${describeFinding(span)}`).trimEnd(),
   );
-  return [marked.join(''), ...(spans.length > 0 ? details : ['no spans']).map((line) => dim(`  ${line}`)), ''].join(
-    '\n',
-  );
+  const lines = (spans.length > 0 ? details : ['no spans']).map((line) => dim(`  ${line}`));
+  if (judged) lines.push((judged.flagged ? red : dim)(`  ${describeVerdict(judged)}`));
+  return [marked.join(''), ...lines, ''].join('\n');
 }
 
 /** The first column is set left, and the others right. */

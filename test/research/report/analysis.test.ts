@@ -17,11 +17,19 @@ const spans = fc.array(span, { maxLength: 4 });
 const at = (start, end, score?) => ({ start, end, score });
 
 test('each character gets the outcome that its spans give it, in the fewest runs', () => {
+  const withLabel = fc.tuple(span, fc.constantFrom(undefined, 'a', 'b', 'c'));
+  const labelled = fc.array(
+    withLabel.map(([range, label]) => ({ ...range, label })),
+    { maxLength: 4 },
+  );
   fc.assert(
-    fc.property(spans, spans, (gold, predicted) => {
+    fc.property(labelled, labelled, (gold, predicted) => {
       const runs = compareSpans(8, gold, predicted);
       const covers = (list, i) => list.some(({ start, end }) => i >= start && i < end);
       const expected = Array.from({ length: 8 }, (_, i) => {
+        const count = (list, name) => list.filter((one) => one.label === name && covers([one], i)).length;
+        const surplus = ['a', 'b', 'c'].map((name) => count(gold, name) - count(predicted, name));
+        if (Math.max(...surplus) > 0 && Math.min(...surplus) < 0) return 'mislabelled';
         if (covers(gold, i)) return covers(predicted, i) ? 'found' : 'missed';
         return covers(predicted, i) ? 'wrong' : 'plain';
       });

@@ -1,15 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { pairedBootstrap } from '../../../src/metrics/index.js';
 import { renderReport } from '../../../src/research/report/page.js';
 import { scoreSystem } from '../../../src/research/report/systems.js';
 import { curveFromScores } from '../../../src/research/report/threshold.js';
 import { scratchFolder } from '../../support/environment.js';
-import { expectFitsPhone, PHONE, pageOpener } from './pages.js';
-
-const open = pageOpener();
+import { expectFitsPhone, inEachBrowser, PHONE } from './pages.js';
 
 function writeReport(gold, predictions, name = 'gold.csv') {
   const systems = predictions.map((predicted) => ({
@@ -34,58 +32,103 @@ const gold = [
 ];
 const first = [[at(4, 8, 'insult')], [at(7, 11, 'insult'), at(13, 18, 'insult')], [], [at(4, 8, 'threat')]];
 
-test('posts come worst first, marked against the gold, and can be searched and filtered', async (context) => {
-  const { page } = await open(context, writeReport(gold, [first]));
-  expect(await rows(page)).toEqual(['#2', '#1', '#3', '#0']);
-  const marks = await page
-    .locator('#list li:nth-child(2) mark')
-    .evaluateAll((all) => all.map((mark) => `${mark.title}: ${mark.textContent}`));
-  expect(marks).toEqual(['missed: big ', 'found: Fool', 'wrongly flagged: silly']);
+inEachBrowser((test) => {
+  test('posts come worst first, marked against the gold, and can be searched and filtered', async (open) => {
+    const { page } = await open(writeReport(gold, [first]));
+    expect(await rows(page)).toEqual(['#2', '#1', '#3', '#0']);
+    expect(await page.locator('#threshold').textContent()).toMatch(/Best on this data.*picked on these very posts/s);
+    const marks = await page
+      .locator('#list li:nth-child(2) mark')
+      .evaluateAll((all) => all.map((mark) => `${mark.title}: ${mark.textContent}`));
+    expect(marks).toEqual(['missed: big ', 'found: Fool', 'wrongly flagged: silly']);
 
-  for (const [query, found] of Object.entries({ ' FOOL': ['#1', '#0'], threat: ['#3'], '#2': ['#2'], '(': [] })) {
-    await page.getByLabel('Search').fill(query);
-    expect(await rows(page)).toEqual(found);
-  }
-  await page.getByRole('button', { name: 'silly' }).press('Enter');
-  expect(await rows(page)).toEqual(['#1']);
-  await page.getByLabel('Show').selectOption('With any error');
-  expect(await rows(page)).toEqual(['#2', '#1', '#3']);
-  await page.getByLabel('Show').selectOption('With missed text');
-  expect(await rows(page)).toEqual(['#2', '#1']);
-});
+    for (const [query, found] of Object.entries({ ' FOOL': ['#1', '#0'], insult: [], '#2': ['#2'], '(': [] })) {
+      await page.getByLabel('Search').fill(query);
+      expect(await rows(page)).toEqual(found);
+    }
+    await page.getByRole('button', { name: 'silly' }).press('Enter');
+    expect(await rows(page)).toEqual(['#1']);
+    await page.getByLabel('Show').selectOption('With any error');
+    expect(await rows(page)).toEqual(['#2', '#1', '#3']);
+    await page.getByLabel('Show').selectOption('With missed text');
+    expect(await rows(page)).toEqual(['#2', '#1']);
+  });
 
-test('two systems are compared post by post, and fit a phone', async (context) => {
-  const second = [[], first[1], gold[2].spans, first[3]];
-  const { page } = await open(context, writeReport(gold, [first, second], 'long'.repeat(30)), PHONE);
-  expect(await page.locator('#scores').textContent()).toContain('Neither is clearly ahead');
-  await page.getByLabel('Show').selectOption('Where A and B differ');
-  await page.getByLabel('Order').selectOption('A furthest ahead');
-  expect(await rows(page)).toEqual(['#0', '#2']);
-  expect(await page.locator('#list li:first-child .f1').allTextContents()).toEqual(['A F1 1.0000', 'B F1 0.0000']);
-  await expectFitsPhone(page);
-});
+  test('two systems are compared post by post, and fit a phone', async (open) => {
+    const second = [[], first[1], gold[2].spans, first[3]];
+    const { page } = await open(writeReport(gold, [first, second], 'long'.repeat(30)), PHONE);
+    expect(await page.locator('#scores').textContent()).toContain('Neither is clearly ahead');
+    await page.getByLabel('Show').selectOption('Where A and B differ');
+    await page.getByLabel('Order').selectOption('A furthest ahead');
+    expect(await rows(page)).toEqual(['#0', '#2']);
+    expect(await page.locator('#list li:first-child .f1').allTextContents()).toEqual(['A F1 1.0000', 'B F1 0.0000']);
+    await expectFitsPhone(page);
+  });
 
-test('markup stays text, wherever it stands, and the page loads nothing', async (context) => {
-  const markup = '</script></title><!--"><img src=x.png><script>document.title=1</script>&amp;';
-  const post = { text: `${markup}\u202e`, spans: [at(0, markup.length, markup)], place: markup };
-  const url = writeReport([{ ...post, tokens: [{ text: markup, start: 0, end: markup.length }] }], [[[]]], markup);
-  const { page, requests } = await open(context, url);
-  expect(await page.title()).toBe(`toxspan report: ${markup}`);
-  expect(await page.locator('.text').textContent()).toBe(`${markup}\\u202e`);
-  expect(await page.locator('.word').textContent()).toBe(markup);
-  expect(await page.locator('img').count()).toBe(0);
-  expect(requests).toEqual([url]);
-});
+  test('markup stays text, wherever it stands, and the page loads nothing', async (open) => {
+    const markup = '</script></title><!--"><img src=x.png><script>document.title=1</script>&amp;';
+    const post = { text: `${markup}\u202e`, spans: [at(0, markup.length, markup)], place: markup };
+    const url = writeReport([{ ...post, tokens: [{ text: markup, start: 0, end: markup.length }] }], [[[]]], markup);
+    const { page, requests } = await open(url);
+    expect(await page.title()).toBe(`toxspan report: ${markup}`);
+    expect(await page.locator('.text').textContent()).toBe(`${markup}\\u202e`);
+    expect(await page.locator('.word').textContent()).toBe(markup);
+    expect(await page.locator('img').count()).toBe(0);
+    expect(requests.filter((request) => request !== url)).toEqual([]);
+  });
 
-test('of many posts only a page is laid out, and a long one when it is opened', async (context) => {
-  const many = Array.from({ length: 20_000 }, (_, row) => ({ text: `post ${row}.`, spans: [] }));
-  many[19_999].text += ' and so on'.repeat(1000);
-  const { page } = await open(context, writeReport(many, [many.map(() => [])]));
-  await page.getByRole('button', { name: 'Next' }).press('Enter');
-  expect(await page.locator(':focus').textContent()).toBe('26–50 of 20,000 posts');
-  expect(await rows(page)).toEqual(Array.from({ length: 25 }, (_, row) => `#${25 + row}`));
-  await page.getByLabel('Search').fill('post 19999.');
-  expect(await page.locator('.text').count()).toBe(0);
-  await page.getByText('A long post').click();
-  expect(await page.locator('.text').textContent()).toBe(many[19_999].text);
+  test('of many posts only a page is laid out, and a long one when it is opened', async (open) => {
+    const many = Array.from({ length: 20_000 }, (_, row) => ({ text: `post ${row}.`, spans: [] }));
+    many[19_999].text += ' and so on'.repeat(1000);
+    const { page } = await open(writeReport(many, [many.map(() => [])]));
+    await page.getByRole('button', { name: 'Next' }).press('Enter');
+    expect(await page.locator(':focus').textContent()).toBe('26–50 of 20,000 posts');
+    expect(await rows(page)).toEqual(Array.from({ length: 25 }, (_, row) => `#${25 + row}`));
+    await page.getByLabel('Search').fill('post 19999.');
+    expect(await page.locator('.text').count()).toBe(0);
+    await page.getByText('A long post').click();
+    expect(await page.locator('.text').textContent()).toBe(many[19_999].text);
+  });
+
+  test('a wrong label is an error of its own kind, and a difference between two systems', async (open) => {
+    const second = [first[0], [at(7, 11, 'threat'), first[1][1]], [], [at(4, 8, 'profanity')]];
+    const { page } = await open(writeReport(gold, [first, second]));
+    await page.getByLabel('Show').selectOption('With a wrong label');
+    expect(await rows(page)).toEqual(['#1', '#3']);
+    const looks = (all) => all.map((mark) => [mark.title, getComputedStyle(mark).backgroundColor]);
+    const [found, mislabelled] = await page.locator('#list mark', { hasText: 'Fool' }).evaluateAll(looks);
+    expect([found[0], mislabelled[0]]).toEqual(['found', 'wrong label']);
+    expect(mislabelled[1]).not.toBe(found[1]);
+    await page.getByLabel('Show').selectOption('Where A and B differ');
+    expect(await rows(page)).toEqual(['#1', '#3']);
+    await page.locator('#label').selectOption('profanity');
+    expect(await rows(page)).toEqual(['#3']);
+  });
+
+  test('the search, the filters and the page outlast a reload', async (open) => {
+    const many = Array.from({ length: 30 }, () => gold).flat();
+    const { page } = await open(writeReport(many, [many.map((_, row) => first[row % 4])]));
+    await page.getByRole('button', { name: 'silly' }).click();
+    await page.getByLabel('Search').fill('hat');
+    await page.locator('#label').selectOption('insult');
+    await page.getByLabel('Order').selectOption('As in the file');
+    await page.getByRole('button', { name: 'Next' }).click();
+    await page.getByRole('link', { name: 'Scores' }).click();
+    await page.waitForFunction(() => location.hash && history.state);
+    await page.reload();
+    const values = await page
+      .locator('.controls :is(input, select)')
+      .evaluateAll((all) => all.map(({ value }) => value));
+    expect(values).toEqual(['hat', '“silly” wrongly flagged', 'insult', 'As in the file']);
+    expect(await rows(page)).toEqual(['#101', '#105', '#109', '#113', '#117']);
+  });
+
+  test('right-to-left text fits a phone', async (open) => {
+    const texts = ['שלום לכולם '.repeat(20), `مرحبا${' '.repeat(300)}يا صديقي`, `hello\n${'م'.repeat(300)}`];
+    const posts = texts.map((text) => ({ text, spans: [at(0, text.length - 2, 'עלבון'.repeat(20))] }));
+    const { page } = await open(writeReport(posts, [posts.map(() => [at(1, 9, 'x')])]), PHONE);
+    await expectFitsPhone(page);
+    const outside = (all) => all.filter((mark) => mark.getBoundingClientRect().left < 0).length;
+    expect(await page.locator('#list mark').evaluateAll(outside)).toBe(0);
+  });
 });

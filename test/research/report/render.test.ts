@@ -40,17 +40,49 @@ test('a post reads the same with and without colour', () => {
   expect(renderPost('[fine]', [], false)).toBe('[fine]\n  no spans\n');
 });
 
-test('markup in a text or label stays text on the page', async () => {
-  const posts = [{ text: '<script>&fool', spans: [{ start: 8, end: 13, label: '"><b>' }] }];
-  const page = (await collect(renderPage(posts))).join('');
-  expect(page).toContain('&lt;script&gt;<mark title="&quot;&gt;&lt;b&gt;">&amp;fool</mark>');
-  expect(page).toMatch(/^<!doctype html>.*<\/html>\n$/s);
+const judged = (flagged, toxicity, identityAttack) => ({
+  flagged,
+  attributes: { toxicity, severeToxicity: toxicity, insult: 0.1, identityAttack },
 });
 
-test('posts keep their numbers when rows are left out', async () => {
-  const posts = [0, 2, 3].map((index) => ({ text: 'a', spans: [], index }));
-  const page = (await collect(renderPage(posts))).join('');
-  expect(page.match(/<li[^>]*>/g)).toEqual(['<li dir="auto">', '<li value="2" dir="auto">', '<li dir="auto">']);
+test('a terminal shows a flag that has no span, with its strongest specific attribute', () => {
+  expect(renderPost('Hm.', [], false, judged(true, 0.9, 0.7))).toBe(
+    'Hm.\n  no spans\n  flagged: toxicity 0.90, identity attack 0.70\n',
+  );
+  expect(renderPost('Hm.', [], false, judged(false, 0.2, 0))).toBe('Hm.\n  no spans\n  not flagged\n');
+});
+
+const outline = async (...given) =>
+  (await collect(renderPage(...given)))
+    .join('')
+    .split('<body>')[1]
+    .match(/(?<=<h2>)[^<]*(?= <)|#\d+|(?<=<b>)[^<]*/g);
+
+test('a page counts and ranks by verdicts, where rows have them', async () => {
+  const spans = [{ start: 0, end: 1, score: 0.99 }];
+  const rows = [
+    { text: 'a', spans: [], verdict: judged(false, 0.7, 0) },
+    { text: 'a', spans, verdict: judged(true, 0.6, 0) },
+    { text: 'a', spans: [], verdict: judged(true, 0.5, 0.8), index: 5 },
+  ];
+  expect(await outline(rows)).toEqual([
+    '2 of 3 rows flagged',
+    ...['#5', 'flagged: identity attack 0.80, toxicity 0.50'],
+    ...['#1', 'flagged: toxicity 0.60, insult 0.10'],
+    ...['#0', 'not flagged'],
+  ]);
+  expect(await outline([])).toEqual(['0 of 0 rows flagged']);
+});
+
+test.each([
+  { rows: 2, characters: 1e9 },
+  { rows: 99, characters: 1500 },
+])('a page is sorted in parts past %j', async (part) => {
+  const rows = [[], [{ start: 0, end: 1 }], []].map((spans) => ({ text: 'a'.repeat(1000), spans }));
+  expect(await outline(rows, part)).toEqual([
+    ...['1 of 2 rows flagged, from #0 to #1', '#1', 'flagged', '#0'],
+    ...['0 of 1 row flagged, from #2 to #2', '#2'],
+  ]);
 });
 
 test('scores have a table of labels only when the gold has labels', () => {

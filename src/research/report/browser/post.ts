@@ -2,7 +2,7 @@
 
 import { describeFinding } from '../../../spans/segments.js';
 import type { Span } from '../../../spans/types.js';
-import { compareSpans } from '../compare.js';
+import { compareSpans, OUTCOME_NAMES } from '../compare.js';
 import { counted, fixed, LETTERS } from '../format.js';
 import { neutralise } from '../neutralise.js';
 import type { PagePost } from '../types.js';
@@ -13,8 +13,6 @@ const LONG_POST = 5000;
 
 /** The list of spans shortens a longer one, which stands whole in the text above it. */
 const LONG_SPAN = 60;
-
-const TITLES = { found: 'found', missed: 'missed', wrong: 'wrongly flagged' };
 
 function spanList(name: string, text: string, spans: readonly Span[]): HTMLElement[] {
   const items = spans.map((span) => {
@@ -33,7 +31,9 @@ function columns({ text, gold, systems }: PagePost): HTMLElement {
   const sides = systems.map(({ spans, f1 }, index) => {
     const pieces = compareSpans(text.length, gold, spans).map(({ start, end, outcome }) => {
       const piece = neutralise(text.slice(start, end));
-      return outcome === 'plain' ? piece : element('mark', { className: outcome, title: TITLES[outcome] }, [piece]);
+      return outcome === 'plain'
+        ? piece
+        : element('mark', { className: outcome, title: OUTCOME_NAMES[outcome] }, [piece]);
     });
     const letter = systems.length > 1 ? [element('b', { className: 'letter' }, [LETTERS[index]]), ' '] : [];
     return element('div', {}, [
