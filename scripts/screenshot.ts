@@ -10,7 +10,9 @@ try {
   const page = await browser.newPage({ viewport: { width: 1000, height: 600 }, deviceScaleFactor: 1.5 });
   await page.goto(url);
   await page.locator('#span-rows tr').first().waitFor();
-  await page.screenshot({ path: fileURLToPath(new URL('../docs/playground.png', import.meta.url)), fullPage: true });
+  // A window as tall as the page has no scrollbar.
+  await page.setViewportSize({ width: 1000, height: await page.evaluate(() => document.documentElement.scrollHeight) });
+  await page.screenshot({ path: fileURLToPath(new URL('../docs/playground.png', import.meta.url)) });
 } finally {
   await browser.close();
   server.close();
