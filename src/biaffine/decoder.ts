@@ -51,7 +51,11 @@ export class BiaffineSpanDecoder {
       'a list of strings',
     );
     check('nested', typeof nested === 'boolean', 'true or false');
-    check('maxWidth', maxWidth >= 1 && Math.floor(maxWidth) === maxWidth, 'a whole number from 1 up');
+    check(
+      'maxWidth',
+      typeof maxWidth === 'number' && maxWidth >= 1 && Math.floor(maxWidth) === maxWidth,
+      'a whole number from 1 up',
+    );
     check(
       'threshold',
       threshold === undefined || (typeof threshold === 'number' && threshold >= 0 && threshold <= 1),

@@ -1,5 +1,5 @@
-// Option checks for the primitives, which stay free of a schema library so that they bundle small.
-import { OptionError, quote } from './errors.js';
+// Checks of options and arguments for the primitives, which use no schema library so that they bundle small.
+import { OptionError, quote, ToxspanError } from './errors.js';
 
 /** Returns `value` if it is one of `choices`. `what` reads like `spansToTags: align`. */
 export function oneOf<const T extends string>(what: string, value: unknown, choices: readonly T[]): T {
@@ -17,4 +17,14 @@ export function knownKeys<T extends object>(caller: string, options: T, keys: re
       throw new OptionError(`${caller}: unknown option ${quote(key)}; the options are ${keys.join(', ')}`);
     }
   }
+}
+
+/** `what` reads like `tagsToSpans: tags`. */
+export function checkList(what: string, value: unknown): void {
+  if (!Array.isArray(value)) throw new ToxspanError(`${what} must be an array, but is ${quote(value)}`);
+}
+
+/** For the name of a file or folder. `what` reads like `loadModel: the folder`. */
+export function checkPath(what: string, value: unknown): void {
+  if (typeof value !== 'string') throw new OptionError(`${what} must be a path, as a string, but is ${quote(value)}`);
 }

@@ -12,8 +12,13 @@ export class OptionError extends ToxspanError {
 
 /** A value as it should stand in a message: quoted, on one line, and short. */
 export function quote(value: unknown): string {
-  if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === 'string') return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  try {
+    return String(value);
+  } catch {
+    // It has no `toString`, holds a symbol, or is nested too deep.
+    return 'an object';
+  }
 }
 
 /** Runs `work`, and puts `place` (a file and line, say) before the message of any ToxspanError from it. */

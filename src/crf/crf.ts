@@ -103,7 +103,10 @@ export class Crf {
   /** The `n` best paths, best first, or all that are possible if there are fewer. Each path adds O(length × tags). */
   nBest(emissions: ScoresInput, n: number): ScoredPath[] {
     const sequence = this.#sequence('Crf.nBest', emissions);
-    const count = n > MAX_BEST_PATHS && this.tags.length ** sequence.length <= MAX_BEST_PATHS ? MAX_BEST_PATHS : n;
+    const count =
+      typeof n === 'number' && n > MAX_BEST_PATHS && this.tags.length ** sequence.length <= MAX_BEST_PATHS
+        ? MAX_BEST_PATHS
+        : n;
     checkPathCount('Crf.nBest: n', count, MAX_BEST_PATHS, sequence.length);
     return bestPaths(this.#chain, sequence, count);
   }

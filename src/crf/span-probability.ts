@@ -1,4 +1,5 @@
 // The probability that a path holds exactly a given span.
+import { checkList } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import type { TokenSpan } from '../spans/types.js';
 import { continues, leavesOpen, parseTag } from '../tagging/schemes.js';
@@ -37,14 +38,18 @@ export function spanProbabilities(
   const marginals = lattice.marginals();
   let mass = new Float64Array(size);
   let earlier = new Float64Array(size);
-  return spans.map(({ startToken, endToken, label }) => {
+  checkList(`${caller}: spans`, spans);
+  return spans.map((span) => {
+    const { startToken, endToken, label } = span ?? {};
     if (
       !(Number.isInteger(startToken) && Number.isInteger(endToken)) ||
       startToken < 0 ||
       endToken <= startToken ||
       endToken > length
     ) {
-      throw new ToxspanError(`${caller}: [${startToken}, ${endToken}) is not a span of the ${length} tokens`);
+      throw new ToxspanError(
+        `${caller}: [${quote(startToken)}, ${quote(endToken)}) is not a span of the ${length} tokens`,
+      );
     }
     const inside = tagsOf.get(label);
     if (!inside) throw new ToxspanError(`${caller}: this CRF has no tag for the label ${quote(label)}`);

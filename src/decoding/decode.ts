@@ -33,7 +33,7 @@ export function parseDecoding(caller: string, options: unknown): DecodingOptions
   return decoding;
 }
 
-function checkWords(caller: string, words: readonly ScoredSpan[]): void {
+export function checkWords(caller: string, words: readonly ScoredSpan[]): void {
   solidTokens(caller, words);
   const odd = words.find(({ score }) => !(typeof score === 'number' && score >= 0 && score <= 1));
   if (odd) {

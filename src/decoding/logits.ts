@@ -1,6 +1,6 @@
 // From a token classifier's logits to spans in the original text.
-import { knownKeys, oneOf } from '../common/choices.js';
-import { OptionError, ToxspanError } from '../common/errors.js';
+import { checkList, knownKeys, oneOf } from '../common/choices.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { Crf } from '../crf/index.js';
 import { type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
@@ -44,7 +44,8 @@ export function tagDecoder(caller: string, { labels, scheme: given, strict = fal
   if (typeof labels !== 'object' || names.length === 0 || !names.every((name) => typeof name === 'string')) {
     throw new OptionError(`${caller}: labels must give a name for each index from 0 on`);
   }
-  oneOf(`${caller}: strict`, String(strict), ['true', 'false']);
+  if (typeof strict !== 'boolean')
+    throw new OptionError(`${caller}: strict must be true or false, but is ${quote(strict)}`);
   if (given !== undefined) oneOf(`${caller}: scheme`, given, SCHEMES);
   const { tags, scheme } = readLabels(caller, names, given);
   // Without a tag for one-word spans, as in BIOE, a model marks them by B alone.
@@ -115,6 +116,7 @@ export function logitsToSpans(
   knownKeys('logitsToSpans', options, ['labels', 'scheme', 'strict', 'pooling', 'words']);
   const pooling = oneOf('logitsToSpans: pooling', options.pooling ?? 'first', POOLINGS);
   const { width, decode } = tagDecoder('logitsToSpans', options);
+  checkList('logitsToSpans: subwords', subwords);
   const { data, shape } = readScores(
     'logitsToSpans: logits',
     logits,

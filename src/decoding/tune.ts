@@ -1,11 +1,11 @@
 // Chooses how to decode, on development data.
 
-import { knownKeys, oneOf } from '../common/choices.js';
+import { checkList, knownKeys, oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import { mean } from '../common/mean.js';
 import { mapPosts, scorePost } from '../metrics/spans.js';
 import type { Example, ScoredSpan } from '../spans/types.js';
-import { type DecodingOptions, decodeProbabilities, RULES } from './decode.js';
+import { checkWords, type DecodingOptions, decodeProbabilities, RULES } from './decode.js';
 import { topScore } from './mark.js';
 
 export interface TuningOptions {
@@ -27,6 +27,9 @@ export function tuneDecoding(
 ): { decoding: DecodingOptions; f1: number } {
   knownKeys('tuneDecoding', options, ['rule', 'gate', 'alsoOn']);
   const rule = oneOf('tuneDecoding: rule', options.rule ?? 'threshold', RULES);
+  checkList('tuneDecoding: probabilities', probabilities);
+  for (const words of probabilities) checkWords('tuneDecoding', words);
+  checkList('tuneDecoding: alsoOn', options.alsoOn ?? []);
   const labellings = [dev, ...(options.alsoOn ?? [])];
   const scores = (predicted: readonly (readonly ScoredSpan[])[]): number[] => {
     const each = labellings.map((gold) => mapPosts('tuneDecoding', gold, predicted, scorePost));

@@ -35,7 +35,8 @@ export function pairedBootstrap(
     throw new OptionError(`pairedBootstrap: ${rule}, but is ${quote(value)}`);
   };
   if (!Number.isInteger(samples) || samples < 1 || samples > 1e6) refuse('samples must be from 1 to 1000000', samples);
-  if (!(confidence > 0 && confidence < 1)) refuse('confidence must be between 0 and 1', confidence);
+  if (!(typeof confidence === 'number' && confidence > 0 && confidence < 1))
+    refuse('confidence must be between 0 and 1', confidence);
   if (!Number.isInteger(seed)) refuse('seed must be a whole number', seed);
 
   const [firstScores, secondScores] = [first, second].map((system) =>

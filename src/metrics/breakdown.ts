@@ -1,7 +1,7 @@
 // The SemEval F1 on groups of spans: by length and by word list, as in the paper's Tables 7 and 8.
 
 import { knownKeys } from '../common/choices.js';
-import { OptionError } from '../common/errors.js';
+import { OptionError, quote } from '../common/errors.js';
 import { mean } from '../common/mean.js';
 import { firstIndex } from '../spans/algebra.js';
 import type { Example, Range, Span } from '../spans/types.js';
@@ -58,7 +58,7 @@ export function scoreByLength(
     !Array.isArray(from) ||
     !from.every((least, group) => Number.isInteger(least) && least > (from[group - 1] ?? 0))
   ) {
-    throw new OptionError(`scoreByLength: from must be a list of rising whole numbers from 1, but is ${from}`);
+    throw new OptionError(`scoreByLength: from must be a list of rising whole numbers from 1, but is ${quote(from)}`);
   }
   return from.map((least, group) => {
     const most = (from[group + 1] ?? Infinity) - 1;

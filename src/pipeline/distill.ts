@@ -1,5 +1,6 @@
 // Labels texts with a teacher's probabilities, for a smaller model to learn from.
 import * as v from 'valibot';
+import { OptionError } from '../common/errors.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
 import { markOpenings } from '../decoding/openings.js';
@@ -33,6 +34,8 @@ export async function distill(
   options: DistillOptions = {},
 ): Promise<Example[]> {
   const { goldWeight } = parseOptions('distill', Options, options);
+  if (typeof teacher?.probabilities !== 'function')
+    throw new OptionError('distill: the teacher must be a model or an ensemble');
   const readings = await readBoth(teacher, texts);
   const rows = texts.map((input): Partial<Example> & { text: string } =>
     typeof input === 'string' ? { text: input } : input,

@@ -33,7 +33,11 @@ const Options = v.looseObject({
 export function ensemble(members: readonly Predictor[], options: EnsembleOptions = {}): Predictor {
   const { combine, weights, ...rest } = parseOptions('ensemble', Options, options);
   const decoding = parseDecoding('ensemble', rest);
-  if (!Array.isArray(members) || members.length === 0 || !members.every((member) => member?.predict)) {
+  if (
+    !Array.isArray(members) ||
+    members.length === 0 ||
+    !members.every((member) => typeof member?.predict === 'function')
+  ) {
     throw new OptionError('ensemble takes an array of one or more models');
   }
   if (weights && (weights.length !== members.length || !weights.some(Boolean))) {

@@ -1,4 +1,5 @@
 // Set operations on spans. Each returns new spans in text order, without empty ones.
+import { checkText } from '../common/limits.js';
 import { checkSpans } from './check.js';
 import type { Range, Span } from './types.js';
 
@@ -49,12 +50,13 @@ export function mergeSpans(spans: readonly Span[]): Span[] {
 
 /** What either list covers, label by label. */
 export function unionSpans(a: readonly Span[], b: readonly Span[]): Span[] {
+  for (const spans of [a, b]) checkSpans('unionSpans', spans);
   return mergeSpans([...a, ...b]);
 }
 
 /** The parts of `a` that `b` covers too, whatever its labels. They keep the labels and scores of `a`. */
 export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
-  checkSpans('intersectSpans', [...a, ...b]);
+  for (const spans of [a, b]) checkSpans('intersectSpans', spans);
   const cover = mergeSpans(b.map(({ start, end }) => ({ start, end })));
   const shared: Span[] = [];
   for (const span of mergeSpans(a)) {
@@ -69,6 +71,7 @@ export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
 
 /** Takes white space off both ends of each span. */
 export function trimSpans(text: string, spans: readonly Span[]): Span[] {
+  checkText('trimSpans', text);
   checkSpans('trimSpans', spans, text);
   return spans
     .flatMap((span) => {

@@ -75,8 +75,8 @@ export function spansToTokenSpans(
 
 /** The text from each span's first token to its last, gaps included. Tokens without characters add nothing. */
 export function tokenSpansToSpans(tokens: readonly Range[], tokenSpans: readonly TokenSpan[]): Span[] {
-  checkTokenSpans('tokenSpansToSpans', tokenSpans, tokens.length);
   const solid = solidTokens('tokenSpansToSpans', tokens);
+  checkTokenSpans('tokenSpansToSpans', tokenSpans, tokens.length);
   const spans: Span[] = [];
   for (const { startToken, endToken, ...rest } of tokenSpans) {
     const from = firstIndex(solid.length, (i) => solid[i] >= startToken);

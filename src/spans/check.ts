@@ -1,6 +1,7 @@
 // Validates spans at the library's edges.
+import { checkList } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
-import type { Range, Span, TokenSpan } from './types.js';
+import type { Span, TokenSpan } from './types.js';
 
 /** Reads like `[0, 5) "insult"`. */
 export function describeSpan({ start, end, label }: Span): string {
@@ -11,19 +12,27 @@ function isRange(start: number, end: number): boolean {
   return Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end;
 }
 
+const isScalar = (value: unknown): boolean =>
+  value == null || typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+
 /** Whether a UTF-16 index falls between the two halves of one character. */
 function splitsCharacter(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }
 
 /** With `text`, the spans must also lie inside it, on whole characters. */
-export function checkSpans(caller: string, spans: readonly Range[], text?: string): void {
+export function checkSpans(caller: string, spans: readonly Span[], text?: string): void {
   if (!Array.isArray(spans)) throw new ToxspanError(`${caller}: spans must be an array of { start, end }`);
-  const fail = (span: Range, fault: string): never => {
+  const fail = (span: Span, fault: string): never => {
     throw new ToxspanError(`${caller}: span ${describeSpan(span ?? {})} ${fault}`);
   };
   for (const span of spans) {
     if (!isRange(span?.start, span?.end)) fail(span, 'needs whole numbers with 0 <= start <= end');
+    const { label, score } = span;
+    if (!isScalar(label)) fail(span, 'needs a string as its label');
+    if (!isScalar(score) || (typeof score === 'string' && Number.isNaN(Number(score)))) {
+      fail(span, `has the score ${quote(score)}, not a probability`);
+    }
     if (text === undefined) continue;
     if (span.end > text.length) fail(span, `lies outside the text, whose length is ${text.length}`);
     if (splitsCharacter(text, span.start) || splitsCharacter(text, span.end)) {
@@ -33,10 +42,13 @@ export function checkSpans(caller: string, spans: readonly Range[], text?: strin
 }
 
 export function checkTokenSpans(caller: string, spans: readonly TokenSpan[], length: number): void {
-  for (const { startToken, endToken } of spans) {
+  checkList(`${caller}: the token spans`, spans);
+  for (const span of spans) {
+    const { startToken, endToken, label } = span ?? {};
+    if (!isScalar(label)) throw new ToxspanError(`${caller}: a label must be a string, but is ${quote(label)}`);
     if (!isRange(startToken, endToken) || startToken === endToken || endToken > length) {
       throw new ToxspanError(
-        `${caller}: token span [${startToken}, ${endToken}) needs 0 <= startToken < endToken <= ${length}`,
+        `${caller}: token span [${quote(startToken)}, ${quote(endToken)}) needs 0 <= startToken < endToken <= ${length}`,
       );
     }
   }

@@ -41,6 +41,9 @@ export function spansFromCodePoints(text: string, spans: readonly Span[]): Span[
  */
 export function offsetsToSpans(text: string, codePointOffsets: Iterable<number>): Span[] {
   checkText('offsetsToSpans', text);
+  if (typeof codePointOffsets?.[Symbol.iterator] !== 'function') {
+    throw new ToxspanError(`offsetsToSpans: the offsets must be a list of numbers, but are ${quote(codePointOffsets)}`);
+  }
   const length = text.length - wideCharacters(text).length;
   const offsets = Float64Array.from(codePointOffsets, (offset) => {
     if (Number.isInteger(offset) && offset >= 0 && offset < length) return offset;

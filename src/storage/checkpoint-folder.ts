@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFolderAtomic } from '../common/atomic.js';
-import { knownKeys } from '../common/choices.js';
+import { checkPath, knownKeys } from '../common/choices.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import type { CheckpointStore } from '../pipeline/training/checkpoint.js';
 
 const OURS = /^checkpoint-(\d+)$/;
@@ -19,9 +20,14 @@ export async function latestCheckpoint(folder: string): Promise<number> {
 
 /** Each checkpoint appears whole, as `checkpoint-N` in the folder, and only then are earlier ones removed. */
 export function checkpointFolder(folder: string, options: { interval?: number } = {}): CheckpointStore {
+  checkPath('checkpointFolder: the folder', folder);
   knownKeys('checkpointFolder', options, ['interval']);
+  const { interval } = options;
+  if (interval !== undefined && !(typeof interval === 'number' && interval >= 0)) {
+    throw new OptionError(`checkpointFolder: interval must be 0 or more seconds, but is ${quote(interval)}`);
+  }
   return {
-    interval: options.interval,
+    interval,
     async read() {
       const latest = await latestCheckpoint(folder);
       if (latest === 0) return undefined;
@@ -30,6 +36,9 @@ export function checkpointFolder(folder: string, options: { interval?: number } 
       return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await readFile(join(path, name))])));
     },
     async write(files) {
+      if (!files || !Object.values(files).every(ArrayBuffer.isView)) {
+        throw new ToxspanError('checkpointFolder: write takes the files of a checkpoint, each a Uint8Array by name');
+      }
       const earlier = await entries(folder);
       await writeFolderAtomic(join(folder, `checkpoint-${(await latestCheckpoint(folder)) + 1}`), files);
       for (const name of earlier) await rm(join(folder, name), { recursive: true });

@@ -1,5 +1,5 @@
 // From tags to spans.
-import { knownKeys, oneOf } from '../common/choices.js';
+import { checkList, knownKeys, oneOf } from '../common/choices.js';
 import { locate, quote, ToxspanError } from '../common/errors.js';
 import { absorb } from '../spans/algebra.js';
 import { tokenSpansToSpans } from '../spans/align.js';
@@ -72,6 +72,7 @@ function readTags(caller: string, tags: readonly string[], options: ReadTagsOpti
   knownKeys(caller, options, ['scheme', 'onInvalid']);
   const scheme = oneOf(`${caller}: scheme`, options.scheme, SCHEMES);
   const onInvalid = oneOf(`${caller}: onInvalid`, options.onInvalid ?? 'repair', INVALID_RULES);
+  checkList(`${caller}: tags`, tags);
   const parsed = tags.map((tag, position) =>
     tag === 'O' ? parseTag(tag) : locate(`${caller}: position ${position}`, () => parseTag(tag)),
   );
@@ -101,6 +102,8 @@ export function flatSpans(tokens: readonly Range[], tokenSpans: readonly TokenSp
  * @example tagsToSpans(tokenize('a big fool'), ['O', 'B', 'I'], { scheme: 'BIO' }) // [{ start: 2, end: 10 }]
  */
 export function tagsToSpans(tokens: readonly Range[], tags: readonly string[], options: ReadTagsOptions): Span[] {
+  checkList('tagsToSpans: tokens', tokens);
+  checkList('tagsToSpans: tags', tags);
   if (tags.length !== tokens.length) {
     throw new ToxspanError(`tagsToSpans: there are ${tokens.length} tokens, but ${tags.length} tags`);
   }

@@ -1,6 +1,7 @@
 // From spans to tags.
 import { knownKeys, oneOf } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
+import { MAX_TEXT_LENGTH } from '../common/limits.js';
 import { type Alignment, aligner } from '../spans/align.js';
 import { checkSpans, checkTokenSpans, describeSpan } from '../spans/check.js';
 import type { Span, Token, TokenSpan } from '../spans/types.js';
@@ -35,6 +36,11 @@ function writeTags(
 /** The tags of `length` tokens. */
 export function tokenSpansToTags(length: number, spans: readonly TokenSpan[], options: { scheme: Scheme }): string[] {
   knownKeys('tokenSpansToTags', options, ['scheme']);
+  if (!Number.isInteger(length) || length < 0 || length > MAX_TEXT_LENGTH) {
+    throw new ToxspanError(
+      `tokenSpansToTags: length must be a whole number from 0 to ${MAX_TEXT_LENGTH}, but is ${quote(length)}`,
+    );
+  }
   checkTokenSpans('tokenSpansToTags', spans, length);
   const name = (i: number): string =>
     describeSpan({ start: spans[i].startToken, end: spans[i].endToken, label: spans[i].label });

@@ -1,6 +1,6 @@
 // The tag schemes: their tags, and which tag may follow which.
 import { oneOf } from '../common/choices.js';
-import { quote, ToxspanError } from '../common/errors.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 
 export const SCHEMES = ['IO', 'BIO', 'IOB1', 'IOE', 'BIOES', 'BILOU'] as const;
 
@@ -60,6 +60,9 @@ export function prefixAt(scheme: Scheme, position: number, width: number, adjoin
  */
 export function schemeTags(scheme: Scheme, labels: readonly string[] = []): string[] {
   const prefixes = [...new Set(SHAPES[oneOf('schemeTags: scheme', scheme, SCHEMES)])];
+  if (!Array.isArray(labels) || labels.some((label) => typeof label !== 'string')) {
+    throw new OptionError(`schemeTags: labels must be a list of strings, but is ${quote(labels)}`);
+  }
   const names = labels.length > 0 ? [...new Set(labels)] : [undefined];
   return ['O', ...names.flatMap((label) => prefixes.map((prefix) => formatTag(prefix, label)))];
 }
