@@ -7,8 +7,9 @@ export interface Line {
 
 /** Where a file keeps its tokens and tags, as its first lines show. */
 export interface Layout {
-  /** The columns before it number the tokens. */
   tokenAt: number;
+  /** Whether each line starts with a number, so that one which starts with `#` is a comment. */
+  numbered: boolean;
   /** The columns after the token that hold tags. */
   tagColumns: number[];
   /** Whether `-` or `_` stands in place of `O`. */
@@ -80,25 +81,25 @@ export function findLayout(lines: readonly Line[], chosenTokenAt?: number): Layo
     columns[at].some(isLabelledTag) &&
     !columns[at].includes('O') &&
     share(at, (cell) => isTag(cell) || isBlank(cell)) > 0.5;
+  const holdsNumbers = (at: number): boolean => at < width && share(at, (cell) => /^\d+([-.]\d+)?$/.test(cell)) > 0.8;
   // The word "I" looks like a tag, so only tags all the way down show that a column of numbers is the text.
-  const numbersTokens = (at: number): boolean =>
-    at + 2 < width && share(at, (cell) => /^\d+([-.]\d+)?$/.test(cell)) > 0.8 && share(at + 1, isTag) <= 0.8;
+  const numbersTokens = (at: number): boolean => at + 2 < width && holdsNumbers(at) && share(at + 1, isTag) <= 0.8;
   let tokenAt = chosenTokenAt ?? 0;
   while (chosenTokenAt === undefined && numbersTokens(tokenAt)) tokenAt++;
   const after = [...columns.keys()].slice(tokenAt + 1, width);
   const blankIsOutside =
     after.some(holdsTagsAndBlanks) && !after.some((at) => holdsTags(at) && columns[at].includes('O'));
   const tagColumns = after.filter((at) => holdsTags(at) || (blankIsOutside && holdsTagsAndBlanks(at)));
-  return { tokenAt, tagColumns, blankIsOutside, width };
+  return { tokenAt, numbered: tokenAt > 0 && holdsNumbers(0), tagColumns, blankIsOutside, width };
 }
 
 /** A line that starts with `#` is a token, as `#tbt O` and `# O` are, only where it fits among the sentence's others. */
 export function withoutComments<T extends Line>(
   lines: T[],
-  { tokenAt, tagColumns, blankIsOutside, width }: Layout,
+  { numbered, tagColumns, blankIsOutside, width }: Layout,
 ): T[] {
   const isSure = ({ text }: Line): boolean => text[0] !== '#';
-  if (tokenAt > 0) return lines.filter(isSure);
+  if (numbered) return lines.filter(isSure);
   const [first, last] = [lines.findIndex(isSure), lines.findLastIndex(isSure)];
   return lines.filter((line, index) => {
     if (isSure(line)) return true;
@@ -109,6 +110,6 @@ export function withoutComments<T extends Line>(
     const untagged = tagColumns.length === 0 && fits && !cells[0].includes(' ');
     if (text[1] === ' ') return untagged || (fits && tagged);
     // Amid tokens, one with a bad tag must be refused and not dropped.
-    return untagged || tagged || (first < index && index < last);
+    return untagged || tagged || (first < index && index < last && (cells[0] !== '#' || (fits && !tag.includes(' '))));
   });
 }

@@ -25,6 +25,7 @@ describe('reading CoNLL', () => {
       underscores: clean.replaceAll('-', '_'),
       'comments with tabs': `# checked\tby two\n#id\t7\n${clean.replace('\n\n', '\n\n# plan\tA\tor\tB\n')}`,
       'comments that end like a tag': `# this is plan B\n${clean.replaceAll('\t', ' ')}# the end\n`,
+      'comments amid tokens': clean.replace('York', '#\tchecked twice\n# by\tus\nYork'),
       'many comments': '# a note\n'.repeat(30) + clean,
       'numbered tokens': numbered,
       'numbered sentences': numbered.replace(/^\d/gm, '7\t$&'),
@@ -65,6 +66,12 @@ describe('reading CoNLL', () => {
     ['a\tB-NP\tO\t-\nb\tO\tB-X\t-', 'columns 2,3 hold tags'],
   ])('warns of its guess at %j', async (content, doubt) => {
     expect(await warnings((options) => read('a.conll', content, options))).toEqual([expect.stringContaining(doubt)]);
+  });
+
+  test('keeps a # in the first column when another column is the text', async () => {
+    expect(await read('a.conll', 'Tags\ttag\tO\n#\thash\tO\n', { textColumn: '2' })).toMatchObject([
+      { text: 'tag hash' },
+    ]);
   });
 
   test('gives tokens, and a layer for each column of tags', async () => {
