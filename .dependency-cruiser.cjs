@@ -34,16 +34,20 @@ module.exports = {
     ...FOLDERS.map((folder, index) => ({
       name: `imports-of-${folder}`,
       severity: 'error',
-      from: { path: `^src/${folder}/`, pathNot: '^src/(steps/heads/biaffine|storage/steps)\\.ts' },
+      from: { path: `^src/${folder}/` },
       to: { path: '^src/', pathNot: `^src/(${FOLDERS.slice(0, index + 1).join('|')})/` },
     })),
     reaching(
       'no-node-modules-in-browsers',
-      'index|detect|subwords|tfjs',
+      'index|detect|neural|subwords|tfjs',
       `^(node:)?(${require('node:module').builtinModules.join('|')})$`,
     ),
-    reaching('no-optional-peers-in-the-core', 'index|detect|subwords', '@tensorflow|onnxruntime|@huggingface/hub'),
-    reaching('no-weights-outside-detect', 'index|subwords|tfjs|node', '^src/detector/model.generated'),
+    reaching(
+      'no-optional-peers-in-the-core',
+      'index|detect|neural|subwords',
+      '@tensorflow|onnxruntime|@huggingface/hub',
+    ),
+    reaching('no-weights-outside-detect', 'index|neural|subwords|tfjs|node', '^src/detector/model.generated'),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

@@ -3,7 +3,7 @@ import type { Plugin } from 'esbuild';
 import { defineConfig, type Options } from 'tsup';
 
 const libraries = Object.fromEntries(
-  ['index', 'detect', 'node', 'subwords', 'tfjs'].map((name) => [name, `src/${name}.ts`]),
+  ['index', 'detect', 'neural', 'node', 'subwords', 'tfjs'].map((name) => [name, `src/${name}.ts`]),
 );
 
 // Nothing imports these entries. Each puts its folder in a chunk of its own, which a user's bundler can drop whole.

@@ -2,8 +2,8 @@
 import { type BackendName, loadBackend } from '../src/backends/load.js';
 import { pipeline, softmaxHead } from '../src/index.js';
 import { seededRandom } from '../src/kernels/random.js';
+import { transformer } from '../src/neural.js';
 import type { Example } from '../src/spans/types.js';
-import { transformer } from '../src/tfjs.js';
 
 /** Each is one subword in BERT's vocabularies. */
 const WORDS = 'you are a fool and he is not so nice to the people who live in this old town'.split(' ');

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 
 const kernels = fileURLToPath(new URL('../src/kernels', import.meta.url));
 const assembly = join(kernels, 'assembly');
-const flags = '-O3 --enable simd --runtime stub --noAssert --use abort='.split(' ');
+const flags = '-O3 --enable simd --runtime stub --noAssert --disableWarning 112 --use abort='.split(' ');
 
 const hash = createHash('sha256').update(
   `${flags} ${createRequire(import.meta.url)('assemblyscript/package.json').version}`,

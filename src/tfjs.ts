@@ -1,4 +1,4 @@
-// toxspan/tfjs: the pipeline steps and the layers that run on TensorFlow.js.
+// The `toxspan/tfjs` entry point: the TensorFlow.js back end and layers, and the neural steps with tensors as their values.
 import * as tf from '@tensorflow/tfjs';
 import { BiaffineLayer } from './layers/biaffine.js';
 import { CrfLayer } from './layers/crf.js';
@@ -10,52 +10,46 @@ import {
   SequenceDropoutLayer,
   WordEmbeddingsLayer,
 } from './layers/encoders.js';
-import { biLstm } from './steps/encoders/bilstm.js';
-import { charCnn, charLstm } from './steps/encoders/characters.js';
-import { transformer } from './steps/encoders/transformer/index.js';
-import { wordEmbeddings } from './steps/encoders/word-embeddings.js';
-import { biaffineHead } from './steps/heads/biaffine.js';
-import { biaffineDecoder } from './steps/heads/biaffine-decoder.js';
+import * as neural from './neural.js';
 
 export { tfjsBackend } from './backends/tfjs.js';
 export type { BiaffineLayerOptions } from './layers/biaffine.js';
 export type { CrfLayerOptions } from './layers/crf.js';
 export type { LayerOptions } from './layers/sequence-layer.js';
-export type { BiLstmOptions } from './steps/encoders/bilstm.js';
-export type { CharCnnOptions, CharLstmOptions } from './steps/encoders/characters.js';
-export * from './steps/encoders/transformer/index.js';
-export type { WordEmbeddingsOptions } from './steps/encoders/word-embeddings.js';
-export { readWordVectors, type WordVectorOptions, type WordVectors } from './steps/encoders/word-vectors.js';
-export type { BiaffineHeadOptions } from './steps/heads/biaffine.js';
-export type { BiaffineDecoderOptions, SpanOutput } from './steps/heads/biaffine-decoder.js';
-export { crfHead, softmaxHead } from './steps/heads/tagging.js';
+export {
+  type BiaffineDecoderOptions,
+  type BiaffineHeadOptions,
+  type BiLstmOptions,
+  biaffineDecoder,
+  type CharCnnOptions,
+  type CharLstmOptions,
+  crfHead,
+  neuralSteps as tfjsSteps,
+  readWordVectors,
+  type SpanOutput,
+  softmaxHead,
+  type TransformerOptions,
+  type WordEmbeddingsOptions,
+  type WordVectorOptions,
+  type WordVectors,
+  wordEmbeddings,
+} from './neural.js';
 export {
   BiaffineLayer,
   BiLstmLayer,
-  biaffineDecoder,
-  biaffineHead,
-  biLstm,
   CharCnnLayer,
   CharLstmLayer,
   CrfLayer,
-  charCnn,
-  charLstm,
   LayerMixLayer,
   SequenceDropoutLayer,
   WordEmbeddingsLayer,
-  wordEmbeddings,
 };
 
-/** The factories of this entry point's steps, by saved name, for loading a model. */
-export const tfjsSteps = {
-  'biaffine-decoder': biaffineDecoder,
-  'biaffine-head': biaffineHead,
-  bilstm: biLstm,
-  'char-cnn': charCnn,
-  'char-lstm': charLstm,
-  transformer,
-  'word-embeddings': wordEmbeddings,
-};
+export const biaffineHead = neural.biaffineHead<tf.Tensor>;
+export const biLstm = neural.biLstm<tf.Tensor>;
+export const charCnn = neural.charCnn<tf.Tensor>;
+export const charLstm = neural.charLstm<tf.Tensor>;
+export const transformer = neural.transformer<tf.Tensor>;
 
 /** Lets `tf.loadLayersModel` read models that hold these layers. Call it once, before loading. */
 export function registerLayers(): void {

@@ -16,6 +16,7 @@ const examples = batchOf(50);
 for (const [backend, goal, threads] of [
   ['node', 1 / 2, availableParallelism()],
   ['wasm', 1 / 8, 1],
+  ['plain', 0.6, 1],
 ] as const) {
   const title = { work: `MiniLM-L6 fine-tuning step, 8 x 50, ${backend}`, peer: `PyTorch, ${threads} thread(s)`, goal };
   if (backend === 'node' && !hasPeer('@tensorflow/tfjs-node')) {
@@ -29,7 +30,7 @@ for (const [backend, goal, threads] of [
   const ready = await network.prepare(examples.map(({ text }) => ({ text, tokens: tokenize(text) })));
   const batch = ready.map((one, i) => ({
     ...one,
-    target: network.head.target(one.document, [{ spans: examples[i].spans, weight: 1 }]),
+    targets: [{ target: network.heads[0].target(one.document, [{ spans: examples[i].spans, weight: 1 }]) }],
   }));
   const logits = (network.outputs(ready) as TagScores[]).map(({ emissions }) => emissions.data);
   const optimizer = new Optimizer(

@@ -1,10 +1,10 @@
 // The interface between a pipeline and whatever does its arithmetic.
 
-/** Row-major float32 values in ordinary memory. */
-export interface Floats {
-  data: Float32Array;
-  shape: number[];
-}
+import type { FileAccess } from '../common/bytes.js';
+import type { Floats } from '../kernels/scores.js';
+import type { Node, Tape } from './tape.js';
+
+export type { FileAccess, Floats };
 
 /**
  * Runs one pass of a pipeline, and differentiates it. `Value` is the back end's own kind of array, such as a
@@ -30,11 +30,40 @@ export interface Backend<Value = unknown> {
   linear(x: Value, weight: Value, bias: Value): Value;
   /** The product, element by element, of x and constant factors of the same size. */
   scale(x: Value, factors: Float32Array): Value;
+  /**
+   * Runs a stretch of toxspan's own ops. The tape's kernels decide where its weights and values live.
+   * @internal
+   */
+  compute?(inputs: Value[], work: Work): Value;
 }
 
-export interface FileAccess {
-  /** The lines of a text file, unpacked if its name ends in `.gz`. */
-  lines(path: string): AsyncIterable<string>;
-  /** One file of a model folder, or of a model on the Hugging Face hub; undefined if the model has no such file. */
-  modelFile(nameOrFolder: string, file: string): Promise<Uint8Array | undefined>;
+/** @internal */
+export type Work = (tape: Tape, inputs: Node[]) => Node;
+
+type Compute = (this: never, inputs: never, work: Work) => unknown;
+
+const lent = new Map<string, Compute>();
+
+/**
+ * Gives toxspan's ops to every back end that `provides` this kind of value.
+ * @internal
+ */
+export function lendOps(kind: string, compute: Compute): void {
+  lent.set(kind, compute);
+}
+
+const opsOf = ({ compute, provides }: Backend): Compute | undefined =>
+  compute ?? provides.map((kind) => lent.get(kind)).find(Boolean);
+
+/** @internal */
+export function supplies(backend: Backend, need: string): boolean {
+  return need === 'ops' ? opsOf(backend) !== undefined : backend.provides.includes(need);
+}
+
+/**
+ * Runs toxspan's ops on values of the back end, for a step that `requires` ops.
+ * @internal
+ */
+export function compute<Value>(backend: Backend<Value>, inputs: Value[], work: Work): Value {
+  return opsOf(backend)?.call(backend as never, inputs as never, work) as Value;
 }

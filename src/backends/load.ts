@@ -14,7 +14,10 @@ export type BackendName = (typeof BACKEND_NAMES)[number];
 
 const TFJS = '@tensorflow/tfjs';
 
-/** Fastest first: the package that brings each, and its name inside TensorFlow.js. */
+/**
+ * Fastest first: the package that brings each, and its name inside TensorFlow.js. The last two run our
+ * steps on the plain back end's kernels, so they are as fast as it is, and they run steps on tensors too.
+ */
 const TFJS_BACKENDS = {
   'node-gpu': { peer: '@tensorflow/tfjs-node-gpu', registered: 'tensorflow' },
   node: { peer: '@tensorflow/tfjs-node', registered: 'tensorflow' },
@@ -37,7 +40,7 @@ export async function loadBackend(name: BackendName = 'auto', options: OnnxOptio
   return { ...(chosen === 'plain' ? plainBackend() : await startTfjs(chosen)), name: chosen, files: fileAccess };
 }
 
-function bestInstalled(): TfjsName | 'plain' {
+export function bestInstalled(): TfjsName | 'plain' {
   const names = Object.keys(TFJS_BACKENDS) as TfjsName[];
   return names.find((name) => hasPeer(TFJS) && hasPeer(TFJS_BACKENDS[name].peer)) ?? 'plain';
 }

@@ -1,85 +1,42 @@
-// The back end that needs no package: arrays in ordinary memory, and a tape for their gradients.
-import { matmul } from '../kernels/matmul.js';
-import type { Backend, Floats } from './backend.js';
+// The back end that needs no package: a tape on the SIMD kernels.
+import { OptionError } from '../common/errors.js';
+import type { Backend } from './backend.js';
+import { concat, linear, scale } from './ops.js';
+import { PlainKernels } from './plain-kernels.js';
+import { type Node, Tape } from './tape.js';
 
-interface PlainValue extends Floats {
-  /** Takes this value's gradient, or one share of it if the value is used twice. Absent for a constant. */
-  backward?: (gradient: Float32Array) => void;
+/** The tape of the pass under way. */
+let current: Tape | undefined;
+
+function tape(): Tape {
+  if (!current) throw new OptionError("the plain back end's values live only inside its run");
+  return current;
 }
 
-function copyColumns(rows: number, width: number, from: Strided, to: Strided): void {
-  for (let row = 0; row < rows; row++) {
-    const start = row * from.stride + from.column;
-    to.data.set(from.data.subarray(start, start + width), row * to.stride + to.column);
-  }
-}
-
-interface Strided {
-  data: Float32Array;
-  stride: number;
-  column: number;
-}
-
-function concat(values: PlainValue[]): PlainValue {
-  const rows = values[0].shape[0];
-  const columns = [0];
-  for (const { shape } of values) columns.push(columns[columns.length - 1] + shape[1]);
-  const stride = columns[values.length];
-  const data = new Float32Array(rows * stride);
-  values.forEach(({ data: part, shape: [, width] }, i) => {
-    copyColumns(rows, width, { data: part, stride: width, column: 0 }, { data, stride, column: columns[i] });
-  });
-  const backward = (gradient: Float32Array): void =>
-    values.forEach(({ backward, shape: [, width] }, i) => {
-      if (!backward) return;
-      const part = new Float32Array(rows * width);
-      copyColumns(
-        rows,
-        width,
-        { data: gradient, stride, column: columns[i] },
-        { data: part, stride: width, column: 0 },
-      );
-      backward(part);
-    });
-  return { data, shape: [rows, stride], backward };
-}
-
-function linear(x: PlainValue, weight: PlainValue, bias: PlainValue): PlainValue {
-  const rows = x.shape[0];
-  const [inputs, outputs] = weight.shape;
-  const data = matmul(x.data, weight.data, { rows, inner: inputs, columns: outputs });
-  for (let i = 0; i < data.length; i++) data[i] += bias.data[i % outputs];
-  const backward = (gradient: Float32Array): void => {
-    const sums = new Float32Array(outputs);
-    for (let i = 0; i < gradient.length; i++) sums[i % outputs] += gradient[i];
-    bias.backward?.(sums);
-    weight.backward?.(matmul(x.data, gradient, { rows: inputs, inner: rows, columns: outputs, transposeA: true }));
-    x.backward?.(matmul(gradient, weight.data, { rows, inner: outputs, columns: inputs, transposeB: true }));
-  };
-  return { data, shape: [rows, outputs], backward };
-}
-
-function scale(x: PlainValue, factors: Float32Array): PlainValue {
-  const times = (values: Float32Array): Float32Array => values.map((value, i) => value * factors[i]);
-  return { data: times(x.data), shape: x.shape, backward: (gradient) => x.backward?.(times(gradient)) };
-}
-
-/** The default back end. It runs every step that does not ask for TensorFlow.js or ONNX Runtime. */
+/** The default back end. It runs every step of toxspan's but the ONNX encoder, in any runtime. */
 export function plainBackend(): Backend {
-  const backend: Backend<PlainValue> = {
+  const backend: Backend<Node> = {
     name: 'plain',
     provides: [],
     run(forward, backward) {
-      const value = forward();
-      const result = { data: value.data.slice(), shape: value.shape };
-      const gradient = backward?.(result);
-      if (gradient) value.backward?.(gradient);
-      return result;
+      const [outer, kernels] = [current, new PlainKernels()];
+      current = new Tape(kernels, backward !== undefined);
+      try {
+        const node = forward();
+        const result = { data: node.data.slice(), shape: node.shape };
+        const gradient = backward?.(result);
+        if (gradient) current.backward(node, kernels.load(node.rows, node.width, gradient));
+        return result;
+      } finally {
+        current = outer;
+        kernels.close();
+      }
     },
-    input: ({ data, shape }, onGradient) => ({ data, shape, backward: onGradient }),
-    concat,
-    linear,
+    input: (array, onGradient) => tape().input(array, onGradient),
+    concat: (values) => concat(values),
+    linear: (x, weight, bias) => linear(x, weight, bias),
     scale,
+    compute: (inputs, work) => work(tape(), inputs),
   };
   return backend;
 }

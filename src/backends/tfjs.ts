@@ -1,7 +1,18 @@
 // Runs a pipeline's passes on TensorFlow.js.
 import * as tf from '@tensorflow/tfjs';
-import type { Backend, Floats } from './backend.js';
-import { floats, linear, scale, withGradient } from './tfjs-ops.js';
+import { type Backend, type Floats, lendOps, type Work } from './backend.js';
+import { linear } from './ops.js';
+import { computeOnTensors, withGradient } from './tfjs-bridge.js';
+import { floats } from './tfjs-kernels.js';
+
+/** Weights enter our ops without being tensors, so one more input makes TensorFlow.js ask for the ops' gradient. */
+function compute(this: Backend<tf.Tensor>, inputs: tf.Tensor[], work: Work): tf.Tensor {
+  const hook = this.input({ data: new Float32Array(1), shape: [1] }, () => {});
+  return computeOnTensors([...inputs, hook], (tape, nodes) => work(tape, nodes.slice(0, -1)));
+}
+
+// A user's back end that provides tensors has only the five methods, and gets our ops from here.
+lendOps('tfjs', compute);
 
 /**
  * A back end on the TensorFlow.js back end that is active now. It keeps to that one, so models on different back
@@ -65,8 +76,9 @@ export function tfjsBackend(): Backend<tf.Tensor> {
       }));
     },
     concat: (values) => tf.concat(values, 1),
-    linear,
-    scale,
+    linear: (...inputs) => computeOnTensors(inputs, (_, [x, weight, bias]) => linear(x, weight, bias)),
+    scale: (x, factors) => tf.mul(x, tf.tensor(factors, x.shape)),
+    compute,
   };
 }
 

@@ -1,9 +1,10 @@
 // Span scores of packed texts, and their loss. Each text has a band [length, width, classes], where cell [first, k]
 // is the span of tokens first to first + k, and width is the lesser of the length and the width limit.
-import type { HostResult } from '../backends/tfjs-ops.js';
+
 import { ToxspanError } from '../common/errors.js';
 import { MAX_SPAN_SCORES } from '../common/limits.js';
 import { matmul } from '../kernels/matmul.js';
+import type { Fused } from '../kernels/scores.js';
 
 export interface Band {
   firstToken: number;
@@ -44,7 +45,7 @@ export function scoreBands(
   { bands, cells }: ReturnType<typeof layOutBands>,
   classes: number,
   depth: number,
-): HostResult {
+): Fused {
   const blocks = bands.flatMap(({ firstToken, firstCell, length, width }) =>
     Array.from({ length: Math.ceil(length / BLOCK) }, (_, block) => {
       const first = block * BLOCK;

@@ -3,6 +3,13 @@
 /** A folder's files, by name. */
 export type Files = Record<string, Uint8Array>;
 
+export interface FileAccess {
+  /** The lines of a text file, unpacked if its name ends in `.gz`. */
+  lines(path: string): AsyncIterable<string>;
+  /** One file of a model folder, or of a model on the Hugging Face hub; undefined if the model has no such file. */
+  modelFile(nameOrFolder: string, file: string): Promise<Uint8Array | undefined>;
+}
+
 export function encodeJson(value: unknown): Uint8Array {
   return new TextEncoder().encode(`${JSON.stringify(value, null, 2)}\n`);
 }

@@ -8,6 +8,11 @@ export interface Weights {
   shape: number[];
 }
 
+export interface Tensor {
+  data: Float32Array | Int8Array;
+  shape: number[];
+}
+
 const Entry = v.object({ dtype: v.string(), shape: v.array(count), data_offsets: v.tuple([count, count]) });
 const Header = v.pipe(v.string(), v.parseJson(), v.objectWithRest({ __metadata__: v.optional(v.unknown()) }, Entry));
 
@@ -59,10 +64,7 @@ export function readSafetensors(file: Uint8Array): Map<string, Weights> {
   return tensors;
 }
 
-export function writeSafetensors(
-  tensors: ReadonlyMap<string, { data: Float32Array | Int8Array; shape: number[] }>,
-  metadata?: Record<string, string>,
-): Uint8Array {
+export function writeSafetensors(tensors: ReadonlyMap<string, Tensor>, metadata?: Record<string, string>): Uint8Array {
   const header: Record<string, unknown> = { __metadata__: metadata };
   let size = 0;
   for (const [name, { data, shape }] of tensors) {

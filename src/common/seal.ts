@@ -5,10 +5,12 @@ import type { Files } from './bytes.js';
 import { ToxspanError } from './errors.js';
 import { size } from './schema.js';
 
-const FORMAT_VERSION = 1;
+/** The format version that is written of each kind of file, by the name of its JSON file. All earlier ones are read. */
+const VERSIONS = { 'toxspan.json': 2, 'checkpoint.json': 1, 'detector.json': 1 };
+type Kind = keyof typeof VERSIONS;
 
 /** Reads a JSON file that carries a `formatVersion`, and refuses a newer one before looking at the rest. */
-export function decodeJson<S extends v.GenericSchema>(files: Files, name: string, schema: S): v.InferOutput<S> {
+export function decodeJson<S extends v.GenericSchema>(files: Files, name: Kind, schema: S): v.InferOutput<S> {
   const check = <T extends v.GenericSchema>(against: T, value: unknown): v.InferOutput<T> => {
     const result = v.safeParse(against, value);
     if (result.success) return result.output;
@@ -17,9 +19,9 @@ export function decodeJson<S extends v.GenericSchema>(files: Files, name: string
   };
   const text = new TextDecoder().decode(fileOf(files, name));
   const json = check(v.pipe(v.string(), v.parseJson(), v.looseObject({ formatVersion: size })), text);
-  if (json.formatVersion > FORMAT_VERSION) {
+  if (json.formatVersion > VERSIONS[name]) {
     throw new ToxspanError(
-      `${name} has format version ${json.formatVersion}, but this toxspan reads up to ${FORMAT_VERSION}; upgrade toxspan`,
+      `${name} has format version ${json.formatVersion}, but this toxspan reads up to ${VERSIONS[name]}; upgrade toxspan`,
     );
   }
   return check(schema, json);
@@ -35,9 +37,12 @@ export function checksum(bytes: Uint8Array): number {
 }
 
 /** The fields with which a JSON file vouches for the files beside it. */
-export function seal(files: Files): { formatVersion: number; checksums: Record<string, number> } {
+export function seal(
+  files: Files,
+  kind: Kind = 'detector.json',
+): { formatVersion: number; checksums: Record<string, number> } {
   const checksums = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, checksum(bytes)]));
-  return { formatVersion: FORMAT_VERSION, checksums };
+  return { formatVersion: VERSIONS[kind], checksums };
 }
 
 export function checkSeal(files: Files, checksums: Record<string, number>): void {

@@ -10,6 +10,20 @@ export interface DropoutRates {
   sequence?: number;
 }
 
+/** Fills in factors that drop single values. An inlined xorshift gives two draws a round, for a transformer's millions. */
+export function drawFactors(factors: Float32Array, rate: number, random: Random): void {
+  const threshold = Math.min(Math.round(rate * 65536), 65535);
+  const factor = 65536 / (65536 - threshold);
+  let state = (random() * 2 ** 32) | 1;
+  for (let i = 0, last = factors.length - 1; i <= last; i += 2) {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    factors[Math.min(i + 1, last)] = factor * ((threshold - 1 - (state >>> 16)) >>> 31);
+    factors[i] = factor * ((threshold - 1 - (state & 65535)) >>> 31);
+  }
+}
+
 /** Returns [tokens, width] factors for texts of these lengths. */
 export function dropoutFactors(
   lengths: readonly number[],

@@ -1,4 +1,5 @@
 // The plain twin of the LSTM kernel, one sequence at a time.
+import { logistic } from './logistic.js';
 
 interface Cell {
   weights: Float32Array;
@@ -7,10 +8,6 @@ interface Cell {
 }
 
 type Trace = Record<'outputs' | 'gates' | 'cells', Float32Array>;
-
-function sigmoid(x: number): number {
-  return 1 / (1 + Math.exp(-x));
-}
 
 /** `schedule` has each sequence's length and the token that it is entered at. */
 export function plainForward(
@@ -32,7 +29,7 @@ export function plainForward(
         for (let j = 0; j < width; j++) sums[j] += state * weights[k * width + j];
       }
       for (let j = 0; j < width; j++)
-        sums[j] = j >= 2 * hidden && j < 3 * hidden ? Math.tanh(sums[j]) : sigmoid(sums[j]);
+        sums[j] = j >= 2 * hidden && j < 3 * hidden ? Math.tanh(sums[j]) : logistic(sums[j]);
       gates.set(sums, 4 * row);
       for (let j = 0; j < hidden; j++) {
         cells[row + j] = sums[j] * sums[2 * hidden + j] + (time > 0 ? sums[hidden + j] * cells[row - step + j] : 0);

@@ -1,6 +1,18 @@
 // Score arrays, and the forms in which callers may pass them.
 import { quote, ToxspanError } from '../common/errors.js';
 
+/** Row-major float32 values in ordinary memory. */
+export interface Floats {
+  data: Float32Array;
+  shape: number[];
+}
+
+/** The result of a loop on typed arrays that brings its own gradient. */
+export interface Fused extends Floats {
+  /** From the gradient by this result, which it must use at once, the gradient by each input. */
+  backward(gradient: Float32Array): Float32Array[];
+}
+
 /** @inline */
 export type FloatArray = Float32Array | Float64Array;
 
@@ -95,4 +107,16 @@ export function badScore(what: string, place: readonly number[], value: number):
 export function checkSize(what: string, { length }: FloatArray, rows: number, columns: number): void {
   if (length !== rows * columns)
     throw new ToxspanError(`${what} must have ${rows} x ${columns} values, but has ${length}`);
+}
+
+/** The arrays one after another. */
+export function joinFloats(parts: readonly Float32Array[]): Float32Array {
+  if (parts.length === 1) return parts[0];
+  const all = new Float32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all;
 }

@@ -1,71 +1,29 @@
-// The biaffine span scorer on TensorFlow.js: its network, and the layer that wraps it.
+// The biaffine span scorer as a TensorFlow.js layer.
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
-import { drop, gatherRows, hostOp, linear } from '../backends/tfjs-ops.js';
-import { type GoldCell, layOutBands, scoreBands, spanLoss } from '../biaffine/band.js';
+import { gather } from '../backends/ops.js';
+import { type GoldCell, layOutBands, spanLoss } from '../biaffine/band.js';
 import { ToxspanError } from '../common/errors.js';
-import { dropoutRate, size } from '../common/schema.js';
-import { glorot } from '../steps/init.js';
+import { size } from '../common/schema.js';
+import type { Block } from '../steps/block.js';
+import { type BiaffineOptions, biaffineBlock, biaffineEntries } from '../steps/heads/biaffine-scorer.js';
+import { hostOp } from './host-op.js';
 import {
   type CallOptions,
-  type Declare,
   type Inputs,
   type LayerOptions,
-  type Network,
   SequenceLayer,
   type Shapes,
   single,
   singleShape,
+  spread,
 } from './sequence-layer.js';
-
-export interface BiaffineOptions {
-  /** The width of the start and end networks; 150 by default. */
-  hidden?: number;
-  /** On their outputs; 0.2 by default. */
-  dropout?: number;
-  /** Of those networks; `linear` by default. */
-  activation?: 'linear' | 'relu';
-  /** The most tokens in a span. Memory is then length x maxWidth x classes, not length x length x classes. */
-  maxWidth?: number;
-}
-
-export const biaffineEntries = {
-  hidden: v.optional(size, 150),
-  dropout: v.optional(dropoutRate, 0.2),
-  activation: v.optional(v.picklist(['linear', 'relu']), 'linear'),
-  maxWidth: v.optional(size),
-};
 
 const layerSchema = v.strictObject({
   classes: v.pipe(size, v.minValue(2, 'must be 2 or more, since class 0 is "no span"')),
   ...biaffineEntries,
 });
 type Config = v.InferOutput<typeof layerSchema>;
-
-/** Scores each span as start' U end + W [start; end] + b. Its rows are the cells of `layOutBands`. */
-export function biaffineNetwork(declare: Declare, inputWidth: number, config: Config): Network {
-  const { classes, hidden, dropout, activation, maxWidth } = config;
-  const sides = ['start', 'end'].map((side) => ({
-    weight: declare(`${side}.weight`, [inputWidth, hidden], glorot(inputWidth, hidden)),
-    bias: declare(`${side}.bias`, [hidden]),
-  }));
-  // With a 1 appended to the end vector, this weight holds U and W's start half, and the bias W's end half and b.
-  const depth = hidden + 1;
-  const weight = declare('biaffine.weight', [hidden, classes * depth]);
-  const bias = declare('biaffine.bias', [classes * depth]);
-  return {
-    width: classes,
-    forward(x, pass) {
-      const layout = layOutBands(pass.lengths, classes, maxWidth);
-      const [start, end] = sides.map((side) => {
-        const projected = linear(x, side.weight.read(), side.bias.read());
-        return drop(activation === 'relu' ? tf.relu(projected) : projected, pass, { rate: dropout });
-      });
-      const factors = [linear(start, weight.read(), bias.read()), tf.concat([end, tf.ones([x.shape[0], 1])], 1)];
-      return hostOp(factors, ([starts, ends]) => scoreBands(starts, ends, layout, classes, depth));
-    },
-  };
-}
 
 export interface BiaffineLayerOptions extends BiaffineOptions, LayerOptions {
   /** Labels plus one: class 0 is "no span". */
@@ -79,7 +37,7 @@ export interface BiaffineLayerOptions extends BiaffineOptions, LayerOptions {
  */
 export class BiaffineLayer extends SequenceLayer<Config> {
   static readonly className = 'ToxspanBiaffineLayer';
-  #network: Network | undefined;
+  #block: Block | undefined;
   #inputWidth = 0;
 
   constructor(options: BiaffineLayerOptions) {
@@ -88,7 +46,7 @@ export class BiaffineLayer extends SequenceLayer<Config> {
 
   override build(shapes: Shapes): void {
     this.#inputWidth = this.widthOf(shapes);
-    this.#network = biaffineNetwork(this.declare, this.#inputWidth, this.options);
+    this.#block = biaffineBlock(this.declare, this.#inputWidth, this.options);
     this.built = true;
   }
 
@@ -102,8 +60,7 @@ export class BiaffineLayer extends SequenceLayer<Config> {
     return tf.tidy(() => {
       const x = single(inputs);
       const { classes, maxWidth } = this.options;
-      const { tokens, pass, positions, rows } = this.pack(x, this.#inputWidth, options);
-      const scores = (this.#network as Network).forward(tokens, pass);
+      const { pass, positions, rows } = this.pack(x, this.#inputWidth, options);
       const [batch, length] = x.shape;
       const columns = maxWidth ?? length;
       const cells = new Int32Array(batch * length * columns).fill(-1);
@@ -119,7 +76,10 @@ export class BiaffineLayer extends SequenceLayer<Config> {
         }
       }
       const noSpan = new Float32Array(classes).fill(-Infinity, 1);
-      return tf.reshape(gatherRows(scores, cells, noSpan), [batch, length, columns, classes]);
+      const scores = this.compute([x], (_, [all]) =>
+        spread((this.#block as Block).forward(gather(all, positions), pass), cells, noSpan),
+      );
+      return tf.reshape(scores, [batch, length, columns, classes]);
     });
   }
 

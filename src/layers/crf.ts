@@ -1,9 +1,11 @@
 // The CRF as a TensorFlow.js layer. Its loss and gradients are the core CRF's, passed through a custom gradient.
+
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
-import { floats, hostOp } from '../backends/tfjs-ops.js';
+import { floats } from '../backends/tfjs-kernels.js';
 import { Crf, type CrfTarget } from '../crf/index.js';
 import { SCHEMES, type Scheme } from '../tagging/schemes.js';
+import { hostOp } from './host-op.js';
 import {
   type CallOptions,
   type Inputs,
@@ -12,8 +14,6 @@ import {
   type Shapes,
   single,
   singleShape,
-  unpack,
-  type Weight,
 } from './sequence-layer.js';
 
 export interface CrfLayerOptions extends LayerOptions {
@@ -34,7 +34,6 @@ const UNKNOWN = -2;
 export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
   static readonly className = 'ToxspanCrfLayer';
   readonly #untrained: Crf;
-  #weights: Weight[] = [];
 
   constructor(options: CrfLayerOptions) {
     super(schema, options);
@@ -44,11 +43,9 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
   override build(shapes: Shapes): void {
     const tags = this.options.tags.length;
     this.checkShape('the emissions', singleShape(shapes), ['batch', 'length', tags]);
-    this.#weights = [
-      this.declare('transitions', [tags, tags]),
-      this.declare('start', [tags]),
-      this.declare('end', [tags]),
-    ];
+    this.declare('transitions', [tags, tags]);
+    this.declare('start', [tags]);
+    this.declare('end', [tags]);
     this.built = true;
   }
 
@@ -63,15 +60,15 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
       const tags = this.options.tags.length;
       this.checkShape('the emissions', emissions.shape, ['batch', 'length', tags]);
       if (!options.mask) return emissions;
-      const packed = this.pack(emissions, tags, options);
-      return unpack(packed.tokens, packed, emissions, new Float32Array(tags).fill(-Infinity));
+      const padding = new Float32Array(tags).fill(-Infinity);
+      return this.mapTokens(emissions, tags, options, { width: tags, forward: (tokens) => tokens }, padding);
     });
   }
 
   /** The core CRF with the weights as they are now, for marginals, n-best paths and the rest. */
   toCrf(): Crf {
     if (!this.built) return this.#untrained;
-    const [transitions, start, end] = this.#weights.map((weight) => floats(weight.read()));
+    const [transitions, start, end] = this.declared.map(floats);
     return this.#untrained.withWeights({
       transitions: { data: transitions, shape: [end.length, end.length] },
       start,
@@ -102,7 +99,7 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
     const wanted = this.#readTargets(targets, shape);
     const gold = Array.from({ length: batch }, (_, text) => wanted.slice(text * length, (text + 1) * length));
     const crf = this.toCrf();
-    return hostOp([emissions, ...this.#weights.map((weight) => weight.read())], ([data]) => {
+    return hostOp([emissions, ...this.declared], ([data]) => {
       const mask = tokenMask(data, shape, (position) => wanted[position] !== PADDING);
       const summed = crf.loss({ data, shape }, gold, { mask, reduction: 'none' });
       return {

@@ -1,10 +1,13 @@
 // The encoders as tf.layers, for other people's models.
+
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
-import { drop, gatherRows } from '../backends/tfjs-ops.js';
+import { concat, gather } from '../backends/ops.js';
+import type { Node, Tape } from '../backends/tape.js';
 import { ToxspanError } from '../common/errors.js';
 import { dropoutRate, size } from '../common/schema.js';
-import { type BiLstmOptions, biLstmNetwork, biLstmSchema } from '../steps/encoders/bilstm.js';
+import { type Block, drop, type Weight } from '../steps/block.js';
+import { type BiLstmOptions, biLstmBlock, biLstmSchema } from '../steps/encoders/bilstm.js';
 import {
   type CharCnnOptions,
   type CharLstmOptions,
@@ -21,39 +24,33 @@ import {
   type CallOptions,
   type Inputs,
   type LayerOptions,
-  type Network,
   packPositions,
   SequenceLayer,
   type Shapes,
   single,
   singleShape,
-  unpack,
-  type Weight,
 } from './sequence-layer.js';
 
 /** From [batch, length, width] to a vector a token. Padding is never read, and comes out as zeros. */
 abstract class VectorLayer<Options> extends SequenceLayer<Options> {
-  #network: Network | undefined;
+  #block: Block | undefined;
   #inputWidth = 0;
 
-  protected abstract createNetwork(inputWidth: number): Network;
+  /** @internal */
+  protected abstract createBlock(inputWidth: number): Block;
 
   override build(shapes: Shapes): void {
     this.#inputWidth = this.widthOf(shapes);
-    this.#network = this.createNetwork(this.#inputWidth);
+    this.#block = this.createBlock(this.#inputWidth);
     this.built = true;
   }
 
   override computeOutputShape(shapes: Shapes): tf.Shape {
-    return [...singleShape(shapes).slice(0, 2), (this.#network as Network).width];
+    return [...singleShape(shapes).slice(0, 2), (this.#block as Block).width];
   }
 
   override call(inputs: Inputs, options: CallOptions): tf.Tensor {
-    return tf.tidy(() => {
-      const x = single(inputs);
-      const packed = this.pack(x, this.#inputWidth, options);
-      return unpack((this.#network as Network).forward(packed.tokens, packed.pass), packed, x);
-    });
+    return tf.tidy(() => this.mapTokens(single(inputs), this.#inputWidth, options, this.#block as Block));
   }
 }
 
@@ -65,8 +62,9 @@ export class BiLstmLayer extends VectorLayer<Required<BiLstmOptions>> {
     super(biLstmSchema, options);
   }
 
-  protected createNetwork(inputWidth: number): Network {
-    return biLstmNetwork(this.declare, inputWidth, this.options);
+  /** @internal */
+  protected createBlock(inputWidth: number): Block {
+    return biLstmBlock(this.declare, inputWidth, this.options);
   }
 }
 
@@ -88,7 +86,8 @@ export class SequenceDropoutLayer extends VectorLayer<Required<SequenceDropoutOp
     super(dropoutSchema, options);
   }
 
-  protected createNetwork(width: number): Network {
+  /** @internal */
+  protected createBlock(width: number): Block {
     return { width, forward: (x, pass) => drop(x, pass, this.options) };
   }
 }
@@ -104,6 +103,7 @@ abstract class IdLayer<Options extends VocabularyOptions> extends SequenceLayer<
   #speller: Speller | undefined;
 
   protected abstract readonly axes: string[];
+  /** @internal */
   protected abstract createSpeller(): Speller;
 
   override build(shapes: Shapes): void {
@@ -128,7 +128,11 @@ abstract class IdLayer<Options extends VocabularyOptions> extends SequenceLayer<
       const packing = packPositions(maskOf(words), x.shape[1] as number);
       const kept = packing.positions.map((position) => words[position] ?? [0]);
       const { values, places } = distinct(kept, String);
-      return unpack(gatherRows((this.#speller as Speller).spell(values), places), packing, x);
+      const { spell, width } = this.#speller as Speller;
+      const work = (tape: Tape): Node => gather(gather(spell(tape, values), places), packing.rows);
+      // A table of words is too large to copy out of its tensor for a few rows.
+      const vectors = this.compute([], work, this.axes.length === 2 || undefined);
+      return tf.reshape(vectors, [...x.shape.slice(0, 2), width]);
     });
   }
 
@@ -165,10 +169,11 @@ export class WordEmbeddingsLayer extends IdLayer<VocabularyOptions & { width: nu
     super(wordSchema, options);
   }
 
+  /** @internal */
   protected createSpeller(): Speller {
     const { vocabularySize, width } = this.options;
-    const table = this.declare('embeddings', [vocabularySize, width], normal(1 / Math.sqrt(width)));
-    return { width, spell: (words) => table.rows(words.flat()) };
+    const table = this.declare('embeddings', [vocabularySize, width], { init: normal(1 / Math.sqrt(width)) });
+    return { width, spell: (tape, words) => table.rows(tape, words.flat()) };
   }
 }
 
@@ -181,6 +186,7 @@ export class CharLstmLayer extends IdLayer<VocabularyOptions & Required<CharLstm
     super(v.strictObject({ vocabularySize: size, ...charLstmEntries }), options);
   }
 
+  /** @internal */
   protected createSpeller(): Speller {
     return lstmSpeller(this.declare, this.options.vocabularySize, this.options);
   }
@@ -195,6 +201,7 @@ export class CharCnnLayer extends IdLayer<VocabularyOptions & Required<CharCnnOp
     super(v.strictObject({ vocabularySize: size, ...charCnnEntries }), options);
   }
 
+  /** @internal */
   protected createSpeller(): Speller {
     return cnnSpeller(this.declare, this.options.vocabularySize, this.options);
   }
@@ -212,7 +219,7 @@ export class LayerMixLayer extends SequenceLayer<object> {
 
   override build(shapes: Shapes): void {
     this.#count = Array.isArray(shapes[0]) ? shapes.length : 1;
-    this.#weights = [this.declare('weights', [this.#count]), this.declare('scale', [1], () => 1)];
+    this.#weights = [this.declare('weights', [this.#count]), this.declare('scale', [1], { init: () => 1 })];
     this.built = true;
   }
 
@@ -227,6 +234,7 @@ export class LayerMixLayer extends SequenceLayer<object> {
     }
     for (const layer of layers) this.checkShape('each input', layer.shape, layers[0].shape);
     const [weights, scale] = this.#weights;
-    return tf.tidy(() => mixLayers(layers, weights.read(), scale.read()));
+    const mix = (tape: Tape, nodes: Node[]): Node => mixLayers(concat(nodes, 0), weights.read(tape), scale.read(tape));
+    return tf.tidy(() => tf.reshape(this.compute(layers, mix), layers[0].shape));
   }
 }

@@ -1,28 +1,16 @@
 // What our tf.layers share: options, weights, saving, and the way from padded batches to packed tokens and back.
+
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
-import { gatherRows } from '../backends/tfjs-ops.js';
+import type { Work } from '../backends/backend.js';
+import { concat, gather } from '../backends/ops.js';
+import type { Node } from '../backends/tape.js';
+import { computeOnTensors } from '../backends/tfjs-bridge.js';
 import { ToxspanError } from '../common/errors.js';
 import { count, parseOptions } from '../common/schema.js';
 import { type Random, seededRandom } from '../kernels/random.js';
+import type { Block, Declare } from '../steps/block.js';
 import type { Pass } from '../steps/types.js';
-
-/** Weights as a network sees them, whether a pipeline or a layer holds them. */
-export interface Weight {
-  read(): tf.Tensor;
-  /** Some rows of a table: [ids, width]. */
-  rows(ids: ArrayLike<number>): tf.Tensor;
-}
-
-/** Declares weights. `init` gives one starting value a call, in row-major order; zeros if left out. */
-export type Declare = (name: string, shape: number[], init?: (random: Random) => number) => Weight;
-
-/** The arithmetic of a layer, on packed tokens. Pipeline steps and tf.layers both wrap it. */
-export interface Network<Input = tf.Tensor> {
-  width: number;
-  /** Returns [tokens, width]. */
-  forward(input: Input, pass: Pass): tf.Tensor;
-}
 
 type StockArgs = NonNullable<ConstructorParameters<typeof tf.layers.Layer>[0]>;
 const STOCK_KEYS = ['name', 'trainable', 'inputShape', 'batchInputShape', 'batchSize', 'dtype', 'weights'] as const;
@@ -44,6 +32,9 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
   protected readonly options: Options;
   readonly #seed: number | undefined;
   readonly #random: Random;
+  /** In the order of their declaration: the weights, and what they are in the ops under way. */
+  readonly #variables: tf.LayerVariable[] = [];
+  #nodes: Node[] = [];
 
   constructor(schema: v.GenericSchema<unknown, Options>, { seed, ...args }: LayerOptions) {
     const entries = Object.entries(args);
@@ -74,7 +65,8 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
     return new layer({ ...stock, ...JSON.parse((options as { name: string }).name) });
   }
 
-  protected readonly declare: Declare = (name, shape, init) => {
+  /** @internal */
+  protected readonly declare: Declare = (name, shape, { init } = {}) => {
     const initializer = tf.initializers.zeros();
     if (init) {
       const size = tf.util.sizeFromShape(shape);
@@ -84,9 +76,29 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
           shape,
         );
     }
-    const variable = this.addWeight(name, shape, 'float32', initializer);
-    return { read: () => variable.read(), rows: (ids) => gatherRows(variable.read(), ids) };
+    const index = this.#variables.push(this.addWeight(name, shape, 'float32', initializer)) - 1;
+    return { read: () => this.#nodes[index], rows: (_, ids) => gather(this.#nodes[index], ids) };
   };
+
+  /** @internal */
+  protected get declared(): tf.Tensor[] {
+    return this.#variables.map((variable) => variable.read());
+  }
+
+  /**
+   * Runs toxspan's ops on the inputs and the layer's weights.
+   * @internal
+   */
+  protected compute(inputs: tf.Tensor[], work: Work, onTensors?: boolean): tf.Tensor {
+    const all = [...inputs, ...this.declared];
+    const withWeights: Work = (tape, nodes) => {
+      this.#nodes = nodes.slice(inputs.length);
+      const result = work(tape, nodes.slice(0, inputs.length));
+      this.#nodes = [];
+      return result;
+    };
+    return computeOnTensors(all, withWeights, onTensors);
+  }
 
   /** Checks a shape against axes such as `['batch', 'length', 3]`, where a number is the size required. */
   protected checkShape(what: string, shape: tf.Shape, axes: (string | number)[]): void {
@@ -112,12 +124,27 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
     return mask.dataSync();
   }
 
-  /** Takes the tokens out of x: [batch, length, width], as [tokens, width]. */
-  protected pack(x: tf.Tensor, width: number, { mask, training = false }: CallOptions): Packed {
+  /** Finds the tokens of x: [batch, length, width]. */
+  protected pack(x: tf.Tensor, width: number, { mask, training = false }: CallOptions): Packing & { pass: Pass } {
     this.checkShape('the input', x.shape, ['batch', 'length', width]);
     const packing = packPositions(this.readMask(x, mask), x.shape[1] as number);
-    const tokens = gatherRows(tf.reshape(x, [-1, width]), packing.positions);
-    return { ...packing, tokens, pass: { lengths: packing.lengths, training, random: this.#random } };
+    return { ...packing, pass: { lengths: packing.lengths, training, random: this.#random } };
+  }
+
+  /**
+   * Runs a block on the tokens of x: [batch, length, width], and puts each result in its token's place.
+   * @internal
+   */
+  protected mapTokens(
+    x: tf.Tensor,
+    width: number,
+    options: CallOptions,
+    block: Block,
+    padding?: Float32Array,
+  ): tf.Tensor {
+    const { positions, rows, pass } = this.pack(x, width, options);
+    const result = this.compute([x], (_, [all]) => spread(block.forward(gather(all, positions), pass), rows, padding));
+    return tf.reshape(result, [...x.shape.slice(0, 2), block.width]);
   }
 }
 
@@ -128,11 +155,6 @@ export interface Packing {
   rows: Int32Array;
   /** Tokens in each text that has any. */
   lengths: number[];
-}
-
-interface Packed extends Packing {
-  tokens: tf.Tensor;
-  pass: Pass;
 }
 
 /** mask: [batch, length]. */
@@ -149,9 +171,14 @@ export function packPositions(mask: ArrayLike<number>, length: number): Packing 
   return positions.length > 0 ? { positions, rows, lengths } : { positions: [-1], rows, lengths: [1] };
 }
 
-/** Puts tokens: [tokens, width] back in their places in a batch shaped like x, as [batch, length, width]. */
-export function unpack(tokens: tf.Tensor, { rows }: Packing, x: tf.Tensor, padding?: Float32Array): tf.Tensor {
-  return tf.reshape(gatherRows(tokens, rows, padding), [...x.shape.slice(0, 2), tokens.shape[1] as number]);
+/**
+ * Picks rows of x. Index -1 picks `padding`, which is zeros if left out.
+ * @internal
+ */
+export function spread(x: Node, picks: Int32Array, padding?: Float32Array): Node {
+  if (!padding) return gather(x, picks);
+  const rows = picks.map((row) => (row < 0 ? x.rows : row));
+  return gather(concat([x, x.tape.input({ data: padding, shape: [1, x.width] })], 0), rows);
 }
 
 /** A model passes a layer's one input in a list. */

@@ -1,8 +1,10 @@
 // Joins steps into a model.
+
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
 import { knownKeys } from '../common/choices.js';
-import type { Decoder, Encoder, Head, Step, Tokenizer } from '../steps/types.js';
+import { mapValues } from '../common/records.js';
+import type { Decoder, Encoder, Head, ScoreHead, Step, Tokenizer } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
 import { type PipelineConfig, parseConfig, type StepConfig } from './config.js';
 import { Model } from './model.js';
@@ -45,6 +47,15 @@ export class PipelineBuilder<Output = unknown> {
     return this.#with({ head });
   }
 
+  /**
+   * More heads on the same vectors, by name. An example teaches those that it names in `targets`.
+   *
+   * @example builder.head(crfHead()).heads({ verdict: textHead({ labels: ['insult', 'threat'] }) })
+   */
+  heads(heads: Record<string, Head | ScoreHead>): PipelineBuilder<Output> {
+    return this.#with({ heads: { ...heads } });
+  }
+
   /** The head's own decoder if left out. */
   decode(decoder: Decoder<Output>): PipelineBuilder<Output> {
     return this.#with({ decoder });
@@ -57,8 +68,15 @@ export class PipelineBuilder<Output = unknown> {
 
   /** An untrained model. Rejects, with the reason, if the steps do not fit together or the back end cannot run them. */
   async build(): Promise<Model> {
-    const { tokenizer = wordTokenizer(), embed = [], encode = [], head, backend = plainBackend() } = this.#parts;
-    const plan = { tokenizer, embed, encode, head, decoder: this.#parts.decoder ?? head?.decoder } as Plan;
+    const {
+      tokenizer = wordTokenizer(),
+      embed = [],
+      encode = [],
+      head,
+      heads = {},
+      backend = plainBackend(),
+    } = this.#parts;
+    const plan = { tokenizer, embed, encode, head, heads, decoder: this.#parts.decoder ?? head?.decoder } as Plan;
     checkPlan(plan, backend);
     return new Model(plan, backend, this.#parts.training ?? {});
   }
@@ -77,6 +95,7 @@ export function pipeline(from?: PresetName | PipelineConfig, options: { steps?: 
     embed,
     encode = {},
     head,
+    heads = {},
     decoder,
     training,
   } = typeof from === 'string' ? preset(from) : parseConfig(from);
@@ -86,6 +105,7 @@ export function pipeline(from?: PresetName | PipelineConfig, options: { steps?: 
     embed: Object.values(embed).map(make<Encoder>),
     encode: Object.values(encode).map(make<Encoder>),
     head: make<Head>(head),
+    heads: mapValues(heads, make<Head | ScoreHead>),
     decoder: decoder && make<Decoder>(decoder),
     training,
   });

@@ -13,6 +13,8 @@ export interface PipelineConfig {
   embed: Record<string, StepConfig>;
   encode?: Record<string, StepConfig>;
   head: StepConfig;
+  /** More heads, by name. */
+  heads?: Record<string, StepConfig>;
   decoder?: StepConfig;
   training?: TrainingSettings;
 }
@@ -23,6 +25,7 @@ const Config = v.strictObject({
   embed: v.record(v.string(), StepConfig),
   encode: v.optional(v.record(v.string(), StepConfig)),
   head: StepConfig,
+  heads: v.optional(v.record(v.string(), StepConfig)),
   decoder: v.optional(StepConfig),
   training: v.optional(v.looseObject({})),
 });
@@ -34,8 +37,15 @@ export function parseConfig(value: unknown): PipelineConfig {
   return config;
 }
 
-export function stepConfigs({ tokenizer, embed, encode = {}, head, decoder }: PipelineConfig): StepConfig[] {
-  return [tokenizer, ...Object.values(embed), ...Object.values(encode), head, decoder].filter(
+export function stepConfigs({
+  tokenizer,
+  embed,
+  encode = {},
+  head,
+  heads = {},
+  decoder,
+}: PipelineConfig): StepConfig[] {
+  return [tokenizer, ...Object.values(embed), ...Object.values(encode), head, decoder, ...Object.values(heads)].filter(
     (step) => step !== undefined,
   );
 }

@@ -4,13 +4,14 @@ import * as v from 'valibot';
 import type { Backend } from '../backends/backend.js';
 import { encodeJson, type Files } from '../common/bytes.js';
 import { locate, quote, ToxspanError } from '../common/errors.js';
-import { readSafetensors, writeSafetensors } from '../common/safetensors.js';
+import { mapValues } from '../common/records.js';
 import { type JsonObject, size } from '../common/schema.js';
 import { checkSeal, decodeJson, fileOf, seal } from '../common/seal.js';
 import type { Step } from '../steps/types.js';
 import { Network } from './network.js';
 import { checkPlan, type Plan } from './plan.js';
 import { findStep, type StepSource } from './registry.js';
+import { PRECISIONS, type Precision, readWeights, writeWeights } from './weights.js';
 
 export const MANIFEST = 'toxspan.json';
 export const WEIGHTS = 'weights.safetensors';
@@ -25,6 +26,9 @@ const Manifest = v.object({
   encode: v.array(SavedEncoder),
   head: SavedStep,
   decoder: SavedStep,
+  // Format 1 has neither of these.
+  heads: v.optional(v.record(v.string(), v.object({ ...SavedStep.entries, labels: v.array(v.string()) })), {}),
+  precision: v.optional(v.picklist(PRECISIONS), 'float32'),
   training: JsonRecord,
   // Plain names only, so that a model cannot point outside its folder.
   checksums: v.record(v.pipe(v.string(), v.regex(/^\w[\w.-]*$/)), v.number()),
@@ -36,8 +40,12 @@ function describeStep({ name, config = {}, requires }: Step): v.InferOutput<type
   return { name, config, requires };
 }
 
-export function saveNetwork({ plan, learned, parameters }: Network, training: JsonObject): Files {
-  const files: Files = { [WEIGHTS]: writeSafetensors(new Map(parameters.map((weights) => [weights.name, weights]))) };
+export function saveNetwork(
+  { plan, learned, parameters }: Network,
+  training: JsonObject,
+  precision: Precision = 'float32',
+): Files {
+  const files: Files = { [WEIGHTS]: writeWeights(parameters, precision) };
   const encoders = [...plan.embed, ...plan.encode].map((encoder, index) => {
     const { state, files: own = {} } = learned.fitted[index];
     for (const [name, bytes] of Object.entries(own)) {
@@ -47,11 +55,16 @@ export function saveNetwork({ plan, learned, parameters }: Network, training: Js
     return { ...describeStep(encoder), state };
   });
   const manifest: Manifest = {
-    ...seal(files),
+    ...seal(files, MANIFEST),
+    precision,
     labels: [...learned.labels],
     tokenizer: { ...describeStep(plan.tokenizer), version: plan.tokenizer.version ?? 1 },
     head: describeStep(plan.head),
     decoder: describeStep(plan.decoder),
+    heads: mapValues(plan.heads, (head, name) => ({
+      ...describeStep(head),
+      labels: [...(learned.otherLabels?.[name] ?? [])],
+    })),
     training,
     embed: encoders.slice(0, plan.embed.length),
     encode: encoders.slice(plan.embed.length),
@@ -63,8 +76,15 @@ export function readManifest(files: Files): Manifest {
   return decodeJson(files, MANIFEST, Manifest);
 }
 
-export function savedSteps({ tokenizer, embed, encode, head, decoder }: Manifest): v.InferOutput<typeof SavedStep>[] {
-  return [tokenizer, ...embed, ...encode, head, decoder];
+export function savedSteps({
+  tokenizer,
+  embed,
+  encode,
+  head,
+  decoder,
+  heads,
+}: Manifest): v.InferOutput<typeof SavedStep>[] {
+  return [tokenizer, ...embed, ...encode, head, decoder, ...Object.values(heads)];
 }
 
 export function planOf(manifest: Manifest, steps: StepSource): Plan {
@@ -75,6 +95,7 @@ export function planOf(manifest: Manifest, steps: StepSource): Plan {
     encode: manifest.encode.map((step) => find(step)),
     head: find(manifest.head),
     decoder: find(manifest.decoder),
+    heads: mapValues(manifest.heads, (step) => find(step)),
   };
 }
 
@@ -87,13 +108,14 @@ export function loadNetwork(files: Files, manifest: Manifest, plan: Plan, backen
     );
   }
   checkSeal(files, manifest.checksums);
-  const weights = locate(WEIGHTS, () => readSafetensors(fileOf(files, WEIGHTS)));
+  const weights = locate(WEIGHTS, () => readWeights(fileOf(files, WEIGHTS)));
   const fitted = [...manifest.embed, ...manifest.encode].map(({ state }, index) => {
     const prefix = `encoders.${index}.`;
     const own = Object.keys(manifest.checksums).filter((file) => file.startsWith(prefix));
     return { state, files: Object.fromEntries(own.map((file) => [file.slice(prefix.length), files[file]])) };
   });
-  const network = new Network(plan, backend, { labels: manifest.labels, fitted }, weights);
+  const otherLabels = mapValues(manifest.heads, ({ labels }) => labels);
+  const network = new Network(plan, backend, { labels: manifest.labels, otherLabels, fitted }, weights);
   for (const parameter of network.parameters) weights.delete(parameter.name);
   if (weights.size > 0) throw new ToxspanError(`no step takes the saved weights ${[...weights.keys()][0]}`);
   return network;

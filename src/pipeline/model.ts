@@ -3,7 +3,7 @@
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
 import type { Files } from '../common/bytes.js';
-import { knownKeys } from '../common/choices.js';
+import { knownKeys, oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
@@ -11,14 +11,21 @@ import type { Example, ScoredSpan, Span } from '../spans/types.js';
 import type { TokenizedText } from '../steps/types.js';
 import { documentChunks, type Input, predictInBatches } from './documents.js';
 import { loadNetwork, planOf, readManifest, saveNetwork } from './format.js';
-import type { Network } from './network.js';
-import type { Plan } from './plan.js';
+import type { Network, Ready } from './network.js';
+import { findsSpans, type Plan } from './plan.js';
 import type { StepSource } from './registry.js';
+import type { TrainingExample } from './training/data.js';
 import type { TrainingResult } from './training/events.js';
 import { parseSettings, type TrainingSettings } from './training/settings.js';
 import { type TrainingHooks, train } from './training/train.js';
+import { PRECISIONS } from './weights.js';
 
 export type TrainOptions = TrainingSettings & TrainingHooks;
+
+export interface SaveOptions {
+  /** `int8` makes the files a quarter of the size, and prediction on the plain back end quicker. `float32` if left out. */
+  precision?: 'float32' | 'int8';
+}
 
 /** Whatever finds spans: a model, an ensemble, or an ONNX token classifier. */
 export interface Predictor {
@@ -64,7 +71,7 @@ export class Model implements Predictor {
   }
 
   /** Trains a new model, or a trained one further. Settings that are left out are the preset's, or the last run's. */
-  async train(examples: readonly Example[], options: TrainOptions = {}): Promise<TrainingResult> {
+  async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
     const { dev, onProgress, signal, checkpoints, ...overrides } = options;
     const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
     const settings = parseSettings('train', { ...this.#training, ...Object.fromEntries(given) });
@@ -95,18 +102,44 @@ export class Model implements Predictor {
     return found.map(([reading]) => reading ?? { spans: [], words: [] });
   }
 
-  async #each<Found>(
+  /**
+   * For each text, what the heads of `.heads()` say, by name: spans, or a head's own output, such as the probabilities
+   * of `textHead`. A text without tokens gets nothing.
+   */
+  async predictHeads(texts: readonly Input[]): Promise<Record<string, unknown>[]> {
+    const { network } = this;
+    const heads = Object.entries(this.#plan.heads);
+    if (heads.length === 0) throw new ToxspanError('predictHeads: the model has only one head, which predict reads');
+    const found = await this.#inBatches(texts, (batch) => {
+      const outputs = network.outputsOf(network.heads.slice(1), batch);
+      return batch.map(({ document }, text) =>
+        heads.map(([name, head], i) => [
+          name,
+          findsSpans(head) ? network.spansOf(outputs[i][text], document, head.decoder) : outputs[i][text],
+        ]),
+      );
+    });
+    return found.map((entries) => Object.fromEntries(entries));
+  }
+
+  #each<Found>(
     texts: readonly Input[],
     find: (output: unknown, document: TokenizedText) => Found[],
   ): Promise<Found[][]> {
+    return this.#inBatches(texts, (batch) =>
+      this.network.outputs(batch).map((output, i) => find(output, batch[i].document)),
+    );
+  }
+
+  async #inBatches<Found>(texts: readonly Input[], find: (batch: Ready[]) => Found[][]): Promise<Found[][]> {
     const { network } = this;
     const all: Found[][] = [];
     for (const documents of documentChunks(texts, this.#plan.tokenizer, CHUNK)) {
-      const found = await predictInBatches(documents, async (indices) => {
-        const batch = await network.prepare(indices.map((index) => documents[index]));
-        return network.outputs(batch).map((output, i) => find(output, batch[i].document));
-      });
-      all.push(...found);
+      all.push(
+        ...(await predictInBatches(documents, async (indices) =>
+          find(await network.prepare(indices.map((index) => documents[index]))),
+        )),
+      );
     }
     return all;
   }
@@ -116,8 +149,10 @@ export class Model implements Predictor {
   }
 
   /** The model's files. `saveModel` of `toxspan/node` writes them to a folder. */
-  save(): Files {
-    return saveNetwork(this.network, this.#training as JsonObject);
+  save(options: SaveOptions = {}): Files {
+    knownKeys('save', options, ['precision']);
+    const precision = oneOf('save: precision', options.precision ?? 'float32', PRECISIONS);
+    return saveNetwork(this.network, this.#training as JsonObject, precision);
   }
 }
 

@@ -1,10 +1,12 @@
 // Finds steps by the names under which they are saved.
+
 import { OptionError, quote } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
 import { dropout } from '../steps/encoders/dropout.js';
 import { hashedFeatures } from '../steps/encoders/hashed-features.js';
 import { projection } from '../steps/encoders/projection.js';
 import { crfHead, softmaxHead } from '../steps/heads/tagging.js';
+import { textHead } from '../steps/heads/text.js';
 import { thresholdDecoder } from '../steps/heads/threshold.js';
 import { viterbiDecoder } from '../steps/heads/viterbi.js';
 import type { Step } from '../steps/types.js';
@@ -23,6 +25,7 @@ const CORE_STEPS: StepFactories = {
   projection,
   'crf-head': crfHead,
   'softmax-head': softmaxHead,
+  'text-head': textHead,
   'viterbi-decoder': viterbiDecoder,
   'threshold-decoder': thresholdDecoder,
 };
@@ -55,7 +58,7 @@ export function findStep<T extends Step>(name: string, config: JsonObject, steps
   const [first] = sources;
   if (!first) {
     throw new OptionError(
-      `the step ${quote(name)} is unknown; pass it in as { steps: [...] }, with tfjsSteps for those of toxspan/tfjs`,
+      `the step ${quote(name)} is unknown; pass it in as { steps: [...] }, with neuralSteps of toxspan/neural (or tfjsSteps) for the neural ones`,
     );
   }
   if (!isStep(first)) return first[name](config as never) as T;

@@ -1,5 +1,8 @@
 // A step's weights, with the gradient that the current batch has gathered for them.
+
 import type { Backend, Floats } from '../backends/backend.js';
+import type { Node, Tape } from '../backends/tape.js';
+import { type Quantized, restore, restoreRow } from '../kernels/quantize.js';
 
 /**
  * The gradient of the listed rows, packed. A dense gradient is one row of the parameter's whole size.
@@ -21,10 +24,16 @@ export class Parameter implements Floats {
   #dense = false;
   /** Values in one row: all axes but the first. */
   readonly rowWidth: number;
+  declare readonly data: Float32Array;
+  /**
+   * The weights as bytes, if they were saved so. Ops read these, and `data` is made only if something else asks.
+   * @internal
+   */
+  quantized: Quantized | undefined;
 
   constructor(
     readonly name: string,
-    readonly data: Float32Array,
+    data: Float32Array | Quantized,
     readonly shape: number[],
     /** Training can give each group a learning rate of its own. */
     readonly group: string,
@@ -33,11 +42,43 @@ export class Parameter implements Floats {
     readonly learningRate = 1e-3,
   ) {
     this.rowWidth = shape.slice(1).reduce((a, b) => a * b, 1);
+    let floats = 'scales' in data ? undefined : data;
+    this.quantized = 'scales' in data ? data : undefined;
+    const get = (): Float32Array => {
+      floats ??= restore(data as Quantized);
+      return floats;
+    };
+    Object.defineProperty(this, 'data', { enumerable: true, ...(floats ? { value: floats } : { get }) });
   }
 
   /** Brings the weights into a pass, so that their gradient comes back here. */
   on<Value>(backend: Backend<Value>): Value {
     return backend.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined);
+  }
+
+  /**
+   * The same for toxspan's ops, in any shape of their size.
+   * @internal
+   */
+  read(tape: Tape, shape?: number[]): Node {
+    return tape.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined, shape);
+  }
+
+  /**
+   * Brings rows of a table into a pass, as [ids, width]. Only those rows get a gradient.
+   * @internal
+   */
+  rows<Value>(pass: Pick<Backend<Value>, 'input'>, ids: ArrayLike<number>): Value {
+    const { rowWidth: width, quantized } = this;
+    const data = new Float32Array(ids.length * width);
+    for (let i = 0; i < ids.length; i++) {
+      if (quantized) restoreRow(quantized, ids[i], data, i * width);
+      else data.set(this.data.subarray(ids[i] * width, (ids[i] + 1) * width), i * width);
+    }
+    const scatter = (gradient: Float32Array): void => {
+      for (let i = 0; i < ids.length; i++) this.addRowGradient(ids[i], gradient, i * width);
+    };
+    return pass.input({ data, shape: [ids.length, width] }, this.trainable ? scatter : undefined);
   }
 
   /** Adds `factor` times a gradient of the parameter's whole shape. */
@@ -97,6 +138,15 @@ export class Parameter implements Floats {
     const whole = new Float32Array(this.data.length);
     for (const [i, row] of rows.entries()) whole.set(values.subarray(i * width, (i + 1) * width), row * width);
     return whole;
+  }
+
+  /**
+   * Weights that were saved as bytes go on as floats, if they are to change.
+   * @internal
+   */
+  startTraining(): void {
+    this.clearGradient();
+    if (this.trainable) this.quantized = undefined;
   }
 
   /** @internal */

@@ -9,7 +9,7 @@ import type { Parameter } from './parameter.js';
 export interface Step {
   readonly name: string;
   readonly config?: JsonObject;
-  /** What the back end must provide, such as `tfjs`. */
+  /** What the back end must provide: `tfjs`, `onnx`, or `ops`, which toxspan's own back ends all have. */
   readonly requires?: string;
 }
 
@@ -86,6 +86,8 @@ export interface EncoderModule<Prepared = unknown, Value = unknown> {
   readonly width: number;
   /** Says that the vectors are the head's scores, `scoreWidth` a token, and need no projection. */
   readonly scored?: boolean;
+  /** Throws if the texts are too much for one batch. It is asked before any step has worked on them. */
+  check?(documents: readonly TokenizedText[]): void;
   /** The work that trained weights do not change, one result a document. Training keeps it across epochs. */
   prepare?(documents: readonly TokenizedText[]): Prepared[] | Promise<Prepared[]>;
   /** input: [tokens, inputWidth], undefined under `embed`. Returns [tokens, width]. */
@@ -109,6 +111,8 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
 }
 
 export interface HeadModule<Target = unknown, Output = unknown, Value = unknown> {
+  /** Throws if the texts are too much for one batch. It is asked before any step has worked on them. */
+  check?(documents: readonly TokenizedText[]): void;
   /** Training keeps it across epochs. */
   target(document: TokenizedText, gold: readonly Labelling[]): Target;
   /** input: [tokens, inputWidth]. Returns the batch's scores, in a layout of the head's choice. */
@@ -119,6 +123,16 @@ export interface HeadModule<Target = unknown, Output = unknown, Value = unknown>
   outputs(scores: Floats, lengths: number[]): Output[];
   /** Each token with its probability of lying in a span. A head without it can vote in an ensemble, but no more. */
   probabilities?(output: Output, document: TokenizedText): ScoredSpan[];
+}
+
+/**
+ * A head that finds no spans, such as `textHead`. It learns from whatever an example has under its name in `targets`,
+ * and its outputs are returned as they are.
+ */
+export interface ScoreHead<Gold = unknown, Target = unknown, Output = unknown, Value = unknown> extends Step {
+  create(context: ModuleContext<Value>): Omit<HeadModule<Target, Output, Value>, 'target' | 'probabilities'> & {
+    target(document: TokenizedText, gold: Gold): Target;
+  };
 }
 
 export interface Decoder<Output = unknown> extends Step {

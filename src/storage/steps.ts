@@ -1,25 +1,23 @@
-// Finds the back end and the steps that a model needs, and loads no optional package that it does not need.
-import type { BackendName } from '../backends/load.js';
-import { checkPeers } from '../common/peers.js';
+// Finds the back end and the steps that a model needs, and loads no package that it does not need.
+import { type BackendName, bestInstalled } from '../backends/load.js';
 import { hasStep, type StepSource } from '../pipeline/registry.js';
-import { wordEmbeddings } from '../steps/encoders/word-embeddings.js';
 import type { Step } from '../steps/types.js';
 
-export function backendFor(steps: readonly Step[]): BackendName {
-  if (steps.some(({ requires }) => requires === 'onnx')) return 'onnx';
-  return steps.some(({ requires }) => requires === 'tfjs') ? 'auto' : 'plain';
+/** `steps` are those that will run, since a model of format 1 says that our neural steps require TensorFlow.js. */
+export function backendFor(steps: readonly Step[], precision: 'float32' | 'int8' = 'float32'): BackendName {
+  const needs = steps.map(({ requires }) => requires);
+  if (needs.includes('onnx')) return 'onnx';
+  if (needs.includes('tfjs')) return 'auto';
+  // Only the native back ends are quicker than plain, and only on floats.
+  return needs.includes('ops') && precision === 'float32' && bestInstalled().startsWith('node') ? 'auto' : 'plain';
 }
 
-/** The caller's own steps, then ours. A step is looked for in `toxspan/tfjs` only if it `requires` TensorFlow.js. */
-export async function stepsFor(wanted: readonly Step[], own: StepSource = []): Promise<StepSource> {
-  const steps = [own, { 'word-embeddings': wordEmbeddings }].flat();
+/** The caller's own steps, then ours. */
+export async function stepsFor(wanted: readonly Pick<Step, 'name'>[], own: StepSource = []): Promise<StepSource> {
+  const steps = [own].flat();
   if (wanted.some(({ name }) => name === 'onnx-encoder')) {
     steps.push({ 'onnx-encoder': (await import('../steps/encoders/transformer/onnx-encoder.js')).onnxEncoder });
   }
-  const missing = wanted.find(({ name, requires }) => requires === 'tfjs' && !hasStep(name, steps));
-  if (missing) {
-    checkPeers(`The step ${missing.name}`, ['@tensorflow/tfjs']);
-    steps.push((await import('../tfjs.js')).tfjsSteps);
-  }
+  if (wanted.some(({ name }) => !hasStep(name, steps))) steps.push((await import('../steps/neural.js')).neuralSteps);
   return steps;
 }

@@ -32,7 +32,7 @@ test.each([
   expect(() => pipeline(preset('linear', overrides))).toThrow(message);
 });
 
-test('an unknown preset lists the choices, and one on TensorFlow.js says where its steps are', () => {
+test('an unknown preset lists the choices, and a neural one says where its steps are', () => {
   expect(() => pipeline('lineal')).toThrow(/one of linear, bilstm-crf, biaffine/);
-  expect(() => pipeline('biaffine')).toThrow(/tfjsSteps/);
+  expect(() => pipeline('biaffine')).toThrow(/neuralSteps/);
 });

@@ -108,8 +108,8 @@ describe('training and prediction', () => {
     const { network } = await trained(builder, unlabelled, { epochs: 1 });
     const tokens = network.plan.tokenizer.tokenize(unlabelled[2].text);
     const [ready] = await network.prepare([{ text: unlabelled[2].text, tokens }]);
-    const target = network.head.target(ready.document, [{ spans: unlabelled[2].spans, weight: 0.5 }]);
-    const loss = () => network.learn([{ ...ready, target }], seededRandom(3));
+    const target = network.heads[0].target(ready.document, [{ spans: unlabelled[2].spans, weight: 0.5 }]);
+    const loss = () => network.learn([{ ...ready, targets: [{ target }] }], seededRandom(3));
     loss();
     const gradients = network.parameters.map(({ gradient }) => gradient);
     for (const [p, { data, name }] of network.parameters.entries()) {

@@ -4,6 +4,7 @@ import { pipeline, preset } from 'toxspan';
 import { checkpointFolder, loadModel, saveModel } from 'toxspan/node';
 import { expect, test } from 'vitest';
 import { writeFileAtomic } from '../../src/common/atomic.js';
+import { readSafetensors } from '../../src/common/safetensors.js';
 import { expected, roundTrip } from '../pipeline/own-steps.mjs';
 import { labelled, weightsOf } from '../pipeline/toy.js';
 import { root, scratchFolder } from '../support/environment.js';
@@ -19,14 +20,15 @@ function copyOf(name) {
 test.each(['linear', 'tagger', 'biaffine'])(
   'the %s model of format 1 opens whole, and saves as it was',
   async (name) => {
-    const model = await loadModel(join(saved, name), { backend: name === 'linear' ? undefined : 'wasm' });
+    const model = await loadModel(join(saved, name), { backend: 'plain' });
     const { texts, spans } = JSON.parse(readFileSync(join(saved, name, 'expected.json'), 'utf8'));
     const near = (span) => ({ ...span, score: expect.closeTo(span.score, 4) });
     expect(await model.predict(texts)).toEqual(spans.map((found) => found.map(near)));
     const folder = join(scratchFolder(), 'new', 'model');
     await saveModel(model, folder);
-    expect(weightsOf(await loadModel(folder)).equals(readFileSync(join(saved, name, 'weights.safetensors')))).toBe(
-      true,
+    const { parameters } = (await loadModel(folder, { backend: 'plain' })).network;
+    expect(new Map(parameters.map(({ name, data, shape }) => [name, { data, shape }]))).toEqual(
+      readSafetensors(readFileSync(join(saved, name, 'weights.safetensors'))),
     );
   },
 );
@@ -62,7 +64,7 @@ const editJson = (change) => (bytes) => {
 test.each([
   ['toxspan.json', () => undefined, /not a model folder: it has no toxspan.json/],
   ['toxspan.json', (bytes) => bytes.subarray(0, 50), /toxspan.json is damaged/],
-  ['toxspan.json', () => '{"formatVersion":2}', /format version 2, but .* upgrade toxspan/],
+  ['toxspan.json', () => '{"formatVersion":3}', /format version 3, but .* upgrade toxspan/],
   ['toxspan.json', editJson((json) => delete json.head), /toxspan.json is damaged: head/],
   [
     'toxspan.json',

@@ -2,21 +2,7 @@
 // 4, a row's last vector overlaps the one before, which is safe as no step reads what it writes.
 // `schedule` has two integers a sequence, longest first: its length, and the token that it is entered at.
 import { addProduct, pack, paddedRow } from './shared/gemm';
-
-function horner(sum: v128, x: v128, coefficient: f32): v128 {
-  return f32x4.add(f32x4.mul(sum, x), f32x4.splat(coefficient));
-}
-
-function sigmoid(value: v128): v128 {
-  // Adding this rounds to a whole number, and leaves that number plus the exponent's bias in the low bits.
-  const round = f32x4.splat(12582912 + 127);
-  const x = f32x4.pmin(f32x4.pmax(f32x4.neg(value), f32x4.splat(-40)), f32x4.splat(40));
-  const rounded = f32x4.add(f32x4.mul(x, f32x4.splat(Mathf.LOG2E)), round);
-  const r = f32x4.sub(x, f32x4.mul(f32x4.sub(rounded, round), f32x4.splat(Mathf.LN2)));
-  const high = horner(horner(horner(f32x4.splat(1.0 / 720), r, 1.0 / 120), r, 1.0 / 24), r, 1.0 / 6);
-  const series = horner(horner(horner(high, r, 0.5), r, 1), r, 1);
-  return f32x4.div(f32x4.splat(1), horner(series, i32x4.shl(rounded, 23), 1));
-}
+import { horner, sigmoid } from './shared/math';
 
 function tanh(x: v128): v128 {
   return horner(sigmoid(f32x4.add(x, x)), f32x4.splat(2), -1);

@@ -8,11 +8,11 @@ import { OptionError } from '../../common/errors.js';
 import { readSafetensors, writeSafetensors } from '../../common/safetensors.js';
 import { count } from '../../common/schema.js';
 import { checkSeal, decodeJson, seal } from '../../common/seal.js';
-import type { Example } from '../../spans/types.js';
 import { loadNetwork, MANIFEST, readManifest, savedSteps, saveNetwork } from '../format.js';
 import type { Network } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
 import { difference } from '../registry.js';
+import type { TrainingExample } from './data.js';
 import type { EpochRecord } from './events.js';
 import { parseSettings, type Settings } from './settings.js';
 
@@ -57,15 +57,16 @@ const State = v.object({
 });
 
 /** Tells one run's training and dev data from another's. */
-export function fingerprint(sets: readonly (readonly Example[])[]): number {
+export function fingerprint(sets: readonly (readonly TrainingExample[])[]): number {
   let sum = 0;
   for (const examples of sets) {
     sum = crc32.str(`${examples.length}`, sum);
-    for (const { text, spans } of examples) {
+    for (const { text, spans, targets } of examples) {
       sum = crc32.str(
-        JSON.stringify([text, spans.map(({ start, end, label, score }) => [start, end, label, score])]),
+        JSON.stringify([text, spans?.map(({ start, end, label, score }) => [start, end, label, score])]),
         sum,
       );
+      if (targets) sum = crc32.str(JSON.stringify(targets), sum);
     }
   }
   return sum >>> 0;
@@ -80,7 +81,11 @@ export function saveCheckpoint(
     slots.map((slot, i) => [`optimizer.${i}.safetensors`, writeSafetensors(slot)]),
   );
   if (best) files[BEST] = writeSafetensors(best);
-  return { ...saveNetwork(network, settings), ...files, [STATE]: encodeJson({ ...seal(files), data, position }) };
+  return {
+    ...saveNetwork(network, settings),
+    ...files,
+    [STATE]: encodeJson({ ...seal(files, STATE), data, position }),
+  };
 }
 
 /** Refuses a checkpoint of another run. Only the run's length may change. */

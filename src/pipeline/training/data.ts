@@ -1,38 +1,54 @@
 // From examples to what the training loop reads: labels, targets and batches.
-import { quote, ToxspanError } from '../../common/errors.js';
+
+import { locate, quote, ToxspanError } from '../../common/errors.js';
+import { mapValues } from '../../common/records.js';
 import { type Random, shuffle } from '../../kernels/random.js';
 import { byPosition } from '../../spans/algebra.js';
 import { spansToTokenSpans } from '../../spans/align.js';
 import { checkSpans, describeSpan } from '../../spans/check.js';
-import type { Example, Span } from '../../spans/types.js';
+import type { Example, ScoredSpan, Span } from '../../spans/types.js';
 import type { Labelling, TokenizedText, Tokenizer } from '../../steps/types.js';
 import { toDocument } from '../documents.js';
+import type { Learned, Lesson, Network } from '../network.js';
+import { findsSpans, type Plan } from '../plan.js';
 import type { Settings } from './settings.js';
+
+/** An example to learn from. With `targets` it may leave `spans` out, and then does not teach the main head. */
+export interface TrainingExample extends Omit<Example, 'spans'> {
+  spans?: Span[];
+  /** By a head's name: spans for one that finds spans, and probabilities by label for `textHead`. */
+  targets?: Record<string, unknown>;
+}
 
 /** Batches sorted together. More would leave less to chance. */
 const BATCHES_A_POOL = 32;
 
 /** `kind` is `training` or `dev`. */
-export function checkedDocuments(kind: string, examples: readonly Example[], tokenizer: Tokenizer): TokenizedText[] {
+export function checkedDocuments(
+  kind: string,
+  examples: readonly TrainingExample[],
+  tokenizer: Tokenizer,
+): TokenizedText[] {
   if (!Array.isArray(examples)) throw new ToxspanError(`the ${kind} examples must be an array of { text, spans }`);
   const documents = examples.map((example, index) => {
     const place = `${kind} example ${index + 1}`;
     const document = toDocument(place, example, tokenizer);
-    checkSpans(place, example.spans, document.text);
+    if (kind === 'dev' || example.spans !== undefined || !example.targets)
+      checkSpans(place, example.spans as Span[], document.text);
     return document;
   });
   if (!documents.some(({ tokens }) => tokens.length > 0)) throw new ToxspanError(`the ${kind} set has no text`);
   return documents;
 }
 
-/** The examples' labels, sorted. With `known`, those of a trained model, they must add none. */
-export function labelsOf(examples: readonly Example[], known?: readonly string[]): readonly string[] {
-  const found = new Set(examples.flatMap(({ spans }) => spans.map(({ label }) => label || undefined)));
+/** The labels of each example's spans, sorted. With `known`, those of a trained model, they must add none. */
+export function labelsOf(gold: readonly (Span[] | undefined)[], known?: readonly string[]): readonly string[] {
+  const found = new Set(gold.flatMap((spans = []) => spans.map(({ label }) => label || undefined)));
   if (found.size === 0 && !known)
     throw new ToxspanError('no training example has a span, so there is nothing to learn');
   const labels = known ?? [...found].filter((label) => label !== undefined).sort();
   const allowed = new Set<string | undefined>(labels.length > 0 ? labels : [undefined]);
-  examples.forEach(({ spans }, index) => {
+  gold.forEach((spans = [], index) => {
     const odd = spans.find(({ label }) => !allowed.has(label || undefined));
     if (!odd) return;
     const rule = labels.length > 0 ? `needs one of the labels ${labels.map(quote).join(', ')}` : 'must have no label';
@@ -46,7 +62,7 @@ function joinTouching(spans: Span[]): Span[] {
   const joined: Span[] = [];
   for (const span of spans.toSorted(byPosition)) {
     const last = joined.at(-1);
-    if (last?.end === span.start && last.label === span.label) last.end = span.end;
+    if (last?.end === span.start && last.label === span.label && !(span as ScoredSpan).opens) last.end = span.end;
     else joined.push({ ...span });
   }
   return joined;
@@ -81,6 +97,48 @@ export function labellings(
   return readings.map(({ spans, weight }) => {
     const widths = spansToTokenSpans(tokens, spans).map(({ startToken, endToken }) => endToken - startToken);
     return { spans, weight: (weight * discountPast) / widths.reduce((a, b) => Math.max(a, b), discountPast) };
+  });
+}
+
+/** For each head of `plan.heads` that finds spans, its labels. Checks what the examples have for it. */
+export function otherLabelsOf(
+  { heads }: Plan,
+  examples: readonly TrainingExample[],
+  known?: Learned['otherLabels'],
+): Learned['otherLabels'] {
+  const names = Object.keys(heads);
+  // Without other heads, `targets` may be a field of the user's own.
+  for (const [index, { targets = {}, spans }] of examples.entries()) {
+    const odd = Object.keys(targets ?? {}).find((name) => !names.includes(name));
+    if (odd === undefined || (names.length === 0 && spans)) continue;
+    const rule = names.length > 0 ? `the heads are ${names.join(', ')}` : 'the model has no other heads';
+    throw new ToxspanError(`training example ${index + 1}: targets names ${quote(odd)}, but ${rule}`);
+  }
+  return mapValues(heads, (head, name) => {
+    if (!findsSpans(head)) return [];
+    const gold = examples.map(({ text, targets }, index) => {
+      const spans = targets?.[name] as Span[] | undefined;
+      if (spans !== undefined) checkSpans(`training example ${index + 1}: targets.${name}`, spans, text);
+      return spans;
+    });
+    return locate(`the head ${quote(name)}`, () => labelsOf(gold, known?.[name]));
+  });
+}
+
+/** What an example teaches each head. */
+export function targetsOf(
+  { plan, heads }: Network,
+  document: TokenizedText,
+  { spans, targets }: TrainingExample,
+  settings: Settings,
+): Lesson['targets'] {
+  const others = Object.entries(plan.heads);
+  return heads.map((head, index) => {
+    const [name, step] = others[index - 1] ?? [];
+    const gold = step ? targets?.[name] : spans;
+    if (gold === undefined) return undefined;
+    const read = step && !findsSpans(step) ? gold : labellings(document, gold as Span[], settings);
+    return { target: head.target(document, read as Labelling[]) };
   });
 }
 

@@ -1,7 +1,7 @@
 // The training loop. All its randomness comes from the seed and the step, so a checkpoint at any step resumes exactly.
 import { ToxspanError } from '../../common/errors.js';
 import { seededRandom } from '../../kernels/random.js';
-import { allFinite, type Network, type Ready } from '../network.js';
+import { allFinite, type Lesson, type Network } from '../network.js';
 import type { Checkpoint, Position } from './checkpoint.js';
 import { epochUpdates } from './data.js';
 import type { EpochRecord, TrainingEvent, TrainingResult } from './events.js';
@@ -9,10 +9,8 @@ import { Optimizer } from './optimizer.js';
 import { baseRate, rateFactor, stopsEarly } from './schedule.js';
 import type { Settings } from './settings.js';
 
-export type Item = Ready & { target: unknown };
-
 export interface RunOptions {
-  items: readonly Item[];
+  items: readonly Lesson[];
   settings: Settings;
   scoreDev?(): Promise<NonNullable<EpochRecord['dev']>>;
   /** Lets the host run, and throws if the run is cancelled. */
@@ -82,7 +80,7 @@ export class Run implements Checkpoint {
     return { history, best: history.findLast(({ best }) => best) as EpochRecord };
   }
 
-  async #update(batches: Item[][]): Promise<void> {
+  async #update(batches: Lesson[][]): Promise<void> {
     const { position } = this;
     const { settings, report, checkpoints } = this.options;
     const random = seededRandom(settings.seed, STREAMS.dropout, position.step);

@@ -6,10 +6,10 @@ import { scoreSpans } from '../../metrics/index.js';
 import type { Example } from '../../spans/types.js';
 import type { Fitted, TokenizedText } from '../../steps/types.js';
 import { batchesByLength, predictInBatches } from '../documents.js';
-import { Network, type Ready } from '../network.js';
+import { type Learned, Network, type Ready } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
 import { type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
-import { checkedDocuments, labellings, labelsOf } from './data.js';
+import { checkedDocuments, labelsOf, otherLabelsOf, type TrainingExample, targetsOf } from './data.js';
 import type { TrainingEvent, TrainingResult } from './events.js';
 import { Run, type RunOptions, STREAMS } from './run.js';
 import type { Settings } from './settings.js';
@@ -41,13 +41,13 @@ async function fitNetwork(
   plan: Plan,
   backend: Backend,
   documents: TokenizedText[],
-  labels: readonly string[],
+  labels: Omit<Learned, 'fitted'>,
   seed: number,
 ): Promise<Network> {
   const fitted: Fitted<unknown>[] = [];
   const texts = documents.filter(({ tokens }) => tokens.length > 0);
   for (const encoder of [...plan.embed, ...plan.encode]) fitted.push((await encoder.fit?.(texts, backend)) ?? {});
-  return new Network(plan, backend, { labels, fitted }, seededRandom(seed, STREAMS.weights));
+  return new Network(plan, backend, { ...labels, fitted }, seededRandom(seed, STREAMS.weights));
 }
 
 function checkGroups({ plan, parameters }: Network, { groupRates }: Settings): void {
@@ -81,7 +81,7 @@ async function prepareAll(
 /** Trains `trained` further, or a new network if there is none. */
 export async function train(
   { plan, backend, trained }: { plan: Plan; backend: Backend; trained?: Network },
-  examples: readonly Example[],
+  examples: readonly TrainingExample[],
   settings: Settings,
   hooks: TrainingHooks,
 ): Promise<{ network: Network; result: TrainingResult }> {
@@ -89,7 +89,13 @@ export async function train(
   hooks.signal?.throwIfAborted();
   const documents = checkedDocuments('training', examples, plan.tokenizer);
   const devDocuments = dev ? checkedDocuments('dev', dev, plan.tokenizer) : [];
-  const labels = labelsOf(examples, trained?.learned.labels);
+  const labels = {
+    labels: labelsOf(
+      examples.map(({ spans }) => spans),
+      trained?.learned.labels,
+    ),
+    otherLabels: otherLabelsOf(plan, examples, trained?.learned.otherLabels),
+  };
   const data = store ? fingerprint([examples, dev ?? []]) : 0;
   const checkpoint = await store
     ?.read()
@@ -99,20 +105,20 @@ export async function train(
     );
   const network = checkpoint?.network ?? trained ?? (await fitNetwork(plan, backend, documents, labels, settings.seed));
   checkGroups(network, settings);
-  for (const parameter of network.parameters) parameter.clearGradient();
+  for (const parameter of network.parameters) parameter.startTraining();
 
   const targets = documents.map((document, index) =>
     locate(`training example ${index + 1}`, () =>
-      document.tokens.length > 0
-        ? network.head.target(document, labellings(document, examples[index].spans, settings))
-        : undefined,
+      document.tokens.length > 0 ? targetsOf(network, document, examples[index], settings) : [],
     ),
   );
   const report = reporter(hooks);
   const ready = await prepareAll(network, [...documents, ...devDocuments], report);
   const devReady = ready.splice(documents.length);
   const options: RunOptions = {
-    items: ready.flatMap((item, index) => (item ? [{ ...item, target: targets[index] }] : [])),
+    items: ready.flatMap((item, index) =>
+      item && targets[index].some(Boolean) ? [{ ...item, targets: targets[index] }] : [],
+    ),
     settings,
     report,
     scoreDev:

@@ -37,16 +37,3 @@ export function pool(rows: Float32Array | Float64Array, width: number, ranges: I
   }
   return pooled;
 }
-
-/** The gradient of `pool` by its `count` rows. */
-export function unpool(gradient: Float32Array, width: number, ranges: Int32Array, count: number): Float32Array {
-  const rows = new Float32Array(count * width);
-  for (let word = 0; word < ranges.length / 2; word++) {
-    const [from, to] = [ranges[2 * word], ranges[2 * word + 1]];
-    const share = 1 / (to - from);
-    for (let row = from; row < to; row++) {
-      for (let i = 0; i < width; i++) rows[row * width + i] += share * gradient[word * width + i];
-    }
-  }
-  return rows;
-}

@@ -1,14 +1,14 @@
-// The fused BiLSTM: whole-batch matrix products on the back end, and the recurrence in one kernel call.
-import * as tf from '@tensorflow/tfjs';
+// The fused BiLSTM: whole-batch matrix products, and the recurrence in one kernel call.
+
 import * as v from 'valibot';
-import { drop, floats, linear, weightGradient, withGradient } from '../../backends/tfjs-ops.js';
+import { compute } from '../../backends/backend.js';
+import { concat, linear, recur } from '../../backends/ops.js';
+import type { Node } from '../../backends/tape.js';
 import { ToxspanError } from '../../common/errors.js';
 import { dropoutRate, parseOptions, size } from '../../common/schema.js';
-import { lstmBackward, lstmForward } from '../../kernels/lstm.js';
-import type { Declare, Network } from '../../layers/sequence-layer.js';
+import { type Block, type Declare, drop } from '../block.js';
 import { uniform } from '../init.js';
 import type { Encoder } from '../types.js';
-import { declareIn } from './weights.js';
 
 export interface BiLstmOptions {
   /** Units in each direction; 256 by default. */
@@ -28,26 +28,44 @@ export const biLstmSchema = v.strictObject({
 /** Gate values in one direction of one batch: 131,072 tokens at 256 units. */
 const MAX_GATES = 2 ** 27;
 
+export const mostSteps = (hidden: number): number => Math.floor(MAX_GATES / (4 * hidden));
+
+export function checkSteps(steps: number, hidden: number): void {
+  if (steps <= mostSteps(hidden)) return;
+  throw new ToxspanError(
+    `An LSTM of ${hidden} units takes at most ${mostSteps(hidden)} tokens or characters a batch, but got ${steps}; ` +
+      'split the text first',
+  );
+}
+
 /** A BiLSTM step, for `encode`. Gives each token 2 x `hidden` values, in time and memory linear in the tokens. */
-export function biLstm(options: BiLstmOptions = {}): Encoder<undefined, undefined, tf.Tensor> {
+export function biLstm<Value = unknown>(options: BiLstmOptions = {}): Encoder<undefined, undefined, Value> {
   const config = parseOptions('biLstm', biLstmSchema, options);
   return {
     name: 'bilstm',
     config,
-    requires: 'tfjs',
+    requires: 'ops',
     reads: 'vectors',
-    create(context) {
-      const { width, forward } = biLstmNetwork(declareIn(context), context.inputWidth, config);
-      return { width, forward: (pass) => forward(pass.input, pass) };
+    create({ backend, parameter, inputWidth }) {
+      const { width, forward } = biLstmBlock(parameter, inputWidth, config);
+      return {
+        width,
+        check: (documents) =>
+          checkSteps(
+            documents.reduce((sum, { tokens }) => sum + tokens.length, 0),
+            config.hidden,
+          ),
+        forward: (pass) => compute(backend, [pass.input], (_, [x]) => forward(x, pass)),
+      };
     },
   };
 }
 
-export function biLstmNetwork(
+export function biLstmBlock(
   declare: Declare,
   inputWidth: number,
   { hidden, layers, dropout }: Required<BiLstmOptions>,
-): Network {
+): Block {
   const stack = Array.from({ length: layers }, (_, layer) =>
     lstmPair(declare, `layer${layer}.`, layer === 0 ? inputWidth : 2 * hidden, hidden),
   );
@@ -56,7 +74,7 @@ export function biLstmNetwork(
     forward: (input, pass) =>
       stack.reduce((below, pair, layer) => {
         const x = layer === 0 ? below : drop(below, pass, { sequence: dropout });
-        return tf.concat(pair(x, pass.lengths), 1);
+        return below.tape.scope(() => concat(pair(x, pass.lengths)));
       }, input),
   };
 }
@@ -67,47 +85,24 @@ export function lstmPair(
   prefix: string,
   inputWidth: number,
   hidden: number,
-): (x: tf.Tensor, lengths: number[]) => tf.Tensor[] {
+): (x: Node, lengths: number[]) => Node[] {
   const init = uniform(1 / Math.sqrt(hidden));
   const directions = ['forward', 'backward'].map((direction) => {
     let unit = 0;
     // The gates are input, forget, cell and output. The forget gate starts open, so that gradients reach far.
     const openForgetGate = (): number => (Math.floor(unit++ / hidden) === 1 ? 1 : 0);
     return {
-      input: declare(`${prefix}${direction}.input`, [inputWidth, 4 * hidden], init),
-      recurrent: declare(`${prefix}${direction}.recurrent`, [hidden, 4 * hidden], init),
-      bias: declare(`${prefix}${direction}.bias`, [4 * hidden], openForgetGate),
+      input: declare(`${prefix}${direction}.input`, [inputWidth, 4 * hidden], { init }),
+      recurrent: declare(`${prefix}${direction}.recurrent`, [hidden, 4 * hidden], { init }),
+      bias: declare(`${prefix}${direction}.bias`, [4 * hidden], { init: openForgetGate }),
       reverse: direction === 'backward',
     };
   });
   return (x, lengths) => {
-    const limit = Math.floor(MAX_GATES / (4 * hidden));
-    if (x.shape[0] > limit) {
-      throw new ToxspanError(
-        `An LSTM of ${hidden} units takes at most ${limit} tokens or characters a batch, but got ${x.shape[0]}; ` +
-          'split the text first',
-      );
-    }
+    const { tape, rows } = x;
+    checkSteps(rows, hidden);
     return directions.map(({ input, recurrent, bias, reverse }) =>
-      recur(linear(x, input.read(), bias.read()), recurrent.read(), lengths, reverse),
+      tape.scope(() => recur(linear(x, input.read(tape), bias.read(tape)), recurrent.read(tape), lengths, reverse)),
     );
   };
-}
-
-/** projections: [tokens, 4 x hidden]; weights: [hidden, 4 x hidden]. Returns [tokens, hidden]. */
-function recur(projections: tf.Tensor, weights: tf.Tensor, lengths: number[], reverse: boolean): tf.Tensor {
-  const hidden = weights.shape[0];
-  const shape = [projections.shape[0], hidden];
-  return withGradient([projections, weights], () => {
-    const recurrence = { weights: floats(weights), hidden, lengths, reverse };
-    const trace = lstmForward(recurrence, floats(projections));
-    return {
-      value: tf.tensor(trace.outputs, shape),
-      backward(gradient) {
-        const { gateGradients, previous } = lstmBackward(recurrence, trace, floats(gradient));
-        const gates = tf.tensor(gateGradients, projections.shape);
-        return [gates, weightGradient(tf.tensor(previous, shape), gates)];
-      },
-    };
-  });
 }

@@ -1,15 +1,16 @@
 // Word vectors from spelling: the character BiLSTM and the character CNN.
-import * as tf from '@tensorflow/tfjs';
+
 import * as v from 'valibot';
-import { gatherRows, hostOp } from '../../backends/tfjs-ops.js';
+import { compute } from '../../backends/backend.js';
+import { concat, fused, gather, linear } from '../../backends/ops.js';
+import type { Node, Tape } from '../../backends/tape.js';
 import { parseOptions, size } from '../../common/schema.js';
-import type { Declare } from '../../layers/sequence-layer.js';
+import type { Declare } from '../block.js';
 import { normal, uniform } from '../init.js';
-import type { Encoder } from '../types.js';
-import { lstmPair } from './bilstm.js';
+import type { Encoder, TokenizedText } from '../types.js';
+import { checkSteps, lstmPair, mostSteps } from './bilstm.js';
 import { convolveAndPool } from './convolution.js';
 import { countPieces, distinct, frequent, numberPieces } from './vocabulary.js';
-import { declareIn } from './weights.js';
 
 export interface CharLstmOptions {
   /** Units in each direction; 25 by default. */
@@ -45,47 +46,52 @@ const minCount = v.optional(size, 2);
 export interface Speller {
   width: number;
   /** Returns [words, width]. */
-  spell(words: number[][]): tf.Tensor;
+  spell(tape: Tape, words: number[][]): Node;
+  /** Throws if the words, which may repeat, are too many for one batch. */
+  check?(words: string[]): void;
 }
 
-type CharacterStep = Encoder<{ characters: string[] }, string[], tf.Tensor>;
+type CharacterStep<Value> = Encoder<{ characters: string[] }, string[], Value>;
 
 /** A step for `embed`: the last states of a BiLSTM over each word's characters, 2 x `hidden` values. */
-export function charLstm(options: CharLstmOptions & AlphabetOptions = {}): CharacterStep {
+export function charLstm<Value = unknown>(options: CharLstmOptions & AlphabetOptions = {}): CharacterStep<Value> {
   const config = parseOptions('charLstm', v.strictObject({ ...charLstmEntries, minCount }), options);
   return characterStep('char-lstm', config, lstmSpeller);
 }
 
 /** A step for `embed`: convolutions over each word's characters, with ReLU and a maximum over the word. */
-export function charCnn(options: CharCnnOptions & AlphabetOptions = {}): CharacterStep {
+export function charCnn<Value = unknown>(options: CharCnnOptions & AlphabetOptions = {}): CharacterStep<Value> {
   const config = parseOptions('charCnn', v.strictObject({ ...charCnnEntries, minCount }), options);
   return characterStep('char-cnn', config, cnnSpeller);
 }
 
-function characterStep<Config extends { minCount: number }>(
+const wordsOf = ({ tokens }: TokenizedText): string[] => tokens.map(({ text }) => text);
+
+function characterStep<Value, Config extends { minCount: number }>(
   name: string,
   config: Config,
   createSpeller: (declare: Declare, characters: number, config: Config) => Speller,
-): CharacterStep {
+): CharacterStep<Value> {
   return {
     name,
     config,
-    requires: 'tfjs',
+    requires: 'ops',
     reads: 'text',
     fit(documents) {
       const counts = countPieces(documents, (word) => word);
       return { state: { characters: frequent(counts, config.minCount) } };
     },
-    create(context) {
-      const ids = numberPieces(context.state.characters);
-      const { width, spell } = createSpeller(declareIn(context), ids.size + 1, config);
+    create({ backend, parameter, state }) {
+      const ids = numberPieces(state.characters);
+      const { width, spell, check } = createSpeller(parameter, ids.size + 1, config);
       const toIds = (word: string): number[] => Array.from(word || ' ', (character) => ids.get(character) ?? 0);
       return {
         width,
-        prepare: (documents) => documents.map(({ tokens }) => tokens.map((token) => token.text)),
+        check: check && ((documents) => check(documents.flatMap(wordsOf))),
+        prepare: (documents) => documents.map(wordsOf),
         forward({ prepared }) {
           const { values, places } = distinct(prepared.flat());
-          return gatherRows(spell(values.map(toIds)), places);
+          return compute(backend, [], (tape) => gather(spell(tape, values.map(toIds)), places));
         },
       };
     },
@@ -97,20 +103,27 @@ export function lstmSpeller(
   characters: number,
   { hidden, width }: Required<CharLstmOptions>,
 ): Speller {
-  const table = declare('embeddings', [characters, width], normal(1));
+  const table = declare('embeddings', [characters, width], { init: normal(1) });
   const pair = lstmPair(declare, '', width, hidden);
   return {
     width: 2 * hidden,
-    spell(words) {
+    check(words) {
+      if (words.reduce((sum, word) => sum + (word.length || 1), 0) <= mostSteps(hidden)) return;
+      checkSteps(
+        [...new Set(words)].reduce((sum, word) => sum + ([...word].length || 1), 0),
+        hidden,
+      );
+    },
+    spell(tape, words) {
       const lengths = words.map((word) => word.length);
-      const [forward, backward] = pair(table.rows(words.flat()), lengths);
+      const [forward, backward] = pair(table.rows(tape, words.flat()), lengths);
       let end = 0;
       const lasts = lengths.map((length) => {
         end += length;
         return end - 1;
       });
       const firsts = lasts.map((last, word) => last + 1 - lengths[word]);
-      return tf.concat([gatherRows(forward, lasts), gatherRows(backward, firsts)], 1);
+      return concat([gather(forward, lasts), gather(backward, firsts)]);
     },
   };
 }
@@ -120,25 +133,27 @@ export function cnnSpeller(
   characters: number,
   { width, filters, windows }: Required<CharCnnOptions>,
 ): Speller {
-  const table = declare('embeddings', [characters, width], normal(1));
+  const table = declare('embeddings', [characters, width], { init: normal(1) });
   const convolutions = windows.map((window, index) => ({
     window,
-    kernel: declare(`convolution${index}.kernel`, [width, window * filters], uniform(1 / Math.sqrt(window * width))),
+    kernel: declare(`convolution${index}.kernel`, [width, window * filters], {
+      init: uniform(1 / Math.sqrt(window * width)),
+    }),
     bias: declare(`convolution${index}.bias`, [filters]),
   }));
   return {
     width: windows.length * filters,
-    spell(words) {
+    spell(tape, words) {
       const lengths = words.map((word) => word.length);
       // A batch has few distinct characters, so each meets the kernels once and the convolution only adds.
       const { values, places } = distinct(words.flat());
-      const embedded = table.rows(values);
+      const embedded = table.rows(tape, values);
       const pooled = convolutions.map(({ window, kernel, bias }) =>
-        hostOp([tf.matMul(embedded, kernel.read()), bias.read()], ([terms, biases]) =>
+        fused([linear(embedded, kernel.read(tape)), bias.read(tape)], ([terms, biases]) =>
           convolveAndPool(terms, biases, window, places, lengths),
         ),
       );
-      return tf.concat(pooled, 1);
+      return concat(pooled);
     },
   };
 }

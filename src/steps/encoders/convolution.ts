@@ -1,5 +1,5 @@
 // The inner loop of the character CNN.
-import type { HostResult } from '../../backends/tfjs-ops.js';
+import type { Fused } from '../../kernels/scores.js';
 
 /**
  * For each word and filter, the largest ReLU(bias + the sum of a window's terms), as [words, filters].
@@ -12,7 +12,7 @@ export function convolveAndPool(
   window: number,
   characters: Int32Array,
   lengths: number[],
-): HostResult {
+): Fused {
   const filters = biases.length;
   const data = new Float32Array(lengths.length * filters);
   // Where each maximum's window starts; -1 where the ReLU cut every window.

@@ -1,8 +1,12 @@
 // The learned mix of a network's layers, as in ELMo.
-import * as tf from '@tensorflow/tfjs';
+import { linear, reshape, softmax } from '../../backends/ops.js';
+import type { Node } from '../../backends/tape.js';
 
-/** scale x the sum of softmax(weights)[i] x layers[i]. weights: [layers], which start at 0; scale: [1], at 1. */
-export function mixLayers(layers: tf.Tensor[], weights: tf.Tensor, scale: tf.Tensor): tf.Tensor {
-  const shares = tf.unstack(tf.mul(tf.softmax(weights), scale));
-  return layers.map((layer, i) => tf.mul(layer, shares[i])).reduce((sum, term) => tf.add(sum, term));
+/**
+ * scale x the sum of softmax(weights)[i] x layer i. `layers` has them one below another; weights: [layers], which
+ * start at 0; scale: [1], at 1.
+ */
+export function mixLayers(layers: Node, weights: Node, scale: Node): Node {
+  const flat = reshape(layers, (layers.rows * layers.width) / weights.width);
+  return reshape(linear(linear(scale, softmax(weights)), flat), layers.width);
 }

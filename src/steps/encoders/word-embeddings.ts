@@ -6,7 +6,6 @@ import { count, parseOptions, size } from '../../common/schema.js';
 import { normal } from '../init.js';
 import type { Encoder, Fitted, TokenizedText } from '../types.js';
 import { countPieces, frequent, numberPieces } from './vocabulary.js';
-import { lookUp } from './weights.js';
 import { readWordVectors } from './word-vectors.js';
 
 export interface WordEmbeddingsOptions {
@@ -83,7 +82,7 @@ export function wordEmbeddings(options: WordEmbeddingsOptions = {}): Encoder<Sta
       return {
         width,
         prepare: (documents) => documents.map(({ tokens }) => tokens.map((token) => idOf(token.text))),
-        forward: ({ prepared }) => lookUp(backend, table, prepared.flat()),
+        forward: ({ prepared }) => table.rows(backend, prepared.flat()),
       };
     },
   };

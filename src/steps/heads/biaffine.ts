@@ -1,14 +1,14 @@
 // The biaffine span model's head, as a pipeline step.
-import type { Tensor } from '@tensorflow/tfjs';
+
 import * as v from 'valibot';
+import { compute } from '../../backends/backend.js';
 import { type GoldCell, layOutBands, spanLoss } from '../../biaffine/band.js';
 import { quote, ToxspanError } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
-import { type BiaffineOptions, biaffineEntries, biaffineNetwork } from '../../layers/biaffine.js';
 import { spansToTokenSpans } from '../../spans/align.js';
-import { declareIn } from '../encoders/weights.js';
 import type { Head, Labelling, TokenizedText } from '../types.js';
 import { biaffineDecoder, type SpanOutput } from './biaffine-decoder.js';
+import { type BiaffineOptions, biaffineBlock, biaffineEntries } from './biaffine-scorer.js';
 import { spanProbabilities } from './span-probabilities.js';
 
 export interface BiaffineHeadOptions extends BiaffineOptions {
@@ -22,27 +22,32 @@ const schema = v.strictObject({ ...biaffineEntries, nested: v.optional(v.boolean
  * Classifies every span of a text, so gold spans may nest or overlap. A gold span of more than `maxWidth` tokens
  * cannot be predicted, and is left out of the loss.
  */
-export function biaffineHead(options: BiaffineHeadOptions = {}): Head<GoldCell[], SpanOutput, Tensor> {
+export function biaffineHead<Value = unknown>(options: BiaffineHeadOptions = {}): Head<GoldCell[], SpanOutput, Value> {
   const config = parseOptions('biaffineHead', schema, options);
   const { maxWidth } = config;
   return {
     name: 'biaffine-head',
     config,
-    requires: 'tfjs',
+    requires: 'ops',
     output: 'spans',
     decoder: biaffineDecoder({ nested: config.nested }),
-    create(context) {
-      const { labels } = context;
+    create({ backend, parameter, inputWidth, labels }) {
       const classes = Math.max(labels.length, 1) + 1;
-      const network = biaffineNetwork(declareIn(context), context.inputWidth, { ...config, classes });
+      const block = biaffineBlock(parameter, inputWidth, { ...config, classes });
       const split = (all: Float32Array, lengths: number[]): SpanOutput['scores'][] =>
         layOutBands(lengths, classes, maxWidth).bands.map(({ firstCell, length, width }) => ({
           data: all.subarray(firstCell * classes, (firstCell + length * width) * classes),
           shape: [length, width, classes],
         }));
       return {
+        check: (documents) =>
+          void layOutBands(
+            documents.map(({ tokens }) => tokens.length),
+            classes,
+            maxWidth,
+          ),
         target: (document, gold) => gold.flatMap((labelling) => goldCells(document, labelling, labels, maxWidth)),
-        forward: (pass) => network.forward(pass.input, pass),
+        forward: (pass) => compute(backend, [pass.input], (_, [x]) => block.forward(x, pass)),
         loss(scores, lengths, targets) {
           const gradient = new Float32Array(scores.data.length);
           const gradients = split(gradient, lengths);

@@ -1,11 +1,9 @@
 import { pipeline } from 'toxspan';
-import { biaffineHead, charCnn, charLstm, softmaxHead } from 'toxspan/tfjs';
+import { biaffineHead, biLstm, charCnn, charLstm, softmaxHead } from 'toxspan/neural';
 import { expect, test } from 'vitest';
-import { loadBackend } from '../../../src/backends/load.js';
 
 async function trained(characters, head) {
-  const backend = await loadBackend('wasm');
-  const model = await pipeline().embed(characters).head(head).backend(backend).build();
+  const model = await pipeline().embed(characters).head(head).build();
   await model.train([{ text: 'a fool', spans: [{ start: 2, end: 6 }] }], { epochs: 40, learningRate: 0.1 });
   return model;
 }
@@ -24,6 +22,26 @@ test.for([charLstm({ hidden: 4, width: 2 }), charCnn({ filters: 2 })])(
 test('an LSTM refuses more than it can hold', async () => {
   const model = await trained(charLstm({ hidden: 64, width: 1 }), softmaxHead());
   await expect(model.predict(['ab'.repeat(300_000)])).rejects.toThrow('at most 524288 tokens or characters');
+});
+
+test.for([
+  ['a BiLSTM', (builder) => builder.encode(biLstm()).head(softmaxHead()), 'at most 131072 tokens'],
+  ['a span model', (builder) => builder.head(biaffineHead({ hidden: 2 })), 'set a lower maxWidth'],
+])('%s refuses a text before any step has worked on it', async ([, finish, message]) => {
+  let longest = 0;
+  const watcher = {
+    name: 'watcher',
+    reads: 'text',
+    create: ({ backend }) => ({
+      width: 1,
+      prepare: (documents) => documents.map(({ tokens }) => (longest = Math.max(longest, tokens.length))),
+      forward: ({ lengths: [length] }) => backend.input({ data: new Float32Array(length), shape: [length, 1] }),
+    }),
+  };
+  const model = await finish(pipeline().embed(watcher)).build();
+  await model.train([{ text: 'a fool', spans: [{ start: 2, end: 6 }] }], { epochs: 1 });
+  await expect(model.predict(['a '.repeat(140_000)])).rejects.toThrow(message);
+  expect(longest).toBe(2);
 });
 
 test('a text too long for a square of span scores is refused, and runs with a width limit', async () => {

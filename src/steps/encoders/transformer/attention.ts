@@ -1,144 +1,91 @@
-// Multi-head attention: the only part of a pass that is padded.
-import * as tf from '@tensorflow/tfjs';
-import { dropout } from './dropout.js';
-import { multiply } from './multiply.js';
-import { type Node, type Run, record } from './tape.js';
+// Multi-head attention over packed windows: the only part of a pass that is padded.
+import type { Floats } from '../../../backends/backend.js';
+import { add, concat, gather, product, reshape, scale, softmax } from '../../../backends/ops.js';
+import type { Node } from '../../../backends/tape.js';
 
-/** Neighbouring windows of like length, which are padded to one block. */
-export interface Block {
-  /** The block's first row among the packed subwords. */
+/** Neighbouring windows of like length, which are padded to the first one's. */
+export interface Bucket {
+  /** The first window's first row among the packed subwords. */
   first: number;
   lengths: number[];
-  longest: number;
-  count: number;
-  padding?: {
-    /** For each [window, position], its row among the block's subwords; and the way back. */
-    toPadded: tf.Tensor;
-    toPacked: tf.Tensor;
-    /** [windows, 1, longest, 1]: 1 at a subword, 0 at padding. */
-    present: tf.Tensor;
-  };
+  /** For each [window, head, position], its row among the packed [subword, head], or -1. */
+  picks: Int32Array;
+  /** Added to the scores, so that padding gets no attention. */
+  mask?: Floats;
 }
 
-/** The pairs of positions that a block may waste on padding. One more block would cost about as much. */
+export interface Layout {
+  heads: number;
+  buckets: Bucket[];
+  /** For each packed [subword, head], its row among all the buckets'. */
+  back: Int32Array;
+}
+
+/** The pairs of positions that a bucket may waste on padding. One more bucket would cost about as much. */
 const SPARE_PAIRS = 8192;
 
-function blockOf(first: number, lengths: number[]): Block {
-  const longest = lengths[0];
-  const places = lengths.flatMap((length, window) => Array.from({ length }, (_, at) => window * longest + at));
-  const block = { first, lengths, longest, count: places.length };
-  if (block.count === lengths.length * longest) return block;
-  const rows = new Int32Array(lengths.length * longest);
-  const present = new Float32Array(rows.length);
-  places.forEach((place, row) => {
-    rows[place] = row;
-    present[place] = 1;
-  });
-  const padding = {
-    toPadded: tf.tensor(rows),
-    toPacked: tf.tensor1d(places, 'int32'),
-    present: tf.tensor(present, [lengths.length, 1, longest, 1]),
-  };
-  return { ...block, padding };
+function bucketOf(first: number, lengths: number[], heads: number): Bucket {
+  const [longest] = lengths;
+  const picks = new Int32Array(lengths.length * heads * longest).fill(-1);
+  const mask = lengths.at(-1) === longest ? undefined : new Float32Array(picks.length * longest);
+  let [row, start] = [0, first];
+  for (const length of lengths) {
+    for (let head = 0; head < heads; head++) {
+      for (let at = 0; at < longest; at++, row++) {
+        if (at < length) picks[row] = (start + at) * heads + head;
+        if (length < longest) mask?.fill(-1e9, row * longest + length, (row + 1) * longest);
+      }
+    }
+    start += length;
+  }
+  return { first, lengths, picks, mask: mask && { data: mask, shape: [picks.length, longest] } };
 }
 
 /** `lengths` go from longest to shortest. */
-export function blocksOf(lengths: readonly number[]): Block[] {
-  const blocks: Block[] = [];
-  for (let from = 0, first = 0; from < lengths.length; ) {
+export function layOutWindows(lengths: readonly number[], heads: number): Layout {
+  const buckets: Bucket[] = [];
+  let first = 0;
+  for (let from = 0; from < lengths.length; ) {
     let to = from + 1;
     for (let waste = 0; to < lengths.length; to++) {
       waste += lengths[from] ** 2 - lengths[to] ** 2;
       if (waste > SPARE_PAIRS) break;
     }
-    blocks.push(blockOf(first, lengths.slice(from, to)));
+    buckets.push(bucketOf(first, lengths.slice(from, to), heads));
     while (from < to) first += lengths[from++];
   }
-  return blocks;
+  const back = new Int32Array(first * heads);
+  let row = 0;
+  for (const { picks } of buckets)
+    for (let i = 0; i < picks.length; i++, row++) if (picks[i] >= 0) back[picks[i]] = row;
+  return { heads, buckets, back };
 }
 
-function sliceRows(rows: tf.Tensor, first: number, count: number): tf.Tensor {
-  return count === rows.shape[0] ? rows : rows.slice(first, count);
-}
-
-/** Puts rows at `first` among `total` rows of zeros. */
-export function padRows(rows: tf.Tensor, first: number, total: number): tf.Tensor {
-  const after = total - first - rows.shape[0];
-  return first + after === 0
-    ? rows
-    : tf.pad(rows, [
-        [first, after],
-        [0, 0],
-      ]);
-}
-
-/** a x b, or a x the transpose of b. */
-export function product(run: Run, a: Node, b: Node, transposed: boolean): Node {
-  return record(run, [a, b], () => ({
-    value: multiply(a.value, b.value, false, transposed),
-    backward: (gradient) => [
-      multiply(gradient, b.value, false, !transposed),
-      transposed ? multiply(gradient, a.value, true) : multiply(a.value, gradient, true),
-    ],
-  }));
-}
-
-function softmax(run: Run, scores: Node, scale: number, present: tf.Tensor | undefined): Node {
-  return record(run, [scores], () => {
-    const scaled = tf.mul(scores.value, scale);
-    const absent = present && tf.mul(tf.sub(present, 1), 1e9).reshape([present.shape[0], 1, 1, -1]);
-    const weights = tf.softmax(absent ? tf.add(scaled, absent) : scaled);
-    return {
-      value: weights,
-      backward(gradient) {
-        const centred = tf.sub(gradient, tf.sum(tf.mul(gradient, weights), -1, true));
-        return [tf.mul(tf.mul(weights, centred), scale)];
-      },
-    };
-  });
-}
-
-/** queries, keys: [windows, heads, longest, head size]. Returns the unscaled [windows, heads, longest, longest]. */
-export type Scorer = (queries: Node, keys: Node, block: Block) => Node;
+/** From [rows, heads x size] to the picked [row, head]s, each [size]. */
+export const perHead = (x: Node, heads: number, picks: Int32Array): Node => gather(reshape(x, x.width / heads), picks);
 
 export interface Attention {
-  heads: number;
-  blocks: Block[];
-  score: Scorer;
-  /** Of dropout on the attention weights. */
-  rate: number;
+  queries: Node;
+  keys: Node;
+  values: Node;
+  /** More terms for a bucket's unscaled scores, each [windows x heads x longest, longest]. */
+  moreScores?(bucket: Bucket): Node[];
+  /** Dropout on the attention weights. */
+  drop(weights: Node): Node;
 }
 
-/** `inputs` are the queries, keys and values. They and the result are [subwords, width]. */
-export function attend(run: Run, inputs: Node[], { heads, blocks, score, rate }: Attention): Node {
-  const width = inputs[0].value.shape[1] as number;
-  const size = width / heads;
-  const parts = blocks.map((block) => {
-    const { first, lengths, longest, count, padding } = block;
-    const present = padding?.present;
-    const spread = (rows: tf.Tensor): tf.Tensor => {
-      const padded = padding ? tf.gather(rows, padding.toPadded) : rows;
-      return padded.reshape([lengths.length, longest, heads, size]).transpose([0, 2, 1, 3]);
-    };
-    const pack = (perHead: tf.Tensor): tf.Tensor => {
-      const padded = perHead.transpose([0, 2, 1, 3]).reshape([-1, width]);
-      return padding ? tf.gather(padded, padding.toPacked) : padded;
-    };
-    const [queries, keys, values] = inputs.map((input) =>
-      record(run, [input], () => ({
-        value: spread(sliceRows(input.value, first, count)),
-        backward: (gradient) => [padRows(pack(gradient), first, input.value.shape[0])],
-      })),
-    );
-    const weights = softmax(run, score(queries, keys, block), 1 / Math.sqrt(size), present);
-    const mixed = product(run, dropout(run, weights, rate), values, false);
-    return record(run, [mixed], () => ({
-      value: pack(mixed.value),
-      backward: (gradient) => [present ? tf.mul(spread(gradient), present) : spread(gradient)],
-    }));
-  });
-  if (parts.length === 1) return parts[0];
-  const values = parts.map(({ value }) => value);
-  const counts = values.map(({ shape }) => shape[0]);
-  return record(run, parts, () => ({ value: tf.concat(values), backward: (gradient) => tf.split(gradient, counts) }));
+/** The queries, keys, values and result are [subwords, width]. */
+export function attend({ queries, keys, values, moreScores, drop }: Attention, { heads, buckets, back }: Layout): Node {
+  const { tape, width } = queries;
+  const parts = buckets.map((bucket) =>
+    tape.scope(() => {
+      const { lengths, picks, mask } = bucket;
+      const batches = lengths.length * heads;
+      const content = product(perHead(queries, heads, picks), perHead(keys, heads, picks), batches, true);
+      const scores = scale((moreScores?.(bucket) ?? []).reduce(add, content), 1 / Math.sqrt(width / heads));
+      const weights = drop(softmax(mask ? add(scores, tape.input(mask)) : scores));
+      return product(weights, perHead(values, heads, picks), batches, false);
+    }),
+  );
+  return reshape(gather(concat(parts, 0), back), width);
 }

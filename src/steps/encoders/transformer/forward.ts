@@ -1,62 +1,89 @@
 // One pass of some windows through a transformer.
-import * as tf from '@tensorflow/tfjs';
+import { activate, add, linear, normalize, scale } from '../../../backends/ops.js';
+import type { Node, Tape } from '../../../backends/tape.js';
+import { drawFactors } from '../../../kernels/dropout.js';
+import type { Random } from '../../../kernels/random.js';
 import type { Window } from '../../../preprocess/subwords/windows.js';
 import type { Parameter } from '../../parameter.js';
-import { activate } from './activations.js';
-import { attend, blocksOf, product, type Scorer } from './attention.js';
-import { dense, embed, normalize } from './dense.js';
-import { dropout } from './dropout.js';
-import type { Layer, Network } from './network.js';
-import { distanceRows, relativeScorer } from './relative.js';
-import type { Node, Run } from './tape.js';
+import { type Attention, attend, layOutWindows } from './attention.js';
+import type { Dense, Layer, Network, Norm, Relative } from './network.js';
+import { distanceRows, distanceScores, segmentScores } from './relative.js';
+
+type Drop = (x: Node, rate: number) => Node;
+
+function dense(x: Node, { weight, bias, inputsFirst }: Dense): Node {
+  return linear(x, weight.read(x.tape, [weight.shape[0], weight.rowWidth]), bias?.read(x.tape), !inputsFirst);
+}
+
+const norm = (x: Node, { weight, bias, epsilon }: Norm): Node =>
+  normalize(x, weight.read(x.tape), bias.read(x.tape), epsilon);
 
 /**
  * The last `count` hidden states, the embeddings being the first of all. `windows` go from longest to shortest.
- * Frozen parts run as in prediction: without dropout, and off the tape.
+ * `random` is given in training. Frozen parts run as in prediction, without dropout.
  */
-export function hiddenStates(network: Network, windows: readonly Window[], count: number, training: Run): Node[] {
-  const { architecture, words, absolute, layers } = network;
-  const { heads, width, activation, dropout: rates, relative } = architecture;
+export function hiddenStates(
+  tape: Tape,
+  { architecture, words, absolute, layers }: Network,
+  windows: readonly Window[],
+  count: number,
+  random?: Random,
+): Node[] {
+  const { heads, width, dropout: rates, relative } = architecture;
+  const activation = architecture.activation.startsWith('gelu_') ? 'geluTanh' : (architecture.activation as 'gelu');
   const packed = (read: (window: Window) => Iterable<number>): Int32Array =>
     new Int32Array(windows.flatMap((window) => [...read(window)]));
   const typeIds = packed((window) => window.typeIds);
   const lengths = windows.map(({ ids }) => ids.length);
-  const blocks = blocksOf(lengths);
-  const sinusoids = relative && distanceRows(lengths[0], width, relative.clamp);
+  const layout = layOutWindows(lengths, heads);
+  const sinusoids = relative && tape.input(distanceRows(lengths[0], width, relative.clamp));
 
-  const embeddings = (run: Run): Node => {
-    const lookUps: [Parameter, Int32Array][] = [[words, packed(({ ids }) => ids)]];
-    if (absolute) lookUps.push([absolute.positions, packed(({ ids }) => ids.map((_, at) => absolute.first + at))]);
-    if (absolute?.types) lookUps.push([absolute.types, typeIds]);
-    const sum = embed(run, lookUps);
-    const x = dropout(run, absolute ? normalize(run, [sum], absolute.norm) : sum, rates.embedding);
-    return absolute?.projection ? dense(run, x, absolute.projection) : x;
-  };
-
-  const encode = (run: Run, layer: Layer, input: Node): Node => {
-    const score: Scorer =
-      layer.relative && sinusoids
-        ? relativeScorer(run, layer.relative, dropout(run, sinusoids, rates.embedding), typeIds)
-        : (queries, keys) => product(run, queries, keys, true);
-    const projected = [layer.query, layer.key, layer.value].map((weights) => dense(run, input, weights));
-    const attended = dense(
-      run,
-      attend(run, projected, { heads, blocks, score, rate: rates.attention }),
-      layer.attended,
+  const embeddings = (drop: Drop): Node => {
+    const own = words.rows(
+      tape,
+      packed(({ ids }) => ids),
     );
-    const x = normalize(run, [dropout(run, attended, rates.attended), input], layer.attentionNorm);
-    const inner = dropout(run, activate(run, dense(run, x, layer.expand), activation), rates.inner);
-    return normalize(run, [dropout(run, dense(run, inner, layer.contract), rates.output), x], layer.outputNorm);
+    if (!absolute) return drop(own, rates.embedding);
+    const positions = packed(({ ids }) => ids.map((_, at) => absolute.first + at));
+    const placed = add(own, absolute.positions.rows(tape, positions));
+    const sum = absolute.types ? add(placed, absolute.types.rows(tape, typeIds)) : placed;
+    const x = drop(norm(sum, absolute.norm), rates.embedding);
+    return absolute.projection ? dense(x, absolute.projection) : x;
   };
 
-  /** Off the tape, a part leaves nothing behind but its result. */
-  const part = ({ trainable }: Parameter, compute: (run: Run) => Node): Node => {
-    const run = trainable ? training : {};
-    return run.tape ? compute(run) : { value: tf.tidy(() => compute(run).value), tracked: false };
+  const relativeTerms = (plain: Node, weights: Relative, table: Node): Pick<Attention, 'queries' | 'moreScores'> => {
+    const [queries, forDistance, forSegment] = [weights.contentBias, weights.distanceBias, weights.segmentBias].map(
+      (bias) => add(plain, bias.read(tape, [width])),
+    );
+    const [distances, segments] = [dense(table, weights.distances), weights.segments.read(tape, [2, width])];
+    return {
+      queries,
+      moreScores: (bucket) => [
+        distanceScores(forDistance, distances, bucket),
+        segmentScores(forSegment, segments, typeIds, bucket),
+      ],
+    };
   };
+
+  const encode = (drop: Drop, layer: Layer, input: Node): Node => {
+    const [queries, keys, values] = [layer.query, layer.key, layer.value].map((weights) => dense(input, weights));
+    const terms =
+      layer.relative && sinusoids && relativeTerms(queries, layer.relative, drop(sinusoids, rates.embedding));
+    const attended = attend({ queries, keys, values, ...terms, drop: (x) => drop(x, rates.attention) }, layout);
+    const x = norm(add(drop(dense(attended, layer.attended), rates.attended), input), layer.attentionNorm);
+    const inner = drop(activate(dense(x, layer.expand), activation), rates.inner);
+    return norm(add(drop(dense(inner, layer.contract), rates.output), x), layer.outputNorm);
+  };
+
+  const part = ({ trainable }: Parameter, compute: (drop: Drop) => Node): Node =>
+    tape.scope(() =>
+      compute((x, rate) =>
+        random && trainable && rate > 0 ? scale(x, (factors) => drawFactors(factors, rate, random)) : x,
+      ),
+    );
 
   const states = [part(words, embeddings)];
   for (const layer of layers)
-    states.push(part(layer.query.weight, (run) => encode(run, layer, states[states.length - 1])));
+    states.push(part(layer.query.weight, (drop) => encode(drop, layer, states[states.length - 1])));
   return states.slice(-count);
 }

@@ -1,8 +1,30 @@
 // A transformer's weights, under Hugging Face's names and in its layouts.
 import type { Parameter } from '../../parameter.js';
 import type { Architecture } from './architecture.js';
-import type { Dense, Norm } from './dense.js';
-import type { Relative } from './relative.js';
+
+export interface Dense {
+  /** [outputs, inputs], as PyTorch has it, or [inputs, outputs] with `inputsFirst`. Later axes count as one. */
+  weight: Parameter;
+  bias?: Parameter;
+  inputsFirst?: boolean;
+}
+
+export interface Norm {
+  weight: Parameter;
+  bias: Parameter;
+  epsilon: number;
+}
+
+/** XLNet's. */
+export interface Relative {
+  distances: Dense;
+  /** [2, heads, head size]: the same segment, and another. */
+  segments: Parameter;
+  /** Each [heads, head size]. */
+  contentBias: Parameter;
+  distanceBias: Parameter;
+  segmentBias: Parameter;
+}
 
 export interface Layer {
   query: Dense;

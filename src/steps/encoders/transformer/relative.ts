@@ -1,105 +1,57 @@
 // XLNet's attention scores, which add terms for the distance between two subwords and for whether they share a segment.
-import * as tf from '@tensorflow/tfjs';
-import type { Parameter } from '../../parameter.js';
-import { type Block, padRows, product, type Scorer } from './attention.js';
-import { type Dense, dense, weightsOf } from './dense.js';
-import { type Node, type Run, record } from './tape.js';
-
-export interface Relative {
-  distances: Dense;
-  /** [2, heads, head size]: the same segment, and another. */
-  segments: Parameter;
-  /** Each [heads, head size]. */
-  contentBias: Parameter;
-  distanceBias: Parameter;
-  segmentBias: Parameter;
-}
+import type { Floats } from '../../../backends/backend.js';
+import { gather, product, reshape } from '../../../backends/ops.js';
+import type { Node } from '../../../backends/tape.js';
+import { type Bucket, perHead } from './attention.js';
 
 /** Sinusoids for the distances from `longest` down to 1 - longest, those past `clamp` counting as that. */
-export function distanceRows(longest: number, width: number, clamp: number): Node {
-  const value = tf.tidy(() => {
-    const distances = Array.from({ length: 2 * longest }, (_, row) => Math.max(-clamp, Math.min(clamp, longest - row)));
-    const frequencies = Array.from({ length: width / 2 }, (_, i) => 10_000 ** ((-2 * i) / width));
-    const angles = tf.mul(tf.tensor(distances, [2 * longest, 1]), frequencies);
-    return tf.concat([tf.sin(angles), tf.cos(angles)], 1);
+export function distanceRows(longest: number, width: number, clamp: number): Floats {
+  const data = new Float32Array(2 * longest * width).map((_, at) => {
+    const distance = Math.max(-clamp, Math.min(clamp, longest - Math.floor(at / width)));
+    const angle = distance * 10_000 ** ((-2 * (at % (width / 2))) / width);
+    return at % width < width / 2 ? Math.sin(angle) : Math.cos(angle);
   });
-  return { value, tracked: false };
+  return { data, shape: [2 * longest, width] };
 }
 
-/** [windows, 1, longest, longest]: 1 where two subwords are of different segments. */
-function segmentsDiffer({ first, lengths, longest }: Block, typeIds: Int32Array): tf.Tensor {
-  const padded = new Float32Array(lengths.length * longest);
-  let row = first;
-  lengths.forEach((length, window) => {
-    padded.set(typeIds.subarray(row, row + length), window * longest);
-    row += length;
-  });
-  const types = tf.tensor(padded, [lengths.length, 1, longest, 1]);
-  return tf.cast(tf.notEqual(types, types.reshape([-1, 1, 1, longest])), 'float32');
-}
-
-/** From scores by distance, [..., length, 2 x length], to scores by key: row i moves length - i to the left. */
-function byKey(scores: tf.Tensor): tf.Tensor {
-  const [windows, heads, length] = scores.shape;
-  const shifted = scores.reshape([windows * heads, -1]).slice([0, length]);
-  return shifted
-    .reshape([-1, 2 * length - 1])
-    .slice([0, 0], [-1, length])
-    .reshape([windows, heads, length, length]);
-}
-
-/** The gradient of `byKey`. */
-function byDistance(gradient: tf.Tensor): tf.Tensor {
-  const [windows, heads, length] = gradient.shape;
-  const padColumns = (rows: tf.Tensor, columns: [number, number]): tf.Tensor => tf.pad(rows, [[0, 0], columns]);
-  const shifted = padColumns(gradient.reshape([-1, length]), [0, length - 1]).reshape([windows * heads, -1]);
-  return padColumns(shifted, [length, 0]).reshape([windows, heads, length, 2 * length]);
-}
-
-export function relativeScorer(run: Run, weights: Relative, sinusoids: Node, typeIds: Int32Array): Scorer {
-  const [heads, size] = weights.contentBias.shape;
-  const biases = [weights.contentBias, weights.distanceBias, weights.segmentBias].map((bias) =>
-    weightsOf(run, bias, [heads, 1, size]),
+/**
+ * Scores each query of a bucket against rows of a table, and gives each pair of subwords the score of one row.
+ * `rowOf` is given the two positions and their window's first row, and answers from 0 to `count` - 1.
+ */
+function byTable(
+  queries: Node,
+  table: { rows: Node; from: number; count: number },
+  { first, lengths, picks }: Bucket,
+  rowOf: (query: number, key: number, start: number) => number,
+): Node {
+  const { rows, from, count } = table;
+  const [longest] = lengths;
+  const batches = picks.length / longest;
+  const heads = batches / lengths.length;
+  const repeated = new Int32Array(batches * count).map(
+    (_, at) => (from + (at % count)) * heads + (Math.floor(at / count) % heads),
   );
-  const distances = dense(run, sinusoids, weights.distances);
-  const segments = weightsOf(run, weights.segments, [2, heads * size]);
+  const scores = product(perHead(queries, heads, picks), perHead(rows, heads, repeated), batches, true);
+  const cells = new Int32Array(picks.length * longest);
+  let [row, start] = [0, first];
+  for (const length of lengths) {
+    for (let i = 0; i < heads * longest; i++, row++)
+      for (let key = 0; key < longest; key++) cells[row * longest + key] = row * count + rowOf(i % longest, key, start);
+    start += length;
+  }
+  return reshape(gather(reshape(scores, 1), cells), longest);
+}
 
-  return (queries, keys, block) => {
-    const { lengths, longest } = block;
-    const [forContent, forDistance, forSegment] = biases.map((bias) =>
-      record(run, [queries, bias], () => ({
-        value: tf.add(queries.value, bias.value),
-        backward: (gradient) => [gradient, tf.sum(gradient, [0, 2]).reshape(bias.value.shape)],
-      })),
-    );
-    /** Rows of a table as every window's keys: [windows, heads, count, size]. */
-    const asKeys = (table: Node, from: number, count: number): Node =>
-      record(run, [table], () => {
-        const perHead = table.value.slice(from, count).reshape([1, count, heads, size]).transpose([0, 2, 1, 3]);
-        return {
-          value: tf.tile(perHead, [lengths.length, 1, 1, 1]),
-          backward(gradient) {
-            const rows = tf.sum(gradient, 0).transpose([1, 0, 2]).reshape([count, -1]);
-            return [padRows(rows, from, table.value.shape[0])];
-          },
-        };
-      });
-    const content = product(run, forContent, keys, true);
-    const near = asKeys(distances, distances.value.shape[0] / 2 - longest, 2 * longest);
-    const distance = product(run, forDistance, near, true);
-    const segment = product(run, forSegment, asKeys(segments, 0, 2), true);
-    return record(run, [content, distance, segment], () => {
-      const differ = segmentsDiffer(block, typeIds);
-      const [same, other] = tf.split(segment.value, 2, 3);
-      const bySegment = tf.add(same, tf.mul(tf.sub(other, same), differ));
-      return {
-        value: tf.add(tf.add(content.value, byKey(distance.value)), bySegment),
-        saved: [differ],
-        backward(gradient) {
-          const byOther = tf.sum(tf.mul(gradient, differ), 3, true);
-          return [gradient, byDistance(gradient), tf.concat([tf.sub(tf.sum(gradient, 3, true), byOther), byOther], 3)];
-        },
-      };
-    });
-  };
+/** distances: the projected `distanceRows` of any length up from the bucket's. */
+export function distanceScores(queries: Node, distances: Node, bucket: Bucket): Node {
+  const [longest] = bucket.lengths;
+  const table = { rows: distances, from: distances.rows / 2 - longest, count: 2 * longest };
+  return byTable(queries, table, bucket, (query, key) => longest - query + key);
+}
+
+/** segments: a row for the same segment, and one for another. */
+export function segmentScores(queries: Node, segments: Node, typeIds: Int32Array, bucket: Bucket): Node {
+  const differ = (query: number, key: number, start: number): number =>
+    +(typeIds[start + query] !== typeIds[start + key]);
+  return byTable(queries, { rows: segments, from: 0, count: 2 }, bucket, differ);
 }

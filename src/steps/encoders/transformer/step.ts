@@ -1,11 +1,12 @@
 // The pipeline step that gives each word a pretrained transformer's vector.
 
-import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
+import { compute } from '../../../backends/backend.js';
+import { gather, reshape } from '../../../backends/ops.js';
+import type { Node } from '../../../backends/tape.js';
 import type { Files } from '../../../common/bytes.js';
 import { locate, OptionError } from '../../../common/errors.js';
 import { dropoutRate, parseOptions, size } from '../../../common/schema.js';
-import type { Random } from '../../../kernels/random.js';
 import type { Plan } from '../../../preprocess/subwords/windows.js';
 import type { Encoder, EncoderContext, EncoderModule } from '../../types.js';
 import { mixLayers } from '../layer-mix.js';
@@ -70,10 +71,10 @@ function configure(files: Files, { layers, tune, dropout }: Config): Architectur
   };
 }
 
-function createModule(
+function createModule<Value>(
   config: Config,
-  context: EncoderContext<undefined, tf.Tensor>,
-): EncoderModule<Prepared, tf.Tensor> {
+  context: EncoderContext<undefined, Value>,
+): EncoderModule<Prepared, Value> {
   const { layers, tune } = config;
   const architecture = configure(context.files, config);
   const { plan } = createPlanner(context.files, config);
@@ -89,24 +90,32 @@ function createModule(
   const cached = tune === 'frozen' && config.cache;
   const { backend } = context;
 
-  const compute = (plans: Plan[], random?: Random): tf.Tensor => {
-    const { data, backward } = wordFeatures(network, plans, { layers, random });
-    return backend.input({ data, shape: [data.length / joinedWidth, joinedWidth] }, random && backward);
+  const mixed = (joined: Node): Node => {
+    if (!mix) return joined;
+    const { tape, rows: words } = joined;
+    const byLayer = new Int32Array(layers * words).map((_, at) => (at % words) * layers + Math.floor(at / words));
+    return mixLayers(
+      gather(reshape(joined, architecture.width), byLayer),
+      mix.weights.read(tape),
+      mix.scale.read(tape),
+    );
   };
+  const frozenVectors = (plans: Plan[]): Float32Array =>
+    backend.run(() => compute(backend, [], (tape) => wordFeatures(tape, network, plans, { layers }))).data;
 
   return {
     width: mix ? architecture.width : joinedWidth,
     prepare(documents) {
       const plans = documents.map((document) => plan(document));
       if (!cached) return plans;
-      return runsOf(plans).flatMap((some) => splitVectors(backend.run(() => compute(some)).data, some, joinedWidth));
+      return runsOf(plans).flatMap((some) => splitVectors(frozenVectors(some), some, joinedWidth));
     },
-    forward({ prepared, training, random }) {
-      const joined = cached
-        ? backend.input(joinVectors(prepared as Float32Array[], joinedWidth))
-        : compute(prepared as Plan[], training && tune !== 'frozen' ? random : undefined);
-      return mix ? mixLayers(tf.split(joined, layers, 1), mix.weights.on(backend), mix.scale.on(backend)) : joined;
-    },
+    forward: ({ prepared, training, random }) =>
+      compute(backend, [], (tape) => {
+        if (cached) return mixed(tape.input(joinVectors(prepared as Float32Array[], joinedWidth)));
+        const options = { layers, random: training && tune !== 'frozen' ? random : undefined };
+        return mixed(wordFeatures(tape, network, prepared as Plan[], options));
+      }),
   };
 }
 
@@ -117,16 +126,16 @@ function createModule(
  * @param model a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and safetensors weights
  * @example transformer('bert-base-cased', { layers: 4, tune: 2 })
  */
-export function transformer(
+export function transformer<Value = unknown>(
   model: string | (TransformerOptions & { model: string }),
   options?: TransformerOptions,
-): Encoder<undefined, unknown, tf.Tensor> {
+): Encoder<undefined, unknown, Value> {
   const config = parseOptions('transformer', Options, withModel(model, options));
   const place = `transformer: ${config.model}`;
   return {
     name: 'transformer',
     config,
-    requires: 'tfjs',
+    requires: 'ops',
     reads: 'text',
     async fit(_documents, backend) {
       const files = await readPretrained(filesOf(backend), config.model);

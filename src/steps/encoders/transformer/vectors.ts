@@ -1,5 +1,7 @@
 // A frozen model's word vectors, which are computed for many texts at once and kept text by text.
+
 import type { Floats } from '../../../backends/backend.js';
+import { joinFloats } from '../../../kernels/scores.js';
 import { inGroups, type Plan, usedRows } from '../../../preprocess/subwords/windows.js';
 
 /** Enough subwords to find windows of like length, and few enough that a second copy of their vectors is small. */
@@ -20,11 +22,6 @@ export function splitVectors(data: Float32Array, plans: readonly Plan[], width: 
 }
 
 export function joinVectors(texts: readonly Float32Array[], width: number): Floats {
-  const data = new Float32Array(texts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const rows of texts) {
-    data.set(rows, at);
-    at += rows.length;
-  }
+  const data = joinFloats(texts);
   return { data, shape: [data.length / width, width] };
 }

@@ -1,15 +1,14 @@
 // Hidden states and gradients against Python's transformers; make_fixtures.py records its results.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hasPeer } from '../../../../src/common/peers.js';
 import { readSafetensors } from '../../../../src/common/safetensors.js';
-import { transformer } from '../../../../src/steps/encoders/transformer/index.js';
+import { transformer } from '../../../../src/steps/encoders/transformer/step.js';
 import { backendFor, build, FAMILIES, fixture, largestGap, needModel, readJson, spaced } from './support.js';
 
 const documents = readJson(fixture('texts.json')).map(spaced);
 const options = { layers: 4, pooling: 'mean', dropout: 0 } as const;
 
-describe.each(['cpu', 'wasm', 'node'])('on %s', (name) => {
+describe.each(['plain', 'cpu', 'wasm', 'node'])('on %s', (name) => {
   test.for(FAMILIES)('a tiny %s gives every value and every gradient', async (family, context) => {
     const { run, parameters } = await build(transformer(fixture(family), options), await backendFor(context, name));
     const expected = readSafetensors(readFileSync(fixture(`${family}.expected.safetensors`)));
@@ -28,7 +27,7 @@ describe.each(['cpu', 'wasm', 'node'])('on %s', (name) => {
 
 test.for(Object.entries(readJson(fixture('real.json'))))('%s agrees', async ([model, expected], context) => {
   needModel(context, model);
-  const backend = await backendFor(context, hasPeer('@tensorflow/tfjs-node') ? 'node' : 'wasm');
+  const backend = await backendFor(context, 'plain');
   const { run, parameters } = await build(transformer(model, options), backend);
   const { data } = await run(documents, 1);
 

@@ -1,29 +1,34 @@
 // The transformer step: its options, long texts, the files that it reads, and training in a pipeline.
+
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as tf from '@tensorflow/tfjs';
 import { describe, expect, test } from 'vitest';
+import { compute } from '../../../../src/backends/backend.js';
 import { loadBackend } from '../../../../src/backends/load.js';
 import { OptionError } from '../../../../src/common/errors.js';
 import { readSafetensors, writeSafetensors } from '../../../../src/common/safetensors.js';
 import { pipeline } from '../../../../src/index.js';
+import { drawFactors } from '../../../../src/kernels/dropout.js';
 import { seededRandom } from '../../../../src/kernels/random.js';
+import { crfHead, transformer } from '../../../../src/neural.js';
 import { loadModel, saveModel } from '../../../../src/node.js';
 import { readArchitecture } from '../../../../src/steps/encoders/transformer/architecture.js';
-import { dropout } from '../../../../src/steps/encoders/transformer/dropout.js';
 import { wordFeatures } from '../../../../src/steps/encoders/transformer/features.js';
 import { declareNetwork } from '../../../../src/steps/encoders/transformer/network.js';
 import { createPlanner, readPretrained } from '../../../../src/steps/encoders/transformer/pretrained.js';
-import { crfHead, transformer } from '../../../../src/tfjs.js';
 import { scratchFolder } from '../../../support/environment.js';
 import { backendFor, build, EXAMPLES, fixture, largestGap, probe, readJson, spaced } from './support.js';
 
-const backend = await loadBackend('wasm');
+const backend = await loadBackend('plain');
 const bert = fixture('bert');
 const short = spaced('What a silly fool');
 const long = spaced('you are a silly fool and he is an idiot '.repeat(9));
 const vectors = async (model, options, documents = [short]) =>
   (await (await build(transformer(model, options), backend)).run(documents)).data;
+/** With `upstream` it takes the gradients too. */
+const features = (network, plans, options, upstream?) =>
+  backend.run(() => compute(backend, [], (tape) => wordFeatures(tape, network, plans, options)), upstream).data;
 const withGradient = (parameters) =>
   [...parameters.values()].filter(({ gradient }) => gradient.some(Boolean)).map(({ name }) => name);
 
@@ -119,8 +124,9 @@ describe.each(['bert', 'xlnet'])('long texts and batches in %s', (family) => {
     for (const tapeFloats of [Infinity, 1]) {
       const { parameters } = await build(transformer(model), backend);
       const network = declareNetwork(architecture, (name) => parameters.get(name));
-      const { data, backward } = wordFeatures(network, plans, { layers: 2, random: seededRandom(1), tapeFloats });
-      backward(probe(data));
+      const data = features(network, plans, { layers: 2, random: seededRandom(1), tapeFloats }, ({ data }) =>
+        probe(data),
+      );
       results.push([...data, ...[...parameters.values()].flatMap(({ gradient }) => [...gradient])]);
     }
     expect(largestGap(results[0], results[1])).toBeLessThan(1e-5);
@@ -132,29 +138,23 @@ describe.each(['bert', 'xlnet'])('long texts and batches in %s', (family) => {
       parameters.get(name),
     );
     const { plan } = createPlanner(await readPretrained(backend.files, model), { pooling: 'first', window: 8 });
-    const pass = () =>
-      wordFeatures(network, [plan(spaced('he is a silly old fool'))], {
-        layers: 1,
-        random: seededRandom(1),
-        tapeFloats: 1,
-      });
-    const { data, backward } = pass();
-    const weights = probe(data);
-    backward(weights);
+    const plans = [plan(spaced('he is a silly old fool'))];
+    const pass = (upstream?) =>
+      features(network, plans, { layers: 1, random: seededRandom(1), tapeFloats: 1 }, upstream);
+    const weights = probe(pass(({ data }) => probe(data)));
     const { data: table, gradient } = network.words;
     const norm = Math.hypot(...gradient);
     const lossAfter = (distance) => {
       for (const [i, slope] of gradient.entries()) table[i] += (distance * slope) / norm;
-      return pass().data.reduce((sum, value, i) => sum + value * weights[i], 0);
+      return pass().reduce((sum, value, i) => sum + value * weights[i], 0);
     };
     expect((lossAfter(0.01) - lossAfter(-0.02)) / 0.02 / norm).toBeCloseTo(1, 2);
   });
 });
 
 test('dropout zeroes its share of values, and scales the rest', () => {
-  const values = tf.tidy(() =>
-    dropout({ random: seededRandom(1) }, { value: tf.ones([20_001]), tracked: false }, 0.25).value.dataSync(),
-  );
+  const values = new Float32Array(20_001).fill(9);
+  drawFactors(values, 0.25, seededRandom(1));
   expect(new Set(values)).toEqual(new Set([0, Math.fround(4 / 3)]));
   expect(values.filter((value) => value === 0).length / values.length).toBeCloseTo(0.25, 1.7);
 });
@@ -165,16 +165,20 @@ test.each(['bert', 'xlnet'])('%s gives a vector to words that have no subword', 
   expect(data.every((value) => Number.isFinite(value) && value !== 0)).toBe(true);
 });
 
-test('no tensor is left behind, even when the pass fails before its gradient', async () => {
-  const { run, module } = await build(transformer(fixture('xlnet'), { tune: 3, window: 64 }), backend);
-  const before = tf.memory().numTensors;
-  await run([short, long]);
-  await run([short, long], 1);
-  const forward = () => module.forward({ prepared: module.prepare([short]), training: true, random: seededRandom(1) });
-  expect(() => backend.run(forward, () => JSON.parse(''))).toThrow(SyntaxError);
-  await Promise.resolve();
-  expect(tf.memory().numTensors).toBe(before);
-});
+test.for(['wasm', 'node'])(
+  'no tensor is left behind on %s, even when the pass fails before its gradient',
+  async (name, context) => {
+    const backend = await backendFor(context, name);
+    const { run, module } = await build(transformer(fixture('xlnet'), { tune: 3, window: 64 }), backend);
+    const before = tf.memory().numTensors;
+    await run([short, long]);
+    await run([short, long], 1);
+    const forward = () =>
+      module.forward({ prepared: module.prepare([short]), training: true, random: seededRandom(1) });
+    expect(() => backend.run(forward, () => JSON.parse(''))).toThrow(SyntaxError);
+    expect(tf.memory().numTensors).toBe(before);
+  },
+);
 
 describe('model folders', () => {
   const copy = () => {
@@ -222,7 +226,7 @@ describe('model folders', () => {
     expect(error).not.toBeInstanceOf(OptionError);
   });
 
-  test.for(['cpu', 'wasm', 'node'])(
+  test.for(['plain', 'wasm', 'node'])(
     'a model learns on %s, and once saved needs its source no more',
     async (name, context) => {
       const source = copy();

@@ -1,0 +1,152 @@
+// The plain back end's kernels, on row-major float32 matrices in one memory. matrices-plain.ts has their twins, and
+// says what each does. Every matrix has room for two vectors past its end, and rows are written in order, so a row's
+// last vector may spill into the next.
+import { addProduct, pack, paddedRow, transpose } from './shared/gemm';
+import { boundedExp, clamp, highest, horner, loadUntil, sigmoid, total } from './shared/math';
+
+export { quantizedProduct } from './shared/quantized';
+
+/** The last of the results has room for padded rows. `work` has room for one `b` with padded rows, and one `a`. */
+export function product(
+  out: usize,
+  a: usize,
+  b: usize,
+  bias: usize,
+  work: usize,
+  batches: usize,
+  rows: usize,
+  inner: usize,
+  columns: usize,
+  transposeA: bool,
+  transposeB: bool,
+): void {
+  const step = paddedRow(columns);
+  const left = work + inner * step;
+  for (; batches > 0; batches--, out += 4 * rows * columns, a += 4 * rows * inner, b += 4 * inner * columns) {
+    pack(work, b, inner, columns, transposeB);
+    if (transposeA) transpose(left, inner * 4, a, rows * 4, inner, rows);
+    if (bias) for (let i: usize = 0; i < rows; i++) memory.copy(out + i * step, bias, columns * 4);
+    else memory.fill(out, 0, rows * step);
+    addProduct(out, transposeA ? left : a, work, rows, inner, columns);
+    for (let i: usize = 1; step > columns * 4 && i < rows; i++)
+      memory.copy(out + i * columns * 4, out + i * step, columns * 4);
+  }
+}
+
+function either(times: bool, x: v128, y: v128): v128 {
+  return times ? f32x4.mul(x, y) : f32x4.add(x, y);
+}
+
+export function combine(out: usize, a: usize, b: usize, rows: usize, width: usize, column: bool, times: bool): void {
+  const bytes = width * 4;
+  for (let row: usize = 0; row < rows; row++, out += bytes, a += bytes) {
+    if (column) {
+      const y = v128.load32_splat(b + 4 * row);
+      for (let at: usize = 0; at < bytes; at += 16) v128.store(out + at, either(times, v128.load(a + at), y));
+    } else {
+      for (let at: usize = 0; at < bytes; at += 16)
+        v128.store(out + at, either(times, v128.load(a + at), v128.load(b + at)));
+    }
+  }
+}
+
+function addRow(to: usize, from: usize, bytes: usize): void {
+  let at: usize = 0;
+  for (; at + 16 <= bytes; at += 16) v128.store(to + at, f32x4.add(v128.load(to + at), v128.load(from + at)));
+  for (; at < bytes; at += 4) store<f32>(to + at, load<f32>(to + at) + load<f32>(from + at));
+}
+
+function rowSum(row: usize, end: usize): f32 {
+  let sums = f32x4.splat(0);
+  for (; row + 16 <= end; row += 16) sums = f32x4.add(sums, v128.load(row));
+  return total(f32x4.add(sums, loadUntil(row, end, 0)));
+}
+
+export function sum(out: usize, x: usize, rows: usize, width: usize, axis: i32): void {
+  const bytes = width * 4;
+  if (!axis) memory.fill(out, 0, bytes);
+  for (let row: usize = 0; row < rows; row++, x += bytes) {
+    if (axis) store<f32>(out + 4 * row, rowSum(x, x + bytes));
+    else addRow(out, x, bytes);
+  }
+}
+
+/** Tiny results become 0, since products with them would leave the range in which processors are quick. */
+function exponential(x: v128): v128 {
+  return v128.andnot(inline.always(boundedExp(clamp(x, 87))), f32x4.lt(x, f32x4.splat(-40)));
+}
+
+export function exp(out: usize, x: usize, size: usize): void {
+  for (let at: usize = 0; at < 4 * size; at += 16) v128.store(out + at, inline.always(exponential(v128.load(x + at))));
+}
+
+export function logistic(out: usize, x: usize, size: usize): void {
+  for (let at: usize = 0; at < 4 * size; at += 16) v128.store(out + at, inline.always(sigmoid(v128.load(x + at))));
+}
+
+export function normalCdf(out: usize, x: usize, size: usize): void {
+  const one = f32x4.splat(1);
+  for (let at: usize = 0; at < 4 * size; at += 16) {
+    const value = v128.load(x + at);
+    const t = f32x4.div(one, horner(f32x4.abs(value), f32x4.splat(0.2316419), 1));
+    const high = horner(horner(f32x4.splat(0.5307027145), t, -0.7265760135), t, 0.7107068705);
+    const series = f32x4.mul(horner(horner(high, t, -0.142248368), t, 0.127414796), t);
+    const tail = f32x4.mul(series, inline.always(exponential(f32x4.mul(f32x4.mul(value, value), f32x4.splat(-0.5)))));
+    v128.store(out + at, v128.bitselect(tail, f32x4.sub(one, tail), f32x4.lt(value, f32x4.splat(0))));
+  }
+}
+
+export function rsqrt(out: usize, x: usize, size: usize): void {
+  for (let at: usize = 0; at < 4 * size; at += 16)
+    v128.store(out + at, f32x4.div(f32x4.splat(1), f32x4.sqrt(v128.load(x + at))));
+}
+
+export function step(out: usize, x: usize, size: usize): void {
+  for (let at: usize = 0; at < 4 * size; at += 16)
+    v128.store(out + at, v128.and(f32x4.splat(1), f32x4.gt(v128.load(x + at), f32x4.splat(0))));
+}
+
+export function softmax(out: usize, x: usize, rows: usize, width: usize): void {
+  const bytes = width * 4;
+  for (let row: usize = 0; row < rows; row++, out += bytes, x += bytes) {
+    let most = f32x4.splat(-Infinity);
+    for (let at = x; at < x + bytes; at += 16) most = f32x4.pmax(most, loadUntil(at, x + bytes, -Infinity));
+    const top = f32x4.splat(highest(most));
+    for (let at: usize = 0; at < bytes; at += 16)
+      v128.store(out + at, inline.always(exponential(f32x4.sub(v128.load(x + at), top))));
+    const share = f32x4.splat(1 / rowSum(out, out + bytes));
+    for (let at = out; at < out + bytes; at += 16) v128.store(at, f32x4.mul(v128.load(at), share));
+  }
+}
+
+export function gather(out: usize, x: usize, picks: usize, count: usize, width: usize): void {
+  const bytes = width * 4;
+  for (let i: usize = 0; i < count; i++, out += bytes) {
+    const pick = load<i32>(picks + 4 * i);
+    if (pick < 0) memory.fill(out, 0, bytes);
+    else for (let at: usize = 0; at < bytes; at += 16) v128.store(out + at, v128.load(x + <usize>pick * bytes + at));
+  }
+}
+
+export function scatter(out: usize, x: usize, picks: usize, count: usize, width: usize, rows: usize): void {
+  const bytes = width * 4;
+  memory.fill(out, 0, rows * bytes);
+  for (let i: usize = 0; i < count; i++, x += bytes) {
+    const pick = load<i32>(picks + 4 * i);
+    if (pick >= 0) addRow(out + <usize>pick * bytes, x, bytes);
+  }
+}
+
+export function copy(
+  out: usize,
+  x: usize,
+  rows: usize,
+  width: usize,
+  to: usize,
+  outWidth: usize,
+  from: usize,
+  xWidth: usize,
+): void {
+  for (let row: usize = 0; row < rows; row++)
+    memory.copy(out + 4 * (to + row * outWidth), x + 4 * (from + row * xWidth), 4 * width);
+}

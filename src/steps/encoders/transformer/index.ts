@@ -1,1 +1,0 @@
-export { type TransformerOptions, transformer } from './step.js';

@@ -1,0 +1,54 @@
+// The biaffine span scorer's ops, which the head and the TensorFlow.js layer share.
+import * as v from 'valibot';
+import { activate, concat, fused, linear } from '../../backends/ops.js';
+import { layOutBands, scoreBands } from '../../biaffine/band.js';
+import { dropoutRate, size } from '../../common/schema.js';
+import { type Block, type Declare, drop } from '../block.js';
+import { glorot } from '../init.js';
+
+export interface BiaffineOptions {
+  /** The width of the start and end networks; 150 by default. */
+  hidden?: number;
+  /** On their outputs; 0.2 by default. */
+  dropout?: number;
+  /** Of those networks; `linear` by default. */
+  activation?: 'linear' | 'relu';
+  /** The most tokens in a span. Memory is then length x maxWidth x classes, not length x length x classes. */
+  maxWidth?: number;
+}
+
+export const biaffineEntries = {
+  hidden: v.optional(size, 150),
+  dropout: v.optional(dropoutRate, 0.2),
+  activation: v.optional(v.picklist(['linear', 'relu']), 'linear'),
+  maxWidth: v.optional(size),
+};
+
+type Config = v.InferOutput<v.ObjectSchema<typeof biaffineEntries, undefined>> & { classes: number };
+
+/** Scores each span as start' U end + W [start; end] + b. Its rows are the cells of `layOutBands`. */
+export function biaffineBlock(declare: Declare, inputWidth: number, config: Config): Block {
+  const { classes, hidden, dropout, activation, maxWidth } = config;
+  const sides = ['start', 'end'].map((side) => ({
+    weight: declare(`${side}.weight`, [inputWidth, hidden], { init: glorot(inputWidth, hidden) }),
+    bias: declare(`${side}.bias`, [hidden]),
+  }));
+  // With a 1 appended to the end vector, this weight holds U and W's start half, and the bias W's end half and b.
+  const depth = hidden + 1;
+  const weight = declare('biaffine.weight', [hidden, classes * depth]);
+  const bias = declare('biaffine.bias', [classes * depth]);
+  return {
+    width: classes,
+    forward(x, pass) {
+      const { tape, rows } = x;
+      const layout = layOutBands(pass.lengths, classes, maxWidth);
+      const [start, end] = sides.map((side) => {
+        const projected = linear(x, side.weight.read(tape), side.bias.read(tape));
+        return drop(activation === 'relu' ? activate(projected, 'relu') : projected, pass, { rate: dropout });
+      });
+      const ones = tape.input({ data: new Float32Array(rows).fill(1), shape: [rows, 1] });
+      const factors = [linear(start, weight.read(tape), bias.read(tape)), concat([end, ones])];
+      return fused(factors, ([starts, ends]) => scoreBands(starts, ends, layout, classes, depth));
+    },
+  };
+}
