@@ -19,7 +19,7 @@ interface Flags extends DataFlags, TableFlags {
   overwrite?: boolean;
 }
 
-/** Words read from the top of a vector file. Pruning keeps few of the rare ones. */
+/** Words read from the top of a vector file. The rare ones only tell words from disguises. */
 const VECTOR_WORDS = 150_000;
 
 /** The teachers' outputs stay in the folder, since they take far longer than the training. */
@@ -81,5 +81,8 @@ export function addTrainDetector(program: Command): void {
         'toxspan train-detector --vectors glove.txt --train ours.jsonl --out runs/ours',
       ),
     )
-    .action(run);
+    .action(async (flags: Flags) => {
+      const { withFolderLock } = await import('../common/lock.js');
+      await withFolderLock(flags.out, () => run(flags));
+    });
 }

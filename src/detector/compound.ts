@@ -1,5 +1,5 @@
 // Finds a rude word among words that are run together, as in "jerkface" and "shutupyoumoron".
-import type { Dictionary } from './dictionary.js';
+import { type Dictionary, SOUGHT } from './dictionary.js';
 
 const LONGEST_PART = 16;
 /** The rudeness that one part must have. It needs four letters too, as three are part of too many names. */
@@ -8,6 +8,8 @@ const PLAINLY_RUDE = 35;
 const COMMON = [0, 0, 200, 4000, 4000];
 /** With three parts or more, almost any spelling could be cut up, so each must be likelier on average than this. */
 const MEAN_COST = 7;
+/** A spelling this long may turn on a milder word, as "killyourself" does, if its parts are likelier still. */
+const PHRASE = { length: 11, meanCost: 5.5 };
 
 interface Cut {
   cost: number;
@@ -27,7 +29,8 @@ export function inCompound(
   key: string,
   name: boolean,
 ): { id: number; parts: string[] } | undefined {
-  const { rudeness, english, words } = dictionary;
+  const { rudeness, words } = dictionary;
+  const least = key.length < PHRASE.length ? PLAINLY_RUDE : SOUGHT;
   // For each place, the best cut of all before it without a rude part, and the best with one.
   const best: (Cut | undefined)[][] = [[{ cost: 0, id: -1, rude: -1 }]];
   for (let from = 0; from < best.length; from++) {
@@ -35,8 +38,8 @@ export function inCompound(
       const part = key.slice(from, to);
       const id = dictionary.id(part);
       if (id < 0 || (name && part.length < 3 && to === key.length)) continue;
-      const plain = part.length > 3 && rudeness[id] >= PLAINLY_RUDE;
-      const common = id < (COMMON[part.length] ?? Infinity) && (part.length > 2 || english[id] >= 0);
+      const plain = part.length > 3 && rudeness[id] >= least;
+      const common = id < (COMMON[part.length] ?? Infinity);
       if (!plain && !common && !/^[aiu]$/.test(part)) continue;
       // "Idiota" and "moroni" are other languages' words.
       if (to === key.length && /^[ai]$/.test(part)) continue;
@@ -54,7 +57,6 @@ export function inCompound(
   if (!last || (harmless && harmless.cost < last.cost)) return undefined;
   const parts: string[] = [];
   for (let cut = last; cut.before; cut = cut.before) parts.push(words[cut.id]);
-  return parts.length > 2 && last.cost > MEAN_COST * parts.length
-    ? undefined
-    : { id: last.rude, parts: parts.reverse() };
+  const most = rudeness[last.rude] < PLAINLY_RUDE ? PHRASE.meanCost : parts.length > 2 ? MEAN_COST : Infinity;
+  return last.cost > most * parts.length ? undefined : { id: last.rude, parts: parts.reverse() };
 }

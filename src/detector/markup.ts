@@ -1,4 +1,4 @@
-// Blanks out what is not the writer's own wording: links, addresses, mentions and Markdown's emphasis marks.
+// Blanks out what is not the writer's own wording: links, addresses, mentions and Markdown's emphasis marks and spoiler bars.
 import type { Range } from '../spans/types.js';
 import { isRegion } from './emoji.js';
 
@@ -22,6 +22,9 @@ const LINK = new RegExp(
   'g',
 );
 const MAY_LINK = /[/@]|\.[a-z]{2}|\]\(/;
+const SPOILER = /(?<!\p{L})\|\|([^|\n]{1,300})\|\|/gu;
+/** Stands for a spoiler's bars, so that the letters on both sides of them make one word. */
+const INVISIBLE = '\u2060\u2060';
 const EMPHASIS = /(?<![\p{L}\p{N}*_])(\*{1,3}|_{1,3})(?![\s*_])([^\n]{1,300}?)(?<!\s)\1(?![\p{L}\p{N}*_])/gu;
 
 /**
@@ -37,6 +40,7 @@ export function blankMarkup(text: string, ignore: readonly Range[], isWord: (men
       return wording ? link : SKIPPED.repeat(link.length);
     });
   }
+  if (plain.includes('||')) plain = plain.replace(SPOILER, `${INVISIBLE}$1${INVISIBLE}`);
   if (/[*_]/.test(plain)) {
     plain = plain.replace(EMPHASIS, (_, marks: string, inner: string) => {
       const spaces = ' '.repeat(marks.length);

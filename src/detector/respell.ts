@@ -7,7 +7,7 @@ import { unbox } from './emoji.js';
 /** Longer spellings are no single word's. */
 const LONGEST = 32;
 /** A shorter spelling with a capital is more often a name than a rude word with a letter more, less or wrong. */
-const LONG_NAME = 7;
+const LONG_NAME = 6;
 
 /** The letters that each digit or symbol is used for. */
 const LEET: Record<string, string> = {
@@ -164,7 +164,11 @@ export function respell(dictionary: Dictionary, folded: string, name: boolean): 
   const short = key.length <= LONGEST;
   if (/[^a-z]/.test(key)) {
     const id = short ? withSymbols(dictionary, key) : -1;
-    return id < 0 ? undefined : { id, sure: true };
+    if (id >= 0) return { id, sure: true };
+    // Symbols inside a compound or a spelling by sound, as in "j3rkface" and "st00pid". A slip too would be one guess too many.
+    const letters = /^[a-z@$].{3,}[a-z]$/.test(key) ? unleet(key) : '';
+    const found = /^[a-z]+$/.test(letters) ? respell(dictionary, letters, false) : undefined;
+    return found && dictionary.isRude(found.id) && (found.sure || found.parts) ? found : undefined;
   }
   const stretched = short && /(.)\1\1/.test(key) ? dictionary.likeliest(unstretched(key)) : -1;
   if (stretched >= 0) return { id: stretched, sure: true };

@@ -6,7 +6,8 @@ import { DISGUISED, PUNCTUATION, type Word, type WordSink } from './word.js';
 
 const LONGEST_WORD = 20;
 /** Between two letters: plain marks, or else spoiler bars, brackets or an emoji. */
-const SEPARATOR = /^(?:[ .*_,/-]{1,3}|(?! {4})(?:[ |~+<>•·\p{Ps}\p{Pe}]|\p{Extended_Pictographic}\ufe0f?){1,5})$/u;
+const SEPARATOR =
+  /^(?:[ .*_,/-]{1,3}|(?! {4})(?:[ |~+<>•·\p{Ps}\p{Pe}\p{Cf}]|\p{Extended_Pictographic}\ufe0f?){1,5})$/u;
 const LONGEST_SEPARATOR = 5;
 /** A row of this many letters is settled, all but its last ones, which may start a word. */
 const LONGEST_ROW = 1000;

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Dictionary, SOUGHT } from '../dictionary.js';
 import { Reader } from '../reader.js';
 import { fold } from '../respell.js';
+import { DISGUISED, GUESSED } from '../word.js';
 import { countUsage, Usage, type UsedText } from './usage.js';
 
 /** Those in Latin letters that comment boxes see most. Other scripts are never marked anyway. */
@@ -18,6 +19,9 @@ const BYTES = 595_000;
 const FAMILIAR = 50_000;
 /** And so is any that the corpus has this often. */
 const FREQUENT = 12;
+
+/** The raters' shares of a word must add up to this, as one mark may be a slip of the hand. */
+const WITNESSED = 1.2;
 
 /** The rudeness of a lexicon's main word, by severity from 1 to 3; and of its other spellings and its doubtful words. */
 const listedRudeness = (severity: number): number => 15 + 15 * severity;
@@ -87,12 +91,14 @@ export function buildVocabulary({
   const [foreign, listed, named] = [foreignStopWords(), lexiconWords(lexicon), new Set(names.map(fold))];
 
   const rudeness = (word: string): number => {
-    const { share, count, abusive, civil } = usage(word);
-    const marked = /^[a-z']{3,}$/.test(word) && 100 * share >= SOUGHT ? 100 * share : 0;
+    const { share, marks, rated, count, abusive, civil } = usage(word);
+    const notable = /^[a-z']{3,}$/.test(word) && 100 * share >= SOUGHT;
+    const marked = notable && marks >= WITNESSED ? 100 * share : notable && rank(word) >= FAMILIAR ? BARELY : 0;
     const entry = listed.get(word);
     if (!entry) return marked;
-    // An ordinary word too, like "cracker": civil texts use it, or news and encyclopaedias do and abuse does not.
-    const ordinary = civil > abusive / 3 + 1 || ((rank(word) < FAMILIAR || named.has(word)) && abusive < 3);
+    // An ordinary word too, like "cracker": civil texts use it, raters pass it, or the news uses it and abuse does not.
+    const passed = civil > abusive / 3 + 1 || (rated >= FREQUENT && 100 * share < SOUGHT / 2);
+    const ordinary = passed || ((rank(word) < FAMILIAR || named.has(word)) && abusive < 3);
     const sought = !ordinary && (entry.main || count >= FREQUENT);
     return Math.max(marked, sought ? listedRudeness(entry.severity) : civil > abusive + 1 ? 0 : BARELY);
   };
@@ -109,16 +115,18 @@ export function buildVocabulary({
       .map((word) => [word, frequency(word)] as const)
       .sort((a, b) => b[1] - a[1])
       .map(([word]) => word);
-  /** Whether a reader that knows only these words finds a rude one behind a spelling. */
-  const misreader = (words: string[]): ((spelling: string) => boolean) => {
+  /** How a reader that knows only these words takes a spelling: as `DISGUISED`, as `GUESSED`, or as neither. */
+  const misreader = (words: string[]): ((spelling: string) => number) => {
     const reader = new Reader(dictionaryOf(words));
-    const { dictionary } = reader;
-    return (spelling) => dictionary.id(spelling) < 0 && dictionary.isRude(reader.read(spelling)[0].id);
+    return (spelling) =>
+      reader.dictionary.id(spelling) < 0 ? reader.read(spelling)[0].flags & (DISGUISED | GUESSED) : 0;
   };
-  const harmless = (word: string): boolean => {
+  /** Being a name or a pretrained word is enough against a guess. A sure disguise must be seen in civil use. */
+  const harmless = (word: string, reading: number): boolean => {
     const { marks, abusive, civil } = usage(word);
     if (listed.has(word) || (marks >= 0.5 && civil < abusive)) return false;
-    return ranks.has(word) || named.has(word) ? abusive < 3 * (civil + 1) : civil > abusive;
+    if (reading === DISGUISED && !named.has(word)) return civil > abusive;
+    return abusive < 4 * (civil + (ranks.has(word) || named.has(word) ? 1 : 0));
   };
 
   const seen = [...usages.keys()].filter((word) => usage(word).count > 1);
@@ -128,18 +136,18 @@ export function buildVocabulary({
   const established = (word: string): boolean =>
     needed.has(word) || rank(word) < FAMILIAR || usage(word).count >= FREQUENT || listed.get(word)?.main === true;
   // A rare spelling of a rude word, such as "stoopid", is better read as that word.
-  const isDisguise = misreader(candidates.filter(established));
-  const own = candidates.filter((word) => established(word) || harmless(word) || !isDisguise(word));
+  const draft = misreader(candidates.filter(established));
+  const own = candidates.filter((word) => !draft(word) || harmless(word, draft(word)));
   const kept = new Set(own.filter((word) => needed.has(word) || rudeness(word) > 0));
   for (const word of own) if (kept.size < CORE) kept.add(word);
   const core = own.filter((word) => kept.has(word));
 
   const words = [...core];
-  const rare = byFrequency([...pretrained, ...usages.keys()]).filter((word) => established(word) || harmless(word));
   let bytes = Buffer.byteLength(core.join(' '));
-  const isMisread = misreader(core);
-  for (const word of new Set([...byFrequency(named).filter(harmless), ...rare])) {
-    if (bytes + word.length >= BYTES || !isMisread(word) || rudeness(word) > 0) continue;
+  const misread = misreader(core);
+  for (const word of new Set([...byFrequency(named), ...byFrequency([...pretrained, ...usages.keys()])])) {
+    const reading = bytes + word.length < BYTES ? misread(word) : 0;
+    if (!reading || rudeness(word) > 0 || !(established(word) || harmless(word, reading))) continue;
     words.push(word);
     bytes += word.length + 1;
   }
