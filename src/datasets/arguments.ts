@@ -5,9 +5,6 @@ import { checkSpans } from '../spans/check.js';
 import { isObject } from './tools/task.js';
 import type { DatasetRow, Rows } from './types.js';
 
-export const isPath = (path: unknown): path is string =>
-  typeof path === 'string' && path !== '' && !path.includes('\0');
-
 /** Each of the options must be of `type`, or be left out. */
 export function checkTypes<T>(caller: string, options: T, type: string, keys: readonly (keyof T & string)[]): void {
   const wrong = keys.find((key) => options[key] != null && typeof options[key] !== type);

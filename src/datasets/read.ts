@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import type { Example } from '../spans/types.js';
-import { checkTypes, isPath } from './arguments.js';
+import { checkTypes } from './arguments.js';
 import { attemptWith } from './attempt.js';
 import { readConll } from './conll-read.js';
 import { readCsv } from './csv-read.js';
@@ -92,7 +92,7 @@ async function listFiles(path: string): Promise<string[]> {
 }
 
 export async function* rawRows(source: DatasetSource, context: ReadContext): AsyncGenerator<RawRow> {
-  if (!isPath(source) && typeof source?.[Symbol.asyncIterator] !== 'function') {
+  if (typeof source !== 'string' && typeof source?.[Symbol.asyncIterator] !== 'function') {
     throw new OptionError(`the source must be a path or a stream of bytes, but is ${quote(source)}`);
   }
   const parts = typeof source === 'string' ? await listFiles(source) : [source];

@@ -1,10 +1,10 @@
 // Writes rows in any format, and says what the format could not hold.
 
 import { writeFileAtomic } from '../common/atomic.js';
-import { knownKeys, oneOf } from '../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkPath, knownKeys, oneOf } from '../common/choices.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import { SCHEMES } from '../tagging/schemes.js';
-import { checkRow, checkRows, checkTypes, isPath, placeOf } from './arguments.js';
+import { checkRow, checkRows, checkTypes, placeOf } from './arguments.js';
 import { attemptWith } from './attempt.js';
 import { conllWriter } from './conll-write.js';
 import { csvWriter } from './csv-write.js';
@@ -67,7 +67,7 @@ export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOp
 
 /** Replaces the file only once every row is written. The format is taken from the name if it is not given. */
 export async function writeDataset(path: string, rows: Rows | (() => Rows), options: WriteOptions = {}): Promise<void> {
-  if (!isPath(path)) throw new OptionError(`writeDataset: the path must name a file, but is ${quote(path)}`);
+  checkPath('writeDataset: the file', path);
   knownKeys('writeDataset', options, OPTIONS);
   const format = options.format ?? formatOfName(path);
   if (!format)

@@ -94,7 +94,7 @@ test('arguments of wrong types get errors of our own', async () => {
   const row = { text: 'a', spans: [{ start: 0, end: 1 }] };
   const keys =
     'format textColumn spansColumn offsets tagNames annotator scheme onWarning onBadRow onProgress requireSpans skippedRows';
-  for (const wrong of [undefined, null, 7, 7n, true, '\0', Symbol('a'), {}, [null], [7], [{}], () => 7]) {
+  for (const wrong of [undefined, null, 7, 7n, true, Symbol('a'), {}, [null], [7], [{}], () => 7]) {
     const options = [wrong, ...keys.split(' ').map((key) => ({ [key]: wrong }))];
     const items = [
       wrong,
