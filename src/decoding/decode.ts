@@ -65,6 +65,5 @@ export function decodeProbabilities(words: readonly ScoredSpan[], options: Decod
   checkWords('decodeProbabilities', words);
   const solid = words.filter(({ start, end }) => start < end);
   const marked = rule === 'expected-f1' ? markByExpectedF1(solid, gate) : markByThreshold(solid, threshold, gate);
-  const starts = [...solid.keys()].filter((i) => i === 0 || (solid[i].opens && solid[i].start >= solid[i - 1].end));
-  return starts.flatMap((from, i) => joinMarked(solid.slice(from, starts[i + 1]), marked.slice(from, starts[i + 1])));
+  return joinMarked(solid, marked, (span, word, follows) => follows && !word.opens && span.label === word.label);
 }
