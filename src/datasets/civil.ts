@@ -12,13 +12,17 @@ export interface Parts<T> {
   test: T[];
 }
 
-/** A text's checksum decides its part: half to train, a fifth to dev and the rest to test. Near copies count once. */
+/** A text's checksum decides its part: half to train, a fifth to dev and the rest to test. */
+export function civilPart(text: string): keyof Parts<string> {
+  const tenth = (crc32.str(postKey(text)) >>> 0) % 10;
+  return tenth < 5 ? 'train' : tenth < 7 ? 'dev' : 'test';
+}
+
+/** Near copies count once. */
 export async function readCivil(folder: string): Promise<Parts<string>> {
   const rows = await readTable(join(folder, 'wikipedia-talk', 'gc.csv'), ['text', 'label']);
   const parts: Parts<string> = { train: [], dev: [], test: [] };
-  for (const [key, text] of new Map(rows.flatMap(([text, label]) => (label === '0' ? [[postKey(text), text]] : [])))) {
-    const tenth = (crc32.str(key) >>> 0) % 10;
-    parts[tenth < 5 ? 'train' : tenth < 7 ? 'dev' : 'test'].push(text);
-  }
+  const texts = new Map(rows.flatMap(([text, label]) => (label === '0' ? [[postKey(text), text]] : [])));
+  for (const text of texts.values()) parts[civilPart(text)].push(text);
   return parts;
 }

@@ -1,7 +1,7 @@
 // Downloads the public data sets, and checks the copies that are already here.
 import { mkdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { writeFileAtomic } from '../common/atomic.js';
 import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
@@ -40,7 +40,7 @@ function pinnedFiles({ repository, commit, path, files }: PublicSet, folder: str
   return files.map((entry) => {
     const [sum, size, name] = entry.split(' ');
     const url = `${baseUrl.replace(/\/$/, '')}/${repository}/${commit}/${path}${name}`;
-    return { path: join(folder, name), url, size: Number(size), sha256: sum };
+    return { path: join(folder, basename(name)), url, size: Number(size), sha256: sum };
   });
 }
 

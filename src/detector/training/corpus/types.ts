@@ -19,3 +19,18 @@ export interface CorpusText {
   /** A SemEval-style post, picked for being toxic. */
   toxicPost?: boolean;
 }
+
+/** A text as its source has it, before it is evened out. */
+export interface SourceText extends Omit<CorpusText, 'source'> {
+  /** The source's own verdict, which an audit scores against. */
+  positive?: boolean;
+  /** The text that this one was made from. It is held out whenever that one is. */
+  origin?: string;
+}
+
+/** What a civil text teaches. */
+export const CIVIL: Pick<SourceText, 'attributes' | 'shares' | 'positive'> = {
+  attributes: { toxicity: 0, insult: 0, profanity: 0, threat: 0, identityAttack: 0 },
+  shares: [],
+  positive: false,
+};

@@ -1,0 +1,17 @@
+// Reads a pinned file of a public set, whose dialect is known.
+import { readFile } from 'node:fs/promises';
+import { type Options, parse } from 'csv-parse/sync';
+
+export type Cells = Record<string, string>;
+
+/** Each row's cells, by the names in the header or in `options.columns`. */
+export async function readRecords(path: string, options: Options = {}): Promise<Cells[]> {
+  return parse(await readFile(path), {
+    columns: true,
+    delimiter: path.endsWith('.csv') ? ',' : '\t',
+    // Two of the sets hold lone carriage returns outside quotes.
+    record_delimiter: ['\r\n', '\n'],
+    skip_empty_lines: true,
+    ...options,
+  }) as unknown as Cells[];
+}
