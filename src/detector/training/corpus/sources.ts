@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { Options } from 'csv-parse/sync';
 import { civilPart, type Parts, readCivil } from '../../../datasets/civil.js';
 import type { DataName } from '../../../datasets/public-sets.js';
-import { type Part, partOf } from './hash.js';
+import { writtenTexts } from '../written/index.js';
+import { hashOf, type Part, partOf } from './hash.js';
 import * as labels from './labels.js';
 import type { Lexicon } from './lexicon.js';
 import { readRated } from './rated.js';
@@ -50,9 +51,17 @@ const readWikipedia: Reader = async (folder, lexicon) => {
   return parts;
 };
 
+/** A tenth of the groups of twins is for development. */
+const readWritten: Reader = async () => {
+  const parts: Parts<SourceText> = { train: [], dev: [], test: [] };
+  for (const { group, ...text } of writtenTexts()) parts[hashOf(group) % 10 === 0 ? 'dev' : 'train'].push(text);
+  return parts;
+};
+
 /** Of a text that two sources have, the corpus keeps the first. */
 export const SOURCES: Record<string, Source> = {
   rated: { read: readRated },
+  written: { read: readWritten },
   'wikipedia-talk': { judges: 'toxicity', read: readWikipedia },
   'identity-templates': { read: readTemplates },
   dynahate: {
