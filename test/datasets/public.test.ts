@@ -87,7 +87,7 @@ test('a wrong call is named', async () => {
 });
 
 test('the docs give each source as it is pinned', () => {
-  const lines = readFileSync(join(root, 'docs/data.md'), 'utf8').split('\n');
+  const lines = readFileSync(join(root, 'docs/public-data.md'), 'utf8').split('\n');
   for (const [name, { repository, commit, path, licence, credit }] of Object.entries(PUBLIC_SETS)) {
     const row = lines.find((line) => line.startsWith(`| \`${name}\``));
     for (const fact of [`${repository}/tree/${commit}/${path}`, licence, credit]) expect(row).toContain(fact);
@@ -108,8 +108,8 @@ test('toxspan data lists without downloading, and tells a wrong name from a fail
 test('toxspan data downloads every real file, once', async (context) => {
   const [given] = DATA_NAMES.map((name) => dirname(dataFile(context, name)));
   const { baseUrl, requests } = await serve((url, response) => {
-    const [name] = Object.entries(PUBLIC_SETS).find(
-      ([, { repository, commit, path }]) => url === `/${repository}/${commit}/${path}${basename(url)}`,
+    const [name] = Object.entries(PUBLIC_SETS).find(([, { repository, commit, path, files }]) =>
+      files.some((file) => url === `/${repository}/${commit}/${path}${file.split(' ')[2]}`),
     );
     response.end(readFileSync(join(given, name, basename(url))));
   });
@@ -117,5 +117,5 @@ test('toxspan data downloads every real file, once', async (context) => {
   const result = await toxspan(['data', '--base-url', baseUrl], { env: { TOXSPAN_DATA: '', XDG_CACHE_HOME: cache } });
   expect(result).toMatchObject({ code: 0, stdout: `${join(cache, 'toxspan/data')}\n` });
   expect(await fetchData(DATA_NAMES, { baseUrl, folder: result.stdout.trim() })).toBe(result.stdout.trim());
-  expect(requests).toHaveLength(111);
+  expect(requests).toHaveLength(137);
 });
