@@ -26,6 +26,8 @@ export interface Contest {
   report?: string;
   logs: string[];
   offsets?: OffsetUnit;
+  /** Gold rows that --skip-invalid left out. */
+  skippedRows?: ReadonlySet<number>;
 }
 
 /** Reads like `runs/a + runs/b, threshold 0.4`. */
@@ -65,7 +67,7 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
   const logs = contest.report ? await readLogs(contest) : [];
   const gold = await holdGold(rows);
   if (gold.length === 0) throw new ToxspanError(`${name}: ${NO_POSTS}`);
-  const reading = { offsets: contest.offsets, onWarning: warn };
+  const reading = { offsets: contest.offsets, onWarning: warn, skippedRows: contest.skippedRows };
   const opened: (Span[][] | Predictor)[] = [];
   for (const source of contest.systems) {
     opened.push(

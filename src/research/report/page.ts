@@ -28,8 +28,9 @@ function* pagePosts({ name, gold, systems }: Report): Generator<PagePost> {
   const labelled = gold.some(({ spans }) => spans.some(({ label }) => label));
   const shown = (spans: Span[]): Span[] =>
     spans.map(({ start, end, label, score }) => ({ start, end, label, score: score && Number(score.toFixed(2)) }));
-  for (const [post, { text, spans, place }] of gold.entries()) {
+  for (const [post, { text, spans, place, index = post }] of gold.entries()) {
     yield {
+      index,
       text,
       place: place?.replace(`${name}, `, ''),
       gold: shown(spans),

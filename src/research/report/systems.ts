@@ -19,9 +19,9 @@ const BATCH_POSTS = 32;
 export async function holdGold(rows: Rows): Promise<Gold> {
   const gold: Gold[number][] = [];
   let characters = 0;
-  for await (const { text, spans = [], tokens, place } of rows) {
+  for await (const { text, spans = [], tokens, place, index } of rows as AsyncIterable<Gold[number]>) {
     characters += text.length;
-    if (gold.push({ text, spans, tokens, place }) > MAX_POSTS || characters > MAX_CHARACTERS) {
+    if (gold.push({ text, spans, tokens, place, index }) > MAX_POSTS || characters > MAX_CHARACTERS) {
       const limit = gold.length > MAX_POSTS ? `${MAX_POSTS} posts` : `${MAX_CHARACTERS} characters`;
       throw new ToxspanError(`${place}: a report or a comparison is limited to ${limit}; take a sample of the file`);
     }

@@ -17,7 +17,8 @@ export interface ScoredSystem {
 export interface Report {
   /** The gold file. */
   name: string;
-  gold: readonly (Example & { place?: string })[];
+  /** `index` is a row's number in the file, where rows may have been skipped. */
+  gold: readonly (Example & { place?: string; index?: number })[];
   /** One or two. Two come with their `bootstrap`. */
   systems: readonly ScoredSystem[];
   bootstrap?: BootstrapResult;
@@ -25,6 +26,7 @@ export interface Report {
 }
 
 export interface PagePost {
+  index: number;
   text: string;
   place?: string;
   gold: Span[];

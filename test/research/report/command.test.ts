@@ -31,6 +31,15 @@ test('a file is compared with a model, whose curve and log go in the report', as
   }
 });
 
+test('a skipped gold row takes its prediction with it, and later rows keep their numbers', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'gold.csv'), 'spans,text\n[99],bad\n[0],good\n');
+  const args = ['evaluate', 'gold.csv', '--predictions', '-', '--skip-invalid', '--report', 'report.html', '--json'];
+  const { stdout } = await toxspan(args, { cwd, input: '0\t[]\n1\t[0]\n' });
+  expect(JSON.parse(stdout)).toMatchObject({ posts: 1, f1: 1 });
+  expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('[{"index":1,"text":"good"');
+});
+
 test('a comparison prints both systems and the bootstrap', async () => {
   const { stdout } = await toxspan(['evaluate', comments, '--against', comments, '--threshold', '1']);
   expect(stdout).toMatch(/^A: the embedded model, threshold 1\nB: .*comments\.csv\n.*SemEval F1 +0\.\d{4} +1\.0000\n/s);

@@ -17,7 +17,7 @@ const fold = (text: string): string => text.normalize('NFKC').toLowerCase().repl
 const searchable: string[] = [];
 
 function matching(query: string): Filter {
-  if (/^#\d+$/.test(query)) return (_, row) => row === Number(query.slice(1));
+  if (/^#\d+$/.test(query)) return ({ index }) => index === Number(query.slice(1));
   return ({ text }, row) => {
     if (!query) return true;
     searchable[row] ??= fold(text);
@@ -90,7 +90,7 @@ function showFrom(index: number): void {
   count.textContent = page.length > 0 ? `${range} of ${counted(rows.length, 'post')}` : 'No posts match.';
   fill(
     byId('list'),
-    page.map((row) => renderPost(posts[row], row)),
+    page.map((row) => renderPost(posts[row])),
   );
   byId<HTMLButtonElement>('previous').disabled = first === 0;
   byId<HTMLButtonElement>('next').disabled = first + PAGE_SIZE >= rows.length;

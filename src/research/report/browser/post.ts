@@ -54,9 +54,9 @@ function folded(post: PagePost): HTMLElement {
   return details;
 }
 
-export function renderPost(post: PagePost, row: number): HTMLElement {
+export function renderPost(post: PagePost): HTMLElement {
   return element('li', { className: 'card' }, [
-    element('h3', {}, [`#${row} `, element('small', {}, [neutralise(post.place ?? '')])]),
+    element('h3', {}, [`#${post.index} `, element('small', {}, [neutralise(post.place ?? '')])]),
     post.text.length > LONG_POST ? folded(post) : columns(post),
   ]);
 }
