@@ -55,7 +55,8 @@ function section(name, use) {
         .replace(/[ \t\r]+$/gm, '')
         .replace(/^\n+|\n+$/g, '')}\n\`\`\``,
   );
-  const credit = `Its package holds no licence text, and names ${(author?.name ?? author)?.replace(/ [<(].*/, '')} as its author.`;
+  const by = (author?.name ?? author)?.replace(/ [<(].*/, '');
+  const credit = `Its package holds no licence text, and names ${by ? `${by} as its` : 'no'} author.`;
   return `${[`## ${name}`, `${use} Its licence is ${license}.`, ...(texts.length > 0 ? texts : [credit])].join('\n\n')}\n`;
 }
 
