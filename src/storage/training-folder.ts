@@ -27,8 +27,7 @@ export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
 /** A config's untrained model, on the named back end or the best that it needs. */
 export async function buildModel(config: PipelineConfig, backend?: BackendName): Promise<Model> {
   const configs = stepConfigs(config);
-  // A config does not say what its steps require, so any that is unknown is looked for in toxspan/tfjs.
-  const steps = await stepsFor(configs.map(({ step }) => ({ name: step, requires: 'tfjs' })));
+  const steps = await stepsFor(configs.map(({ step }) => ({ name: step })));
   const needed = backendFor(configs.map(({ step, ...options }) => findStep(step, options, steps)));
   return pipeline(config, { steps })
     .backend(await loadBackend(backend ?? needed))

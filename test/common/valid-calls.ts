@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as tf from '@tensorflow/tfjs';
 import * as core from 'toxspan';
 import { createDetector } from 'toxspan/detect';
+import { textHead } from 'toxspan/neural';
 import { checkpointFolder } from 'toxspan/node';
 import { SubwordTokenizer } from 'toxspan/subwords';
 import { CrfLayer } from 'toxspan/tfjs';
@@ -108,6 +109,9 @@ export const validCalls = {
   'PipelineBuilder.head': [core.crfHead()],
   'PipelineBuilder.decode': [core.viterbiDecoder()],
   'PipelineBuilder.backend': [core.plainBackend()],
+  'PipelineBuilder.heads': [{ whole: textHead({ labels: ['rude'] }) }],
+  textHead: [{ labels: ['rude'] }],
+  'Model.save': [{ precision: 'int8' }],
   modelFromFiles: [model.save(), { backend: core.plainBackend(), steps: [] }],
   'Model.train': [
     examples,

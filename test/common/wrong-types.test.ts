@@ -15,7 +15,7 @@ const OPEN = new Set(
   Crf pipeline modelFromFiles loadBackend readWordVectors Model.train Model.predict Model.probabilities
   Ensemble.predict Ensemble.probabilities Vote.predict Vote.probabilities
   loadModel saveModel loadDetector exportModel loadTokenClassifier
-  formatDataset writeDataset streamDataset readPredictions pairPredictions fetchData readRatings`.split(/\s+/),
+  fetchData readRatings`.split(/\s+/),
 );
 
 const WRONG = [
