@@ -3,10 +3,11 @@ import type { Range } from '../spans/types.js';
 import type { Dictionary } from './dictionary.js';
 import { areRealFlags, EMOJI, ENCLOSED, FLAG_LETTERS } from './emoji.js';
 import { blankMarkup } from './markup.js';
+import { isLetter, PlainWords, STANDS_ALONE } from './plain-words.js';
 import { fold, foldLookAlikes, respell } from './respell.js';
 import { spacedLetterJoiner } from './spaced.js';
 import { splitWordJoiner } from './split.js';
-import { CAPITAL, DISGUISED, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
+import { CAPITAL, DISGUISED, FLAGS, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
 
 const LETTER = String.raw`\p{L}\p{N}\p{M}${ENCLOSED}`;
 const SYMBOL = String.raw`*@$#%&!^+|_\p{Cf}`;
@@ -18,14 +19,9 @@ const PIECE = new RegExp(
   String.raw`(${EMOJI})(?:\1(?![\p{M}\p{Emoji_Modifier}\u200d])){0,999}|(${FLAG_LETTERS})|((?:[${LETTER}${SYMBOL}]{1,999}|(?<=[${LETTER}])['’.-]{1,4}(?=[${LETTER}])){1,64})|(\S)\4{0,999}`,
   'uy',
 );
-const LONGEST_PLAIN = 999;
 const LONGEST_GLUED = 64;
 /** One capital, and a vowel. */
 const NAME = /^(?=.*[AEIOUYaeiouy\P{ASCII}])\p{Lu}\p{Ll}+$/u;
-/** The ASCII characters that may stand between a plain word and the next space, and those that are never in a word. */
-const [CLOSES, STANDS_ALONE] = [',.!?:;")', ',.?:;"()'].map((marks) =>
-  Uint8Array.from({ length: 128 }, (_, code) => +marks.includes(String.fromCharCode(code))),
-);
 const HAS_LETTER = new RegExp(`[${LETTER}]`, 'u');
 const LEADING = new RegExp(`^[^${LETTER}]*`, 'u');
 const TRAILING = new RegExp(`[^${LETTER}]*$`, 'u');
@@ -36,25 +32,10 @@ const PART = new RegExp(
   'gu',
 );
 
-/** Slots for the spellings whose reading is remembered. A spelling takes the slot of its hash from any other. */
-const MEMORY = 2 ** 16;
+/** Spellings whose reading is remembered. */
+const MEMORY = 50_000;
 
 type Reading = Pick<Word, 'key' | 'spelling' | 'id' | 'flags'>;
-
-const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
-
-/** The end of the plain word that starts at `start`, or -1. It has ASCII letters only, and is no part of a longer run. */
-function plainEnd(text: string, start: number): number {
-  const last = Math.min(text.length, start + LONGEST_PLAIN);
-  let end = start;
-  while (end < last && isLetter(text.charCodeAt(end))) end++;
-  for (let at = end; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === 32 || code === 10) break;
-    if (code > 127 || !CLOSES[code]) return -1;
-  }
-  return end;
-}
 
 function caseFlags(spelling: string): number {
   const first = spelling.charCodeAt(0);
@@ -63,7 +44,8 @@ function caseFlags(spelling: string): number {
 }
 
 export class Reader {
-  readonly #memory = new Array<(Reading & { written: string }) | undefined>(MEMORY).fill(undefined);
+  readonly #memory = new Map<string, Reading>();
+  readonly #plain = new PlainWords();
 
   constructor(readonly dictionary: Dictionary) {}
 
@@ -83,8 +65,8 @@ export class Reader {
     const words = spacedLetterJoiner(this.dictionary, plain, splitWordJoiner(this.dictionary, plain, sink));
     for (let at = 0; at < plain.length; ) {
       const code = plain.charCodeAt(at);
-      const end = isLetter(code) ? plainEnd(plain, at) : -1;
-      if (end > 0) at = this.#push(words, at, end, this.#spell(plain, at, end));
+      const end = isLetter(code) ? this.#plain.open(plain, at) : -1;
+      if (end > 0) at = this.#readPlain(words, plain, at, end);
       else if (code === 32) at++;
       else if (code < 128 && STANDS_ALONE[code] && plain[at + 1] !== plain[at])
         at = this.#pushMark(words, at, at + 1, plain[at]);
@@ -93,7 +75,23 @@ export class Reader {
     words.end();
   }
 
-  /** Returns where the next piece may start, as the two below do. */
+  /** Returns where the next piece may start, as the three below do. */
+  #readPlain(words: WordSink, text: string, start: number, end: number): number {
+    const known = this.#plain.recall();
+    if (known >= 0) {
+      const id = known >> FLAGS;
+      const key = this.dictionary.words[id];
+      words.push({ start, end, key, spelling: key, id, flags: known - (id << FLAGS) });
+      return end;
+    }
+    const written = text.slice(start, end);
+    const id = this.dictionary.id(written.toLowerCase());
+    if (id < 0) return this.#push(words, start, end, this.#spell(written));
+    const [key, flags] = [this.dictionary.words[id], caseFlags(written)];
+    this.#plain.remember(id, flags);
+    return this.#push(words, start, end, { key, spelling: key, id, flags });
+  }
+
   #readPiece(words: WordSink, text: string, start: number): number {
     PIECE.lastIndex = start;
     const match = PIECE.exec(text);
@@ -118,23 +116,14 @@ export class Reader {
     return this.#push(words, start, end, { key, spelling: key, id: this.dictionary.id(key), flags: PUNCTUATION });
   }
 
-  /** A remembered spelling is found where it stands, with no string made of it. */
-  #spell(text: string, start = 0, end = text.length): Reading {
+  #spell(spelling: string): Reading {
+    let reading = this.#memory.get(spelling);
+    if (reading) return reading;
+    reading = this.#lookUp(spelling);
+    if (this.#memory.size >= MEMORY) this.#memory.clear();
     // A longer string may be a view that would keep its whole text alive.
-    if (end - start > 12) return this.#lookUp(text.slice(start, end));
-    let hash = 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
-    const slot = (hash >>> 16) % MEMORY;
-    const known = this.#memory[slot];
-    if (known?.written.length === end - start) {
-      let at = start;
-      while (at < end && known.written.charCodeAt(at - start) === text.charCodeAt(at)) at++;
-      if (at === end) return known;
-    }
-    const written = text.slice(start, end);
-    const { key, spelling, id, flags } = this.#lookUp(written);
-    this.#memory[slot] = { key, spelling, id, flags, written };
-    return this.#memory[slot];
+    if (spelling.length < 13) this.#memory.set(spelling, reading);
+    return reading;
   }
 
   #lookUp(spelling: string): Reading {
@@ -177,7 +166,7 @@ export class Reader {
   /** The run is one word, with or without the symbols at its ends, or else several. */
   #readRun(words: WordSink, run: string, start: number): void {
     for (const [from, to] of this.#extents(run)) {
-      const reading = this.#spell(run, from, to);
+      const reading = this.#spell(run.slice(from, to));
       if (reading.id < 0) continue;
       this.#readParts(words, run.slice(0, from), start);
       this.#push(words, start + from, start + to, reading);

@@ -80,6 +80,21 @@ test('each emoji is a word, with its tone and its parts', () => {
   expect(marked('no 👎🏽', { block: ['👎'] })).toEqual(['👎🏽']);
 });
 
+test('a reader that remembers plain words reads as the dictionary says', () => {
+  const spelling = fc.stringMatching(/^[abAB]{1,18}$/);
+  fc.assert(
+    fc.property(fc.array(spelling, { minLength: 1 }), (list) => {
+      const known = [...new Set(list.map((word) => word.toLowerCase()))];
+      const zeros = new Int8Array(known.length);
+      const read = new Reader(new Dictionary(known, zeros, zeros)).read([...list, ...list].join('; '));
+      expect(read.filter(({ key }) => key !== ';').map(({ id, flags }) => [known[id], flags > 0])).toEqual(
+        [...list, ...list].map((word) => [word.toLowerCase(), word[0] < 'a']),
+      );
+    }),
+    { seed: 1 },
+  );
+});
+
 test('no span splits a grapheme', () => {
   const pieces = [
     'moron',
