@@ -10,8 +10,8 @@ import type { OnnxBackend, OnnxSession } from './onnx-session.js';
 /** @inline */
 export interface OnnxOptions {
   /**
-   * ONNX Runtime's execution providers, the preferred one first: names, or objects with options. If left out, those
-   * that the variable TOXSPAN_ONNX_PROVIDERS lists, or else `cpu`.
+   * ONNX Runtime's execution providers, the preferred one first: names, or objects with options. One that cannot start
+   * gives way to the next. If left out, those that the variable TOXSPAN_ONNX_PROVIDERS lists, or else `cpu`.
    */
   providers?: (string | { name: string; [option: string]: unknown })[];
   /** Threads that one operation may use. ONNX Runtime chooses if left out. */
@@ -38,10 +38,13 @@ interface Runtime {
   };
 }
 
+/** Those that some build of onnxruntime-node has, so that one list can serve several machines. */
+const PROVIDERS = ['cpu', 'cuda', 'tensorrt', 'dml', 'coreml', 'webgpu', 'qnn'];
+
 const Options = v.strictObject({
   providers: v.optional(
     v.pipe(v.array(v.union([v.string(), v.looseObject({ name: v.string() })])), v.nonEmpty('must not be empty')),
-    () => (process.env.TOXSPAN_ONNX_PROVIDERS || 'cpu').split(','),
+    () => process.env.TOXSPAN_ONNX_PROVIDERS?.match(/[^,\s]+/g) ?? ['cpu'],
   ),
   threads: v.optional(size),
 });
@@ -53,17 +56,22 @@ function failed(cause: Error): never {
 export function withOnnx<Value>(base: Backend<Value>, options: OnnxOptions = {}): OnnxBackend<Value> {
   const { providers, threads } = parseOptions('The onnx back end', Options, options);
   const runtime = requirePeer<Runtime>('The onnx back end', 'onnxruntime-node');
-  // ONNX Runtime would drop a provider that it does not know, and run on the next.
-  const known = runtime.listSupportedBackends().map(({ name }) => name);
-  for (const provider of providers)
-    oneOf('The onnx back end: a provider', typeof provider === 'string' ? provider : provider.name, known);
+  const listed = runtime.listSupportedBackends().map(({ name }) => name);
+  // ONNX Runtime would drop a misspelt provider, and run on the next.
+  const names = providers.map((provider) => (typeof provider === 'string' ? provider : provider.name));
+  for (const name of names) oneOf('The onnx back end: a provider', name, [...new Set([...PROVIDERS, ...listed])]);
+  const usable = providers.filter((_, index) => listed.includes(names[index]));
+  if (usable.length === 0) oneOf('The onnx back end: a provider on this machine', names[0], listed);
 
   async function openOnnx(graph: Uint8Array, weights: Record<string, Uint8Array>): Promise<OnnxSession> {
-    const session = await runtime.InferenceSession.create(graph, {
-      executionProviders: providers,
-      externalData: Object.entries(weights).map(([path, data]) => ({ path, data })),
-      ...(threads && { intraOpNumThreads: threads }),
-    }).catch(failed);
+    // ONNX Runtime fails if any provider that it is given cannot start, as cuda cannot without its libraries.
+    const start = (executionProviders: typeof providers): ReturnType<Runtime['InferenceSession']['create']> =>
+      runtime.InferenceSession.create(graph, {
+        executionProviders,
+        externalData: Object.entries(weights).map(([path, data]) => ({ path, data })),
+        ...(threads && { intraOpNumThreads: threads }),
+      }).catch((error) => (executionProviders.length > 1 ? start(executionProviders.slice(1)) : failed(error)));
+    const session = await start(usable);
     const tensor = (name: string, values: Int32Array, shape: number[]): object =>
       session.inputMetadata?.find((input) => input.name === name)?.type === 'int32'
         ? new runtime.Tensor('int32', values, shape)

@@ -24,7 +24,11 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 
 export function addModelOptions(command: Command): Command {
   return command
-    .option('--model <dir>', 'a trained model, in place of the embedded one; repeat it for an ensemble', repeated)
+    .option(
+      '--model <dir>',
+      "a model's folder, or a token classifier on the Hugging Face hub; repeat it for an ensemble",
+      repeated,
+    )
     .addOption(choice('--backend <name>', 'what runs --model; the best installed one if left out', BACKEND_NAMES))
     .option('--assume-toxic', 'for a detector, such as the embedded one: every text is known to be toxic')
     .addOption(new Option('--threshold <probability>', 'lower finds more, higher is surer').argParser(probability))

@@ -5,20 +5,15 @@ import { createInterface } from 'node:readline';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FileAccess } from '../backends/backend.js';
-import { OptionError, quote, ToxspanError } from './errors.js';
+import { checkPath } from './choices.js';
+import { quote, ToxspanError } from './errors.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
 
-/** `what` reads like `the folder`. */
-export function checkPath(caller: string, what: string, path: unknown): void {
-  if (typeof path !== 'string' || path === '' || path.includes('\0')) {
-    const found = typeof path === 'object' && path !== null ? 'an object' : quote(path);
-    throw new OptionError(`${caller}: ${what} must be a path, but is ${found}`);
-  }
-}
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 async function* lines(path: string): AsyncIterable<string> {
-  checkPath('lines', 'the file', path);
+  checkPath('lines: the file', path);
   const file = createReadStream(path);
   // The pipeline passes the file's errors on to the stream that is read below.
   const input: Readable = path.endsWith('.gz') ? pipeline(file, createGunzip(), () => {}) : file;
@@ -32,12 +27,12 @@ async function* lines(path: string): AsyncIterable<string> {
 }
 
 async function modelFile(nameOrFolder: string, file: string): Promise<Uint8Array | undefined> {
-  checkPath('modelFile', 'the model', nameOrFolder);
-  checkPath('modelFile', 'the file', file);
+  checkPath('modelFile: the model', nameOrFolder);
+  checkPath('modelFile: the file', file);
   // A model's own index may name its files.
   if (file.split(/[\\/]/).includes('..')) throw new ToxspanError(`${quote(file)} is outside the model ${nameOrFolder}`);
-  const local = existsSync(nameOrFolder) && statSync(nameOrFolder);
-  if (local && !local.isDirectory()) throw new ToxspanError(`${nameOrFolder} is a file; give the model's folder`);
+  const local = isFolder(nameOrFolder);
+  if (!local && existsSync(nameOrFolder)) throw new ToxspanError(`${nameOrFolder} is a file; give the model's folder`);
   if (!local && !HUB_NAME.test(nameOrFolder)) {
     throw new ToxspanError(`there is no folder ${nameOrFolder}, nor is that a name on the Hugging Face hub`);
   }

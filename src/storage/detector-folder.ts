@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Files } from '../common/bytes.js';
 import { locate, ToxspanError } from '../common/errors.js';
+import { checkPath } from '../common/choices.js';
 import { createDetector, type Detector } from '../detector/detector.js';
 import { DETECTOR, DETECTOR_FILES } from '../detector/format.js';
 
@@ -18,6 +19,7 @@ export async function readDetectorFiles(folder: string): Promise<Files> {
 
 /** Opens a folder that `toxspan train-detector` wrote. */
 export async function loadDetector(folder: string): Promise<Detector> {
+  checkPath('loadDetector: the folder', folder);
   if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
   const files = await readDetectorFiles(folder);
   return locate(folder, () => createDetector(files));

@@ -5,12 +5,15 @@ import { join } from 'node:path';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson, type Files } from '../common/bytes.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import { checkPath } from '../common/choices.js';
 import { readSafetensors, type Weights, writeSafetensors } from '../common/safetensors.js';
 import { checkSeal } from '../common/seal.js';
 import { MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/format.js';
 import { readArchitecture } from '../steps/encoders/transformer/architecture.js';
-import { readJson } from '../steps/encoders/transformer/pretrained.js';
+import { readJson, readTokenizer, SETTINGS, windowsOf } from '../steps/encoders/transformer/pretrained.js';
+import { settingsOf } from '../steps/encoders/transformer/tokenizer-settings.js';
 import { type Scheme, schemeTags } from '../tagging/schemes.js';
+import { transposed } from './classifier-weights.js';
 import { readModelFiles } from './model-folder.js';
 
 export interface ExportResult {
@@ -21,7 +24,7 @@ export interface ExportResult {
 }
 
 /** These describe the weights or the head of the model that training started from. */
-const STALE = /^(_name_or_path|_?num_labels|id2label|label2id|(torch_)?dtype|auto_map|finetuning_task|toxspan)$/;
+const STALE = /^(_name_or_path|_?num_labels|id2label|label2id|(torch_)?dtype|auto_map|finetuning_task|toxspan.*)$/;
 
 function withoutPrefix<T>(entries: Iterable<[string, T]>, prefix: string): [string, T][] {
   return [...entries]
@@ -35,10 +38,6 @@ function whyNoClassifier({ embed, encode, head }: Manifest): string | undefined 
   if (head.name !== 'softmax-head') return `the head is ${head.name}, not softmax-head`;
   const { layers, combine } = embed[0].config;
   return layers === 1 && combine === 'concat' ? undefined : 'the head reads a mix or more than the last layer';
-}
-
-function transposed({ data, shape: [rows, columns] }: Weights): Weights {
-  return { data: data.map((_, at) => data[(at % rows) * columns + Math.floor(at / rows)]), shape: [columns, rows] };
 }
 
 function convert(saved: Files): ExportResult & { files: Files } {
@@ -61,7 +60,7 @@ function convert(saved: Files): ExportResult & { files: Files } {
   if (!encoderOnly) {
     const scheme = manifest.head.config.scheme as Scheme;
     const tags = schemeTags(scheme, manifest.labels);
-    const { pooling, window } = found[0].config;
+    const { pooling, window = windowsOf(original).usual } = found[0].config;
     const words = manifest.tokenizer.name === 'word-tokenizer' ? manifest.tokenizer.config : undefined;
     config.id2label = { ...tags };
     config.label2id = Object.fromEntries(tags.map((tag, index) => [tag, index]));
@@ -74,6 +73,9 @@ function convert(saved: Files): ExportResult & { files: Files } {
   }
   const architecture = className + (encoderOnly ? 'Model' : 'ForTokenClassification');
   files['model.safetensors'] = writeSafetensors(new Map(tensors), { format: 'pt' });
+  // Python goes by these settings, and lowers the text of a BERT that has none.
+  const settings = settingsOf(readTokenizer(files), original.model_type);
+  files[SETTINGS] = encodeJson({ ...(files[SETTINGS] && readJson(files, SETTINGS)), ...settings });
   files['config.json'] = encodeJson({ ...config, architectures: [architecture] });
   return { architecture, encoderOnly, files };
 }
@@ -83,6 +85,8 @@ function convert(saved: Files): ExportResult & { files: Files } {
  * pipeline is only that transformer and a softmax head, and otherwise the encoder. It needs no TensorFlow.js.
  */
 export async function exportModel(modelFolder: string, outFolder: string): Promise<ExportResult> {
+  checkPath('exportModel: the model', modelFolder);
+  checkPath('exportModel: the folder to write', outFolder);
   if (existsSync(join(outFolder, MANIFEST))) {
     throw new OptionError(`${outFolder} holds a toxspan model; export to a folder of its own`);
   }

@@ -4,13 +4,14 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
-import { type BackendName, loadBackend } from '../backends/load.js';
+import { BACKEND_NAMES, type BackendName, loadBackend } from '../backends/load.js';
 import { writeFolderAtomic } from '../common/atomic.js';
 import type { Files } from '../common/bytes.js';
-import { knownKeys } from '../common/choices.js';
-import { locate, ToxspanError } from '../common/errors.js';
+import { knownKeys, oneOf } from '../common/choices.js';
+import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import { checkPath } from '../common/choices.js';
 import { MANIFEST, readManifest, savedSteps } from '../pipeline/format.js';
-import { type Model, modelFromFiles, type Predictor } from '../pipeline/model.js';
+import { type Model, modelFromFiles } from '../pipeline/model.js';
 import type { StepSource } from '../pipeline/registry.js';
 import { backendFor, stepsFor } from './steps.js';
 
@@ -21,23 +22,25 @@ export interface LoadModelOptions {
   steps?: StepSource;
 }
 
-/** Writes the model's files. Other files in the folder are left alone. */
-export async function saveModel(model: Model, folder: string): Promise<void> {
-  await writeFolderAtomic(folder, model.save());
+export function checkBackend(caller: string, backend: Backend | BackendName | undefined): void {
+  if (backend === undefined || Array.isArray((backend as Backend)?.provides)) return;
+  oneOf(`${caller}: backend, unless it comes from loadBackend,`, backend, BACKEND_NAMES);
 }
 
-export async function readManifestFile(folder: string): Promise<Uint8Array> {
-  if (!existsSync(join(folder, MANIFEST))) {
-    throw new ToxspanError(
-      `${folder} is not a model folder: ${existsSync(folder) ? `it has no ${MANIFEST}` : 'it does not exist'}`,
-    );
-  }
-  return readFile(join(folder, MANIFEST));
+/** Writes the model's files. Other files in the folder are left alone. */
+export async function saveModel(model: Model, folder: string): Promise<void> {
+  if (typeof model?.save !== 'function') throw new OptionError('saveModel takes a trained model, and then a folder');
+  checkPath('saveModel: the folder', folder);
+  await writeFolderAtomic(folder, model.save());
 }
 
 /** The manifest, and each file that it lists and that is there. */
 export async function readModelFiles(folder: string): Promise<Files> {
-  const files: Files = { [MANIFEST]: await readManifestFile(folder) };
+  if (!existsSync(join(folder, MANIFEST))) {
+    const reason = existsSync(folder) ? `it has no ${MANIFEST}` : 'it does not exist';
+    throw new ToxspanError(`${folder} is not a model folder: ${reason}`);
+  }
+  const files: Files = { [MANIFEST]: await readFile(join(folder, MANIFEST)) };
   for (const name of Object.keys(locate(folder, () => readManifest(files)).checksums)) {
     if (existsSync(join(folder, name))) files[name] = await readFile(join(folder, name));
   }
@@ -45,7 +48,9 @@ export async function readModelFiles(folder: string): Promise<Files> {
 }
 
 export async function loadModel(folder: string, options: LoadModelOptions = {}): Promise<Model> {
+  checkPath('loadModel: the folder', folder);
   knownKeys('loadModel', options, ['backend', 'steps']);
+  checkBackend('loadModel', options.backend);
   const files = await readModelFiles(folder);
   const saved = savedSteps(readManifest(files));
   const choice = options.backend ?? backendFor(saved);
@@ -57,15 +62,4 @@ export async function loadModel(folder: string, options: LoadModelOptions = {}):
     // Whatever the cause, it lies in the folder and not in the call.
     throw error instanceof ToxspanError ? new ToxspanError(`${folder}: ${error.message}`, { cause: error }) : error;
   }
-}
-
-/** Whether a folder is Hugging Face's, and not ours. */
-export const holdsTokenClassifier = (folder: string): boolean =>
-  !existsSync(join(folder, MANIFEST)) && existsSync(join(folder, 'config.json'));
-
-/** What `--model` opens: a model of ours, or a Hugging Face folder with an ONNX token classifier. */
-export async function openPredictor(folder: string, options: { backend?: BackendName } = {}): Promise<Predictor> {
-  if (!holdsTokenClassifier(folder)) return loadModel(folder, options);
-  const { loadTokenClassifier } = await import('./index.js');
-  return loadTokenClassifier(folder);
 }

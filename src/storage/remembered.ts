@@ -1,4 +1,4 @@
-// Keeps a saved model's outputs on disk, so that ensembles, tuning and students do not run it on a text twice.
+// Keeps a model's outputs on disk, so that ensembles, tuning and students do not run it on a text twice.
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,8 +6,9 @@ import type { BackendName } from '../backends/load.js';
 import { sha256 } from '../common/sha256.js';
 import { scoreSpans } from '../metrics/spans.js';
 import { type Input, textOf } from '../pipeline/documents.js';
-import type { Model, Predictor, Reading } from '../pipeline/model.js';
-import { loadModel, readManifestFile } from './model-folder.js';
+import { readBoth } from '../pipeline/ensemble.js';
+import type { Predictor, Reading } from '../pipeline/model.js';
+import { membersOf, openSystem } from './open.js';
 
 /** Texts between two writes. An interrupted run loses no more. */
 const CHUNK = 512;
@@ -27,19 +28,20 @@ async function readKnown(path: string): Promise<Map<string, Reading>> {
   return known;
 }
 
-/** The model in `folder`, loaded only for texts that the `cache` folder lacks. It reads a text by its own tokenizer. */
-export async function rememberedModel(folder: string, cache: string, backend?: BackendName): Promise<Predictor> {
-  // The manifest holds the checksums of the weights.
-  const path = join(cache, `${digest(await readManifestFile(folder))}.jsonl`);
+/** The model of that name, loaded only for texts that the `cache` folder lacks. It reads a text by its own tokenizer. */
+export async function rememberedModel(name: string, cache: string, backend?: BackendName): Promise<Predictor> {
+  const choice = { model: [name], backend };
+  const [member] = await membersOf(choice);
+  const path = join(cache, `${digest(await member.id())}.jsonl`);
   const known = await readKnown(path);
   const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
     const texts = inputs.map(textOf);
     const missing = [...new Set(texts)].filter((text) => !known.has(digest(text)));
-    let model: Model | undefined;
+    let model: Predictor | undefined;
     for (let first = 0; first < missing.length; first += CHUNK) {
-      model ??= await loadModel(folder, { backend });
+      model ??= await openSystem(choice);
       const some = missing.slice(first, first + CHUNK);
-      const entries = (await model.read(some)).map((reading, i): [string, Reading] => [digest(some[i]), reading]);
+      const entries = (await readBoth(model, some)).map((reading, i): [string, Reading] => [digest(some[i]), reading]);
       await mkdir(cache, { recursive: true });
       await appendFile(path, entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
       for (const entry of entries) known.set(...entry);

@@ -1,28 +1,28 @@
-// Runs a Hugging Face token classifier on ONNX Runtime, with true offsets and constrained decoding.
+// Runs a Hugging Face token classifier, with true offsets and constrained decoding.
 import * as v from 'valibot';
-import { type OnnxOptions, withOnnx } from '../backends/onnx.js';
-import { plainBackend } from '../backends/plain.js';
+import { knownKeys } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import { fileAccess } from '../common/file-access.js';
 import { parseOptions } from '../common/schema.js';
 import { type Logits, type TagDecoding, tagDecoder } from '../decoding/logits.js';
 import { scoreSpans } from '../metrics/index.js';
-import { documentChunks, type Input } from '../pipeline/documents.js';
-import type { Predictor } from '../pipeline/model.js';
-import { usedRows } from '../preprocess/subwords/windows.js';
-import type { OnnxEncoderOptions } from '../steps/encoders/transformer/onnx-encoder.js';
-import { openGraph, readGraph } from '../steps/encoders/transformer/onnx-graph.js';
+import { documentChunks, type Input, predictInBatches } from '../pipeline/documents.js';
+import type { Model, Predictor } from '../pipeline/model.js';
+import { poolingRanges } from '../preprocess/subwords/pooling.js';
+import { SubwordTokenizer } from '../preprocess/subwords/tokenizer.js';
 import {
   checkJson,
-  createPlanner,
+  type PretrainedOptions,
   pretrainedOptions,
   readJson,
-  readPretrained,
+  readTokenizer,
 } from '../steps/encoders/transformer/pretrained.js';
+import type { TokenizedText } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
 import { SCHEMES } from '../tagging/schemes.js';
+import { openClassifier, readClassifier, type WeightOptions } from './classifier-weights.js';
+import { checkBackend } from './model-folder.js';
 
-export type TokenClassifierOptions = OnnxOptions & OnnxEncoderOptions & Partial<TagDecoding>;
+export type TokenClassifierOptions = WeightOptions & PretrainedOptions & Partial<TagDecoding>;
 
 const Options = v.strictObject({
   pooling: pretrainedOptions.pooling,
@@ -42,51 +42,79 @@ const Config = v.object({
 /** Texts tokenized at a time. */
 const CHUNK = 256;
 
+/** Without the words that the model would never see, such as a lone zero-width space. They get no tag. */
+function withSeenWords({ text, tokens }: TokenizedText, tokenizer: SubwordTokenizer): TokenizedText {
+  const subwords = tokenizer.encode(text, { specialTokens: false });
+  const firsts = poolingRanges(tokens, subwords, 'first');
+  const seen = tokens.filter(({ start, end }, word) => {
+    const subword = subwords[firsts[2 * word]];
+    return subword && subword.start < end && subword.end > start && start < end;
+  });
+  return { text, tokens: seen };
+}
+
 /**
- * Opens any ONNX token classifier. Text past the model's limit goes through overlapping windows.
+ * Opens a token classifier: from safetensors for the families of the `transformer` step, and from ONNX for any. Text
+ * past the model's limit goes through overlapping windows.
  *
- * @param model a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and the graph
- * @example await (await loadTokenClassifier('ner-onnx')).predict(['Ada lives in Paris.'])
+ * @param model a name on the Hugging Face hub, or a folder with config.json, the tokenizer and the weights
+ * @example await (await loadTokenClassifier('dslim/bert-base-NER')).predict(['Ada lives in Paris.'])
  */
 export async function loadTokenClassifier(model: string, options: TokenClassifierOptions = {}): Promise<Predictor> {
   const caller = 'loadTokenClassifier';
-  const { providers, threads, ...own } = options;
-  const { file } = parseOptions(caller, Options, own);
-  const backend = withOnnx(plainBackend(), { providers, threads });
-  const files = {
-    ...(await readPretrained(fileAccess, parseOptions(caller, pretrainedOptions.model, model))),
-    ...(await readGraph(fileAccess, model, file, 'token-classification')),
-  };
+  knownKeys(caller, options, [
+    'backend',
+    'providers',
+    'threads',
+    'file',
+    'pooling',
+    'window',
+    'labels',
+    'scheme',
+    'strict',
+  ]);
+  const { backend, providers, threads, ...own } = options;
+  checkBackend(caller, backend);
+  parseOptions(caller, v.object({ ...Options.entries, model: pretrainedOptions.model }), { ...own, model });
+  const classifier = await readClassifier(model, options);
+  const { files } = classifier;
   const { id2label, toxspan } = locate(model, () => checkJson('config.json', Config, readJson(files, 'config.json')));
   const { words, ...trained } = toxspan;
   const given = Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined));
   const settings = checkJson(`${model}: config.json`, Options, { ...trained, ...given });
   const tokenizer = wordTokenizer(words);
-  const { encode, plan } = locate(model, () => createPlanner(files, settings));
+  const subwords = locate(model, () => new SubwordTokenizer(readTokenizer(files)));
   const { width, decode, probabilities } = tagDecoder(model, { labels: id2label, ...settings });
-  const run = await openGraph(backend, files, ['logits']);
-  const [, classes] = (await run([plan({ text: 'a', tokens: [] })])).shape;
+  const run = await openClassifier(model, classifier, { ...settings, backend, providers, threads });
+  const [, classes] = (await run([{ text: 'a', tokens: tokenizer.tokenize('a') }])).shape;
   if (classes !== width) throw new ToxspanError(`${model} gives ${classes} logits a subword, but has ${width} labels`);
 
-  const readAll = async <Found>(texts: readonly Input[], read: (...logits: Logits) => Found): Promise<Found[]> => {
-    const spans: Found[] = [];
-    for (const documents of documentChunks(texts, tokenizer, CHUNK)) {
-      const ready = documents.map((document) => {
-        const encoded = encode(document.text);
-        return { ...document, ...plan(document, encoded), subwords: encoded.filter(({ special }) => !special) };
+  const readAll = async <Found>(texts: readonly Input[], read: (...logits: Logits) => Found[]): Promise<Found[][]> => {
+    const all: Found[][] = [];
+    for (const chunk of documentChunks(texts, tokenizer, CHUNK)) {
+      const documents = chunk.map((document) => withSeenWords(document, subwords));
+      const found = await predictInBatches(documents, async (indices) => {
+        const batch = indices.map((index) => documents[index]);
+        const { data } = await run(batch);
+        let row = 0;
+        return batch.map(({ tokens }) => {
+          row += tokens.length;
+          // The logits are pooled already, so each word is its own one subword.
+          return read(tokens, tokens, data.subarray((row - tokens.length) * width, row * width), 'first');
+        });
       });
-      const { data } = await run(ready);
-      let row = 0;
-      for (const { tokens, subwords, windows } of ready) {
-        spans.push(read(tokens, subwords, data.subarray(row * width), settings.pooling));
-        row += usedRows(windows);
-      }
+      all.push(...found);
     }
-    return spans;
+    return all;
   };
-  return {
+  const predictor: Predictor & Pick<Model, 'read'> = {
     predict: (texts) => readAll(texts, decode),
     probabilities: (texts) => readAll(texts, probabilities),
+    async read(texts) {
+      const found = await readAll(texts, (...logits) => [{ spans: decode(...logits), words: probabilities(...logits) }]);
+      return found.map(([reading]) => reading ?? { spans: [], words: [] });
+    },
     evaluate: async (examples) => scoreSpans(examples, await readAll(examples, decode)),
   };
+  return predictor;
 }

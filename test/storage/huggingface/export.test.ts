@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crfHead, dropout, pipeline, projection, softmaxHead, tokenize } from '../../../src/index.js';
 import { loadBackend, saveModel } from '../../../src/node.js';
-import { exportModel } from '../../../src/storage/index.js';
+import { exportModel, loadTokenClassifier } from '../../../src/storage/index.js';
 import { SubwordTokenizer } from '../../../src/subwords.js';
 import { transformer } from '../../../src/tfjs.js';
 import { toxspan } from '../../cli/run.js';
@@ -28,7 +28,7 @@ const on = (family, options?) => pipeline().embed(transformer(fixture(family), o
 const vectorsOf = async (folder) => (await (await build(transformer(folder), backend)).run([document])).data;
 
 test('a transformer under a softmax head becomes a whole classifier', async () => {
-  const { folder, out } = await trained(
+  const { model, folder, out } = await trained(
     on('bert', { pooling: 'mean' })
       .encode(dropout({ rate: 0.1 }))
       .head(softmaxHead()),
@@ -40,6 +40,15 @@ test('a transformer under a softmax head becomes a whole classifier', async () =
     toxspan: { scheme: 'BIO', strict: true, pooling: 'mean' },
   });
   expect(largestGap(await vectorsOf(out), await vectorsOf(fixture('bert')))).toBeGreaterThan(0.01);
+  const words = (await model.probabilities([text]))[0].map((word) => ({
+    ...word,
+    score: expect.closeTo(word.score, 4),
+  }));
+  expect(await (await loadTokenClassifier(out)).probabilities([text])).toEqual([words]);
+  expect(readJson(join(out, 'tokenizer_config.json'))).toMatchObject({
+    do_lower_case: false,
+    tokenize_chinese_chars: true,
+  });
 });
 
 test.each([

@@ -116,6 +116,12 @@ describe('an ONNX token classifier', () => {
     expect(JSON.parse(stdout).spans).toMatchObject(expected(texts[0]).map(({ score, ...span }) => span));
   });
 
+  test('takes the first provider that starts', async () => {
+    vi.stubEnv('TOXSPAN_ONNX_PROVIDERS', 'coreml, cuda, cpu');
+    const [spans] = await (await loadTokenClassifier(own('classifier'))).predict(texts);
+    expect(spans.map(({ start }) => start)).toEqual(expected(texts[0]).map(({ start }) => start));
+  });
+
   test('refuses the wrong labels, an encoder and an unknown provider', async () => {
     await expect(loadTokenClassifier(own('classifier'), { labels: ['O', 'I'] })).rejects.toThrow(/3 logits.*2 labels/);
     await expect(loadTokenClassifier(own('encoder'))).rejects.toThrow(/must give logits/);

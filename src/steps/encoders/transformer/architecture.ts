@@ -229,6 +229,9 @@ const FAMILIES = {
   xlnet,
 };
 
+export const isKnownFamily = ({ model_type }: Record<string, unknown>): boolean =>
+  Object.hasOwn(FAMILIES, String(model_type));
+
 export function readArchitecture(config: Record<string, unknown>): Architecture {
   const families = Object.keys(FAMILIES) as (keyof typeof FAMILIES)[];
   const { model_type: family } = checkJson('config.json', v.object({ model_type: v.picklist(families) }), config);

@@ -1,6 +1,7 @@
 // Reads a Hugging Face model's safetensors weights, and finds the encoder's among them.
 import * as v from 'valibot';
 import type { FileAccess } from '../../../backends/backend.js';
+import type { Files } from '../../../common/bytes.js';
 import { locate, ToxspanError } from '../../../common/errors.js';
 import { readSafetensors, type Weights } from '../../../common/safetensors.js';
 import { Parameter } from '../../parameter.js';
@@ -11,21 +12,34 @@ import { checkJson, conversionHint, readJson } from './pretrained.js';
 const WHOLE = 'model.safetensors';
 const INDEX = 'model.safetensors.index.json';
 
-async function readTensors(access: FileAccess, model: string): Promise<Map<string, Weights>> {
+/** The files that hold a model's weights; undefined if it has none in safetensors. */
+export async function readWeightFiles(access: FileAccess, model: string): Promise<Files | undefined> {
   const whole = await access.modelFile(model, WHOLE);
-  if (whole) return locate(`${model}: ${WHOLE}`, () => readSafetensors(whole));
+  if (whole) return { [WHOLE]: whole };
   const index = await access.modelFile(model, INDEX);
-  if (!index)
-    throw new ToxspanError(`${model} has no ${WHOLE}, and pickled weights are never read. ${conversionHint(model)}`);
+  if (!index) return undefined;
   const schema = v.object({ weight_map: v.record(v.string(), v.string()) });
   const shards = locate(model, () => checkJson(INDEX, schema, readJson({ [INDEX]: index }, INDEX)).weight_map);
-  const tensors = new Map<string, Weights>();
+  const files: Files = {};
   for (const shard of new Set(Object.values(shards))) {
     const bytes = await access.modelFile(model, shard);
     if (!bytes) throw new ToxspanError(`${model} has no ${shard}, which ${INDEX} names`);
-    for (const entry of locate(`${model}: ${shard}`, () => readSafetensors(bytes))) tensors.set(...entry);
+    files[shard] = bytes;
   }
-  return tensors;
+  return files;
+}
+
+export function readTensors(model: string, files: Files): Map<string, Weights> {
+  return new Map(
+    Object.entries(files).flatMap(([name, bytes]) => [...locate(`${model}: ${name}`, () => readSafetensors(bytes))]),
+  );
+}
+
+/** `loader` is the Python class that keeps all the weights that are needed. */
+export function noWeights(model: string, loader?: string): ToxspanError {
+  return new ToxspanError(
+    `${model} has no ${WHOLE}, and pickled weights are never read. ${conversionHint(model, loader)}`,
+  );
 }
 
 /** The encoder's weights, without those of any head. */
@@ -34,7 +48,16 @@ export async function readCheckpoint(
   model: string,
   architecture: Architecture,
 ): Promise<Map<string, Weights>> {
-  const tensors = await readTensors(access, model);
+  const files = await readWeightFiles(access, model);
+  if (!files) throw noWeights(model);
+  return encoderWeights(model, readTensors(model, files), architecture);
+}
+
+export function encoderWeights(
+  model: string,
+  tensors: Map<string, Weights>,
+  architecture: Architecture,
+): Map<string, Weights> {
   const weights = new Map<string, Weights>();
   declareNetwork(architecture, (name, shape) => {
     const former = name.replace(/LayerNorm\.weight$/, 'LayerNorm.gamma').replace(/LayerNorm\.bias$/, 'LayerNorm.beta');

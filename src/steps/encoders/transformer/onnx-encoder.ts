@@ -6,7 +6,7 @@ import { parseOptions, size } from '../../../common/schema.js';
 import { pool } from '../../../preprocess/subwords/pooling.js';
 import { packRanges } from '../../../preprocess/subwords/windows.js';
 import type { Encoder } from '../../types.js';
-import { type GraphRunner, openGraph, readGraph } from './onnx-graph.js';
+import { type GraphRunner, noGraph, openGraph, readGraph } from './onnx-graph.js';
 import {
   createPlanner,
   filesOf,
@@ -45,10 +45,10 @@ export function onnxEncoder(
     reads: 'text',
     async fit(_documents, backend) {
       const access = filesOf(backend);
-      const files = {
-        ...(await readPretrained(access, config.model)),
-        ...(await readGraph(access, config.model, config.file, 'feature-extraction')),
-      };
+      const pretrained = await readPretrained(access, config.model);
+      const graph = await readGraph(access, config.model, config.file);
+      if (!graph) throw noGraph(config.model, config.file, 'feature-extraction');
+      const files = { ...pretrained, ...graph };
       const sample = locate(place, () => createPlanner(files, config)).plan({ text: 'a', tokens: [] });
       const run = await openGraph(backend as OnnxBackend, files, OUTPUTS);
       return { files, state: { width: (await run([sample])).shape[1] } };

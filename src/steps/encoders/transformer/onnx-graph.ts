@@ -16,13 +16,7 @@ const INPUTS = ['input_ids', 'attention_mask', 'token_type_ids'];
 const BATCH_SUBWORDS = 1024;
 const MOST_PADDING = 0.1;
 
-/** `task` is Optimum's name for what the graph does. */
-export async function readGraph(
-  access: FileAccess,
-  model: string,
-  file: string | undefined,
-  task: string,
-): Promise<Files> {
+export async function readGraph(access: FileAccess, model: string, file?: string): Promise<Files | undefined> {
   for (const path of file ? [file] : USUAL_FILES) {
     const graph = await access.modelFile(model, path);
     if (!graph) continue;
@@ -33,7 +27,12 @@ export async function readGraph(
     }
     return files;
   }
-  throw new ToxspanError(
+  return undefined;
+}
+
+/** `task` is Optimum's name for what the graph does. */
+export function noGraph(model: string, file: string | undefined, task: string): ToxspanError {
+  return new ToxspanError(
     `${model} has no ${file ?? 'model.onnx'}. Make one with Python's optimum-onnx, then use the folder "converted":\n` +
       `  optimum-cli export onnx --task ${task} --model ${shellWord(model)} converted`,
   );

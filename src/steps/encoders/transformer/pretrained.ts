@@ -3,18 +3,20 @@
 import * as v from 'valibot';
 import type { Backend, FileAccess } from '../../../backends/backend.js';
 import { encodeJson, type Files } from '../../../common/bytes.js';
-import { OptionError, ToxspanError } from '../../../common/errors.js';
+import { locate, OptionError, ToxspanError } from '../../../common/errors.js';
 import { parseOptions, size } from '../../../common/schema.js';
+import type { TokenizerConfig } from '../../../preprocess/subwords/config.js';
 import { POOLINGS, type Pooling } from '../../../preprocess/subwords/pooling.js';
 import { type Subword, SubwordTokenizer } from '../../../preprocess/subwords/tokenizer.js';
 import { type Plan, planWindows } from '../../../preprocess/subwords/windows.js';
 import type { TokenizedText } from '../../types.js';
+import { TokenizerSettings, withSettings } from './tokenizer-settings.js';
 
 /** The options that the transformer and the ONNX encoder share. */
 export interface PretrainedOptions {
   /** Which of a word's subwords stand for it. Default `first`. */
   pooling?: Pooling;
-  /** Subwords in one window, special tokens included. Default: the model's limit. */
+  /** Subwords in one window, special tokens included. Default: the model's limit, or its tokenizer's if that is lower. */
   window?: number;
 }
 
@@ -24,6 +26,7 @@ export const pretrainedOptions = {
   window: v.optional(size),
 };
 
+export const SETTINGS = 'tokenizer_config.json';
 /** For a model whose config states no limit, such as XLNet. */
 const USUAL_WINDOW = 512;
 /** These families count positions from after the padding token's id. */
@@ -58,12 +61,12 @@ export function shellWord(word: string): string {
 }
 
 /** One command that rewrites a model with safetensors weights and a tokenizer.json. */
-export function conversionHint(model: string): string {
+export function conversionHint(model: string, loader = 'AutoModel'): string {
   // Python assumes an uncased vocabulary where no config says otherwise, as with SpanBERT.
   const cased = /-cased/.test(model) ? ', do_lower_case=False' : '';
   return (
     'Convert it with Python, then use the folder "converted":\n  python -c "import sys, transformers as t; ' +
-    "t.AutoModel.from_pretrained(sys.argv[1]).save_pretrained('converted'); " +
+    `t.${loader}.from_pretrained(sys.argv[1]).save_pretrained('converted'); ` +
     `t.AutoTokenizer.from_pretrained(sys.argv[1]${cased}).save_pretrained('converted')" ${shellWord(model)}`
   );
 }
@@ -102,22 +105,49 @@ function wordPieceTokenizer(vocabulary: Uint8Array, settings: Record<string, unk
   };
 }
 
-/** config.json, tokenizer.json and, if there is one, tokenizer_config.json. */
-export async function readPretrained(access: FileAccess, model: string): Promise<Files> {
+/**
+ * config.json, tokenizer.json and, if there is one, tokenizer_config.json. The settings in the last are written into the
+ * other two here, and never looked at again, so that a saved model reads text as it did in training.
+ */
+export async function readPretrained(access: FileAccess, model: string, loader?: string): Promise<Files> {
   const files: Files = {};
-  for (const name of ['config.json', 'tokenizer.json', 'tokenizer_config.json']) {
+  for (const name of ['config.json', 'tokenizer.json', SETTINGS]) {
     const bytes = await access.modelFile(model, name);
     if (bytes) files[name] = bytes;
     else if (name === 'config.json')
       throw new ToxspanError(`${model} has no config.json, so it is no Hugging Face model`);
   }
+  const settings = locate(
+    model,
+    (): v.InferOutput<typeof TokenizerSettings> =>
+      files[SETTINGS] ? checkJson(SETTINGS, TokenizerSettings, readJson(files, SETTINGS)) : {},
+  );
   if (!files['tokenizer.json']) {
-    const settings = files['tokenizer_config.json'] ? readJson(files, 'tokenizer_config.json') : {};
     const vocabulary = typeof settings.do_lower_case === 'boolean' && (await access.modelFile(model, 'vocab.txt'));
-    if (!vocabulary) throw new ToxspanError(`${model} has no tokenizer.json. ${conversionHint(model)}`);
+    if (!vocabulary) throw new ToxspanError(`${model} has no tokenizer.json. ${conversionHint(model, loader)}`);
     files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
   }
-  return files;
+  return locate(model, () => {
+    const config = readJson(files, 'config.json');
+    const tokenizer = files[SETTINGS] && withSettings(readTokenizer(files), config.model_type, settings);
+    if (tokenizer) files['tokenizer.json'] = encodeJson(tokenizer);
+    const longest = settings.model_max_length ?? settings.max_len ?? 0;
+    if (longest > 0 && longest < windowsOf(config).usual) {
+      files['config.json'] = encodeJson({ ...config, toxspan_window: Math.floor(longest) });
+    }
+    return files;
+  });
+}
+
+export const readTokenizer = (files: Files): TokenizerConfig =>
+  readJson(files, 'tokenizer.json') as unknown as TokenizerConfig;
+
+/** The longest window that a model takes, and the one that it gets by default. */
+export function windowsOf(config: Record<string, unknown>): { limit: number; usual: number } {
+  const { model_type, max_position_embeddings, pad_token_id, toxspan_window } = config;
+  const reserved = SHIFTED_POSITIONS.test(String(model_type)) ? Number(pad_token_id ?? 1) + 1 : 0;
+  const limit = Number(max_position_embeddings) > 0 ? Number(max_position_embeddings) - reserved : Infinity;
+  return { limit, usual: Number(toxspan_window) || (limit === Infinity ? USUAL_WINDOW : limit) };
 }
 
 export interface Planner {
@@ -127,12 +157,12 @@ export interface Planner {
 }
 
 export function createPlanner(files: Files, options: { pooling: Pooling; window?: number }): Planner {
-  const { model_type, max_position_embeddings, pad_token_id, vocab_size } = readJson(files, 'config.json');
-  const reserved = SHIFTED_POSITIONS.test(String(model_type)) ? Number(pad_token_id ?? 1) + 1 : 0;
-  const limit = Number(max_position_embeddings) > 0 ? Number(max_position_embeddings) - reserved : Infinity;
-  const { pooling, window = limit === Infinity ? USUAL_WINDOW : limit } = options;
+  const config = readJson(files, 'config.json');
+  const { vocab_size } = config;
+  const { limit, usual } = windowsOf(config);
+  const { pooling, window = usual } = options;
   if (window > limit) throw new OptionError(`window must be at most the model's limit of ${limit}, but is ${window}`);
-  const tokenizer = new SubwordTokenizer(readJson(files, 'tokenizer.json'));
+  const tokenizer = new SubwordTokenizer(readTokenizer(files));
   const encode = (text: string): Subword[] => {
     const encoded = tokenizer.encode(text);
     const stray = encoded.find(({ id }) => id >= Number(vocab_size));
@@ -145,5 +175,7 @@ export function createPlanner(files: Files, options: { pooling: Pooling; window?
 
 /** A step's arguments, `(name, options)` or its saved config, as one object. */
 export function withModel(model: string | object, options: object | undefined): object {
-  return typeof model === 'object' ? { ...model, ...options } : { ...options, model };
+  // Spreading would hide a wrong type from the check of the options.
+  if (options !== undefined && typeof options !== 'object') return options;
+  return typeof model === 'object' && model !== null ? { ...model, ...options } : { ...options, model };
 }
