@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { FileAccess } from '../backends/backend.js';
+import type { FileAccess } from './bytes.js';
 import { checkPath } from './choices.js';
 import { quote, ToxspanError } from './errors.js';
 

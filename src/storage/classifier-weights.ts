@@ -1,6 +1,6 @@
 // The two forms of a Hugging Face token classifier's weights, safetensors and ONNX: which to read, and how each runs.
-import type { Backend, Floats } from '../backends/backend.js';
-import { type BackendName, loadBackend } from '../backends/load.js';
+import { type Backend, type Floats, supplies } from '../backends/backend.js';
+import type { BackendName } from '../backends/load.js';
 import { type OnnxOptions, withOnnx } from '../backends/onnx.js';
 import { plainBackend } from '../backends/plain.js';
 import type { Files } from '../common/bytes.js';
@@ -14,8 +14,10 @@ import { isKnownFamily, readArchitecture } from '../steps/encoders/transformer/a
 import { encoderWeights, noWeights, readTensors, readWeightFiles } from '../steps/encoders/transformer/checkpoint.js';
 import { noGraph, openGraph, readGraph } from '../steps/encoders/transformer/onnx-graph.js';
 import { createPlanner, readJson, readPretrained } from '../steps/encoders/transformer/pretrained.js';
+import { transformer } from '../steps/encoders/transformer/step.js';
 import { Parameter } from '../steps/parameter.js';
 import type { Encoder, TokenizedText } from '../steps/types.js';
+import { startBackend } from './model-folder.js';
 import { backendFor } from './steps.js';
 
 export interface WeightOptions extends OnnxOptions {
@@ -88,11 +90,9 @@ async function onTransformer(model: string, { files, weights }: Classifier, sett
     );
   }
   const encoder = encoderWeights(model, tensors, architecture);
-  const { transformer } = await import('../steps/encoders/transformer/step.js');
   const step = transformer(model, { pooling: settings.pooling, window: settings.window, tune: 'frozen', cache: false });
-  const choice = settings.backend ?? backendFor([step]);
-  const backend = typeof choice === 'string' ? await loadBackend(choice) : choice;
-  if (step.requires && !backend.provides.includes(step.requires)) {
+  const backend = await startBackend(settings.backend ?? backendFor([step]));
+  if (step.requires && !supplies(backend, step.requires)) {
     throw new OptionError(`${model} needs a back end with ${step.requires}, but ${backend.name} has none`);
   }
   const parameter = (name: string, shape: number[]): Parameter =>

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Files } from '../common/bytes.js';
-import { locate, ToxspanError } from '../common/errors.js';
 import { checkPath } from '../common/choices.js';
+import { locate, ToxspanError } from '../common/errors.js';
 import { createDetector, type Detector } from '../detector/detector.js';
 import { DETECTOR, DETECTOR_FILES } from '../detector/format.js';
 

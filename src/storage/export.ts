@@ -1,19 +1,22 @@
-// Writes a trained model's transformer as a Hugging Face folder.
+// Writes a saved model in another form: its transformer as a Hugging Face folder, or the whole at another precision.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { locate, OptionError, ToxspanError } from '../common/errors.js';
 import { checkPath } from '../common/choices.js';
-import { readSafetensors, type Weights, writeSafetensors } from '../common/safetensors.js';
-import { checkSeal } from '../common/seal.js';
+import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import { type Weights, writeSafetensors } from '../common/safetensors.js';
+import { checkSeal, fileOf, seal } from '../common/seal.js';
 import { MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/format.js';
+import { asFloats, type Precision, readWeights, writeWeights } from '../pipeline/weights.js';
 import { readArchitecture } from '../steps/encoders/transformer/architecture.js';
 import { readJson, readTokenizer, SETTINGS, windowsOf } from '../steps/encoders/transformer/pretrained.js';
 import { settingsOf } from '../steps/encoders/transformer/tokenizer-settings.js';
+import { Parameter } from '../steps/parameter.js';
 import { type Scheme, schemeTags } from '../tagging/schemes.js';
 import { transposed } from './classifier-weights.js';
+import { holdsDetector } from './detector-folder.js';
 import { readModelFiles } from './model-folder.js';
 
 export interface ExportResult {
@@ -21,6 +24,12 @@ export interface ExportResult {
   architecture: string;
   /** Why the folder holds the encoder alone. Undefined for a whole token classifier. */
   encoderOnly?: string;
+}
+
+interface Source {
+  saved: Files;
+  manifest: Manifest;
+  weights: Map<string, Weights>;
 }
 
 /** These describe the weights or the head of the model that training started from. */
@@ -32,7 +41,8 @@ function withoutPrefix<T>(entries: Iterable<[string, T]>, prefix: string): [stri
     .map(([name, value]) => [name.slice(prefix.length), value]);
 }
 
-function whyNoClassifier({ embed, encode, head }: Manifest): string | undefined {
+function whyNoClassifier({ embed, encode, head, heads }: Manifest): string | undefined {
+  if (Object.keys(heads).length > 0) return 'the pipeline has several heads';
   const others = [...embed, ...encode].filter(({ name }) => name !== 'transformer' && name !== 'dropout');
   if (others.length > 0) return `the pipeline also has the step ${others[0].name}`;
   if (head.name !== 'softmax-head') return `the head is ${head.name}, not softmax-head`;
@@ -40,9 +50,7 @@ function whyNoClassifier({ embed, encode, head }: Manifest): string | undefined 
   return layers === 1 && combine === 'concat' ? undefined : 'the head reads a mix or more than the last layer';
 }
 
-function convert(saved: Files): ExportResult & { files: Files } {
-  const manifest = readManifest(saved);
-  checkSeal(saved, manifest.checksums);
+function convert({ saved, manifest, weights }: Source): ExportResult & { files: Files } {
   const found = manifest.embed.filter(({ name }) => name === 'transformer');
   if (found.length !== 1) {
     const steps = manifest.embed.map(({ name }) => name).join(', ');
@@ -53,7 +61,6 @@ function convert(saved: Files): ExportResult & { files: Files } {
   const original = readJson(files, 'config.json');
   const { className, prefix } = readArchitecture(original);
   const config = Object.fromEntries(Object.entries(original).filter(([key]) => !STALE.test(key)));
-  const weights = readSafetensors(saved[WEIGHTS]);
   let tensors = withoutPrefix(weights, own).filter(([name]) => !name.startsWith('mix.'));
 
   const encoderOnly = whyNoClassifier(manifest);
@@ -80,18 +87,46 @@ function convert(saved: Files): ExportResult & { files: Files } {
   return { architecture, encoderOnly, files };
 }
 
+/** Refuses an `out` that holds a model, which may be the source under another name. */
+async function readSource(folder: string, out: string): Promise<Source> {
+  if (existsSync(join(out, MANIFEST)) || holdsDetector(out)) {
+    throw new OptionError(`${out} holds a toxspan model; export to a folder of its own`);
+  }
+  const saved = await readModelFiles(folder);
+  return locate(folder, () => {
+    const manifest = readManifest(saved);
+    checkSeal(saved, manifest.checksums);
+    const weights = [...readWeights(fileOf(saved, WEIGHTS))];
+    return { saved, manifest, weights: new Map(weights.map(([name, values]) => [name, asFloats(values)])) };
+  });
+}
+
+/** Works on the files alone, so it needs neither a back end nor the model's steps. Returns the precision written. */
+export async function copyModel(folder: string, out: string, wanted?: Precision): Promise<Precision> {
+  const { saved, manifest, weights } = await readSource(folder, out);
+  if (existsSync(join(out, 'config.json'))) {
+    throw new OptionError(`${out} holds another model's config.json; export to a folder of its own`);
+  }
+  const precision = wanted ?? manifest.precision;
+  const parameters = [...weights].map(([name, { data, shape }]) => new Parameter(name, data, shape, '', false));
+  const { [MANIFEST]: _, ...files } = saved;
+  files[WEIGHTS] = writeWeights(parameters, precision);
+  await writeFolderAtomic(out, {
+    ...files,
+    [MANIFEST]: encodeJson({ ...manifest, ...seal(files, MANIFEST), precision }),
+  });
+  return precision;
+}
+
 /**
  * Writes the fine-tuned transformer of a saved model for Python's `transformers`: a whole token classifier where the
- * pipeline is only that transformer and a softmax head, and otherwise the encoder. It needs no TensorFlow.js.
+ * pipeline is only that transformer and a softmax head, and otherwise the encoder. int8 weights are written as floats.
  */
 export async function exportModel(modelFolder: string, outFolder: string): Promise<ExportResult> {
   checkPath('exportModel: the model', modelFolder);
   checkPath('exportModel: the folder to write', outFolder);
-  if (existsSync(join(outFolder, MANIFEST))) {
-    throw new OptionError(`${outFolder} holds a toxspan model; export to a folder of its own`);
-  }
-  const saved = await readModelFiles(modelFolder);
-  const { files, ...result } = locate(modelFolder, () => convert(saved));
+  const source = await readSource(modelFolder, outFolder);
+  const { files, ...result } = locate(modelFolder, () => convert(source));
   await writeFolderAtomic(outFolder, files);
   return result;
 }

@@ -7,11 +7,11 @@ import type { Backend } from '../backends/backend.js';
 import { BACKEND_NAMES, type BackendName, loadBackend } from '../backends/load.js';
 import { writeFolderAtomic } from '../common/atomic.js';
 import type { Files } from '../common/bytes.js';
-import { knownKeys, oneOf } from '../common/choices.js';
+import { checkPath, knownKeys, oneOf } from '../common/choices.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
-import { checkPath } from '../common/choices.js';
-import { MANIFEST, readManifest, savedSteps } from '../pipeline/format.js';
-import { type Model, modelFromFiles } from '../pipeline/model.js';
+import { MANIFEST, planOf, readManifest, savedSteps } from '../pipeline/format.js';
+import { type Model, modelFromFiles, type SaveOptions } from '../pipeline/model.js';
+import { stepsOf } from '../pipeline/plan.js';
 import type { StepSource } from '../pipeline/registry.js';
 import { backendFor, stepsFor } from './steps.js';
 
@@ -27,11 +27,19 @@ export function checkBackend(caller: string, backend: Backend | BackendName | un
   oneOf(`${caller}: backend, unless it comes from loadBackend,`, backend, BACKEND_NAMES);
 }
 
+export async function startBackend(choice: Backend | BackendName): Promise<Backend> {
+  if (typeof choice === 'string') return loadBackend(choice);
+  // That module lends our ops to a caller's own back end on tensors.
+  if (choice.provides.includes('tfjs')) await import('../backends/tfjs.js');
+  return choice;
+}
+
 /** Writes the model's files. Other files in the folder are left alone. */
-export async function saveModel(model: Model, folder: string): Promise<void> {
+export async function saveModel(model: Model, folder: string, options: SaveOptions = {}): Promise<void> {
   if (typeof model?.save !== 'function') throw new OptionError('saveModel takes a trained model, and then a folder');
   checkPath('saveModel: the folder', folder);
-  await writeFolderAtomic(folder, model.save());
+  knownKeys('saveModel', options, ['precision']);
+  await writeFolderAtomic(folder, model.save(options));
 }
 
 /** The manifest, and each file that it lists and that is there. */
@@ -52,14 +60,17 @@ export async function loadModel(folder: string, options: LoadModelOptions = {}):
   knownKeys('loadModel', options, ['backend', 'steps']);
   checkBackend('loadModel', options.backend);
   const files = await readModelFiles(folder);
-  const saved = savedSteps(readManifest(files));
-  const choice = options.backend ?? backendFor(saved);
-  const backend = typeof choice === 'string' ? await loadBackend(choice) : choice;
-  const steps = await stepsFor(saved, options.steps);
-  try {
-    return modelFromFiles(files, { backend, steps });
-  } catch (error) {
-    // Whatever the cause, it lies in the folder and not in the call.
-    throw error instanceof ToxspanError ? new ToxspanError(`${folder}: ${error.message}`, { cause: error }) : error;
-  }
+  const inFolder = <T>(work: () => T): T => {
+    try {
+      return work();
+    } catch (error) {
+      // Whatever the cause, it lies in the folder and not in the call.
+      throw error instanceof ToxspanError ? new ToxspanError(`${folder}: ${error.message}`, { cause: error }) : error;
+    }
+  };
+  const manifest = readManifest(files);
+  const steps = await stepsFor(savedSteps(manifest), options.steps);
+  const needed = inFolder(() => backendFor(stepsOf(planOf(manifest, steps)), manifest.precision));
+  const backend = await startBackend(options.backend ?? needed);
+  return inFolder(() => modelFromFiles(files, { backend, steps }));
 }

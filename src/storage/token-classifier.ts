@@ -111,7 +111,9 @@ export async function loadTokenClassifier(model: string, options: TokenClassifie
     predict: (texts) => readAll(texts, decode),
     probabilities: (texts) => readAll(texts, probabilities),
     async read(texts) {
-      const found = await readAll(texts, (...logits) => [{ spans: decode(...logits), words: probabilities(...logits) }]);
+      const found = await readAll(texts, (...logits) => [
+        { spans: decode(...logits), words: probabilities(...logits) },
+      ]);
       return found.map(([reading]) => reading ?? { spans: [], words: [] });
     },
     evaluate: async (examples) => scoreSpans(examples, await readAll(examples, decode)),

@@ -60,14 +60,20 @@ describe('a token classifier in safetensors', () => {
   test.each(FAMILIES)("%s gives the spans of Python's logits", async (family) => {
     const folder = classifierOf(family);
     const tokenizer = new SubwordTokenizer(readJson(join(folder, 'tokenizer.json')));
-    for (const pooling of ['first', 'mean'] as const) {
+    for (const [pooling, backend] of [
+      ['first', 'plain'],
+      ['mean', 'wasm'],
+    ] as const) {
       const expected = texts.map((text, i) =>
         logitsToSpans(text, tokenizer.encode(text), python.families[family].logits[i], { labels, pooling }).map(
           (span) => ({ ...span, score: expect.closeTo(span.score, 3) }),
         ),
       );
       expect(expected.flat()).not.toEqual([]);
-      expect(await (await loadTokenClassifier(folder, { pooling })).predict(['', ...texts])).toEqual([[], ...expected]);
+      expect(await (await loadTokenClassifier(folder, { pooling, backend })).predict(['', ...texts])).toEqual([
+        [],
+        ...expected,
+      ]);
     }
   });
 
@@ -123,7 +129,7 @@ describe('a token classifier in safetensors', () => {
       ],
       'Nothing happened here today.': [],
     };
-    const model = await openSystem({ model: ['dslim/bert-base-NER'] });
+    const model = await openSystem({ model: ['dslim/bert-base-NER'], backend: 'plain' });
     expect(await model.predict(Object.keys(cases))).toMatchObject(Object.values(cases).map((all) => all.map(entity)));
   });
 

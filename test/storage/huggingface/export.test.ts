@@ -1,18 +1,19 @@
 // Exporting a fine-tuned transformer. With PYTHON set, Python's transformers loads the result too.
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crfHead, dropout, pipeline, projection, softmaxHead, tokenize } from '../../../src/index.js';
-import { loadBackend, saveModel } from '../../../src/node.js';
+import { transformer } from '../../../src/neural.js';
+import { loadBackend, loadModel, saveModel } from '../../../src/node.js';
+import { copyModel } from '../../../src/storage/export.js';
 import { exportModel, loadTokenClassifier } from '../../../src/storage/index.js';
 import { SubwordTokenizer } from '../../../src/subwords.js';
-import { transformer } from '../../../src/tfjs.js';
 import { toxspan } from '../../cli/run.js';
 import { build, EXAMPLES, FAMILIES, fixture, largestGap, readJson } from '../../steps/encoders/transformer/support.js';
 import { root, scratchFolder } from '../../support/environment.js';
 
-const backend = await loadBackend('wasm');
+const backend = await loadBackend('plain');
 const text = 'What a silly fool he is';
 const document = { text, tokens: tokenize(text) };
 
@@ -69,6 +70,54 @@ test('a model without a transformer is refused, and so is writing into a model',
   await expect(exportModel(folder, out)).rejects.toThrow(/one transformer step.*hashed-features/);
   expect(existsSync(out)).toBe(false);
   await expect(exportModel(folder, folder)).rejects.toThrow(/holds a toxspan model/);
+});
+
+test('--to toxspan writes what saveModel does at that precision, and the result goes on to Hugging Face', async () => {
+  const { model, folder, out } = await trained(on('bert').head(softmaxHead()));
+  const { code, stderr } = await toxspan([
+    'export',
+    '--model',
+    folder,
+    '--to',
+    'toxspan',
+    '--precision',
+    'int8',
+    '--out',
+    out,
+  ]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: `Wrote the model as int8 to ${out}.\n` });
+  const [direct, python] = [scratchFolder(), scratchFolder()];
+  await saveModel(model, direct, { precision: 'int8' });
+  expect(readdirSync(out)).toEqual(readdirSync(direct));
+  const scores = async (predictor) => (await predictor.probabilities([text]))[0].map(({ score }) => score);
+  const small = await scores(await loadModel(out));
+  expect(small).toEqual(await scores(await loadModel(direct)));
+  expect(largestGap(small, await scores(model))).toBeLessThan(0.03);
+  const size = (place) => statSync(join(place, 'weights.safetensors')).size;
+  expect(size(out)).toBeLessThan(0.7 * size(folder));
+  await exportModel(out, python);
+  expect(largestGap(await scores(await loadTokenClassifier(python)), small)).toBeLessThan(0.03);
+});
+
+test.each(['linear', 'tagger', 'biaffine'])(
+  'the %s model of format 1 is copied with the same results',
+  async (name) => {
+    const [source, out] = [join(root, 'test/storage/fixtures/format-1', name), scratchFolder()];
+    expect(await copyModel(source, out)).toBe('float32');
+    expect(await (await loadModel(out)).probabilities([text])).toEqual(
+      await (await loadModel(source)).probabilities([text]),
+    );
+  },
+);
+
+test('an export over its source, or as int8 for Hugging Face, is refused', async () => {
+  const { folder, out } = await trained(on('bert').head(softmaxHead()));
+  const before = readFileSync(join(folder, 'weights.safetensors'));
+  const { code, stderr } = await toxspan(['export', '--model', folder, '--precision', 'int8', '--out', out]);
+  expect([code, stderr, existsSync(out)]).toEqual([2, expect.stringContaining('needs --to toxspan'), false]);
+  symlinkSync(folder, out, 'junction');
+  await expect(copyModel(folder, out, 'int8')).rejects.toThrow(/holds a toxspan model/);
+  expect(readFileSync(join(folder, 'weights.safetensors')).equals(before)).toBe(true);
 });
 
 test("Python's transformers loads every family, with the same outputs", { timeout: 600_000 }, async (context) => {
