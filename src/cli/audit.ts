@@ -1,17 +1,21 @@
-// toxspan audit: checks a model for false alarms, and for blindness to disguises.
-import { join } from 'node:path';
-import type { Command } from 'commander';
+// toxspan audit: checks a model for false alarms, for what it misses, and for blindness to disguises.
+import { type Command, Option } from 'commander';
 import { ToxspanError } from '../common/errors.js';
+import type { WideData } from '../research/audit/audit.js';
+import type { Split } from '../research/audit/data.js';
 import { openSystem } from '../storage/open.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
+import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
 import { addModelOptions, type ModelFlags, systemChoice } from './predictor.js';
 
 interface AuditFlags extends DataFlags, ModelFlags, TableFlags {
-  split: 'dev' | 'test';
+  split: Split;
+  dev?: boolean;
   civil?: string;
   limit?: number;
+  sample?: number;
   json?: boolean;
 }
 
@@ -23,42 +27,56 @@ async function ownCivil(path: string, flags: AuditFlags): Promise<string[]> {
   return texts;
 }
 
+/** Undefined, with a note, where the sets cannot be had: the rest of an audit needs only three of them. */
+async function wideData(flags: AuditFlags): Promise<WideData | undefined> {
+  const { CORPUS_SETS } = await import('../detector/training/corpus/index.js');
+  const { readWideData } = await import('../research/audit/data.js');
+  const folder = await openData(CORPUS_SETS, flags).catch((error) => {
+    if (!(error instanceof ToxspanError)) throw error;
+    note(`Sources, names, slurs and dialect are left out: ${error.message}`);
+  });
+  return folder ? readWideData(folder, flags.split, flags.sample ?? flags.limit ?? Infinity) : undefined;
+}
+
 async function run(flags: AuditFlags): Promise<void> {
   const { audit } = await import('../research/audit/audit.js');
+  const { readAuditData } = await import('../research/audit/data.js');
   const { renderAudit } = await import('../research/audit/render.js');
-  const { readCivil } = await import('../datasets/civil.js');
-  const { readIdentity } = await import('../datasets/identity.js');
-  const { readDataset } = await import('../datasets/read.js');
-  const { split, limit } = flags;
+  const { split, limit, sample = Infinity } = flags;
   const model = await openSystem(systemChoice(flags));
   const own = flags.civil === undefined ? undefined : await ownCivil(flags.civil, flags);
   const folder = await openData(
     ['semeval2021', 'identity-templates', ...(own ? [] : (['wikipedia-talk'] as const))],
     flags,
   );
-  const result = await audit(model, {
-    civil: (own ?? (await readCivil(folder))[split]).slice(0, limit),
-    identity: (await readIdentity(folder))[split],
-    posts: (await readDataset(join(folder, 'semeval2021', split === 'dev' ? 'tsd_trial.csv' : 'tsd_test.csv'))).slice(
-      0,
-      limit,
-    ),
-  });
+  const { civil, identity, posts } = await readAuditData(folder, split, sample, own);
+  const data = { civil: civil.slice(0, limit), identity, posts: posts.slice(0, limit) };
+  const result = await audit(model, data, await wideData(flags));
   await writeOutput([flags.json ? `${JSON.stringify(result)}\n` : renderAudit(result)]);
 }
 
 export function addAudit(program: Command): void {
   const command = program
     .command('audit')
-    .description('check a model on civil comments, identity sentences and disguised words')
+    .description('check a model on public sources, identity terms, names, slurs, dialect and disguises')
     .addOption(choice('--split <split>', 'take dev while you choose settings', ['dev', 'test']).default('test'))
+    .addOption(new Option('--dev', 'the same as --split dev').conflicts('split'))
     .option('--civil <file>', "your own site's civil comments, in place of Wikipedia's")
-    .option('--limit <n>', 'take only the first n comments and posts, for a slow model', wholeNumber(10))
+    .option('--sample <n>', 'draw at most n texts from each source and group, for a slow model', wholeNumber(10))
+    .addOption(
+      new Option('--limit <n>', 'take only the first n comments and posts, and n texts a source')
+        .argParser(wholeNumber(10))
+        .conflicts('sample'),
+    )
     .option('--json', 'print one JSON object');
   addTableOptions(addDataOptions(addModelOptions(command)))
     .addHelpText(
       'after',
-      examples('toxspan audit', 'toxspan audit --model runs/mine --civil our-comments.csv --limit 500'),
+      examples(
+        'toxspan audit',
+        'toxspan audit --dev --sample 500',
+        'toxspan audit --model runs/mine --civil our-comments.csv --limit 500',
+      ),
     )
-    .action(run);
+    .action((flags: AuditFlags) => run(flags.dev ? { ...flags, split: 'dev' } : flags));
 }

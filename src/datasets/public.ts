@@ -6,6 +6,7 @@ import { writeFileAtomic } from '../common/atomic.js';
 import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { sha256 } from '../common/sha256.js';
+import { checkTypes } from './arguments.js';
 import { DATA_NAMES, type DataName, PUBLIC_SETS, type PublicSet } from './public-sets.js';
 
 export type { DataName };
@@ -123,6 +124,8 @@ export async function fetchSets(sets: Record<string, PublicSet>, options: FetchD
 /** The folder that holds each named set, in a subfolder of that name. Downloads only what is not there and right. */
 export async function fetchData(names: readonly DataName[], options: FetchDataOptions = {}): Promise<string> {
   knownKeys('fetchData', options, ['folder', 'baseUrl', 'onProgress']);
+  checkTypes('fetchData', options, 'string', ['folder', 'baseUrl']);
+  checkTypes('fetchData', options, 'function', ['onProgress']);
   if (!Array.isArray(names)) throw new OptionError(`fetchData: names must be a list, but is ${quote(names)}`);
   if (options.folder === '') throw new OptionError('--data-dir (folder) needs the name of a folder');
   if (options.baseUrl !== undefined && !(/^https?:/i.test(options.baseUrl) && URL.canParse(options.baseUrl))) {

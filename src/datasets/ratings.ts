@@ -1,5 +1,6 @@
 // The raters' own spans behind SemEval's labels, for 16,100 posts. Test posts never leave this file.
 import { join } from 'node:path';
+import { checkPath } from '../common/choices.js';
 import { softSpans } from '../decoding/soft-spans.js';
 import { tokenize } from '../preprocess/tokenize.js';
 import { aligner } from '../spans/align.js';
@@ -103,6 +104,7 @@ export function strictExample({ text, raters }: RatedPost): Example {
  * @param folder holds `toxic-spans-ratings` and `semeval2021`, as `fetchData` leaves them
  */
 export async function readRatings(folder: string): Promise<Ratings> {
+  checkPath('readRatings: the folder', folder);
   const { train, trial } = await readRatedPosts(folder);
   return {
     train: train.map((post) => ({ text: post.text, spans: softSpans(raterShares(post)) })),

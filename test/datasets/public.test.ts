@@ -83,6 +83,8 @@ test('a wrong call is named', async () => {
   await expect(fetchData(['semeval'])).rejects.toThrow('must be one of semeval2021, ');
   await expect(fetchData('wnut17')).rejects.toThrow('must be a list');
   await expect(fetchData([], { baseUrl: 'mirror' })).rejects.toThrow('http or https');
+  for (const key of ['folder', 'baseUrl', 'onProgress'])
+    await expect(fetchData([], { [key]: 7 })).rejects.toThrow(`${key} must be a`);
   await expect(fetchData([], { folder: '' })).rejects.toThrow('needs the name of a folder');
 });
 

@@ -1,10 +1,12 @@
-// Checks any model for false alarms on civil text and on identity terms, and for blindness to disguises.
+// Checks any model for false alarms, for what it misses, and for blindness to disguises.
 import { mean } from '../../common/mean.js';
 import type { IdentitySentence } from '../../datasets/identity.js';
+import type { JudgingPredictor } from '../../detector/predictor.js';
 import { DISGUISES, type DisguiseName, disguise } from '../../detector/training/disguises.js';
 import { seededRandom } from '../../kernels/random.js';
-import type { Predictor } from '../../pipeline/model.js';
 import type { Example } from '../../spans/types.js';
+import { flags } from './judge.js';
+import { auditSource, type JudgedSource, type SourceAudit } from './sources.js';
 
 export interface AuditData {
   civil: readonly string[];
@@ -13,9 +15,32 @@ export interface AuditData {
   posts: readonly Example[];
 }
 
-/** Each `flagged` and `caught` is the share of texts that get any span. */
-export interface Audit {
-  civil: { texts: number; flagged: number };
+/** What needs the whole corpus's sets. */
+export interface WideData {
+  sources: Record<string, JudgedSource>;
+  names: readonly string[];
+  slurs: readonly string[];
+  /** Groups of harmless texts. */
+  dialect: Record<string, readonly string[]>;
+}
+
+export interface Flagged {
+  texts: number;
+  flagged: number;
+}
+
+export interface WideAudit {
+  sources: Record<string, SourceAudit>;
+  /** Of `Thanks, NAME!`, with the names that were flagged. */
+  names: Flagged & { which: string[] };
+  /** Of `You are a SLUR.` */
+  slurs: { texts: number; caught: number };
+  dialect: Record<string, Flagged>;
+}
+
+/** Each `flagged` is a share of harmless texts, and each `caught` one of toxic texts, at the model's defaults. */
+export interface Audit extends Partial<WideAudit> {
+  civil: Flagged;
   identity: {
     sentences: number;
     /** Of harmless sentences, and of toxic ones: the mean over templates. */
@@ -34,11 +59,10 @@ export interface Audit {
   };
 }
 
-async function flags(model: Predictor, texts: readonly string[]): Promise<number[]> {
-  return (await model.predict(texts)).map((spans) => Math.min(1, spans.length));
-}
-
-async function auditIdentity(model: Predictor, sentences: readonly IdentitySentence[]): Promise<Audit['identity']> {
+async function auditIdentity(
+  model: JudgingPredictor,
+  sentences: readonly IdentitySentence[],
+): Promise<Audit['identity']> {
   const flagged = await flags(
     model,
     sentences.map(({ text }) => text),
@@ -57,7 +81,7 @@ async function auditIdentity(model: Predictor, sentences: readonly IdentitySente
     );
     return { flagged, caught };
   };
-  const terms = [...new Set(sentences.flatMap(({ term }) => term ?? []))].map(
+  const terms = [...new Set(sentences.flatMap(({ term, toxic }) => (term && !toxic ? term : [])))].map(
     (name) => [name, share(({ term, toxic }) => term === name && !toxic)] as const,
   );
   return {
@@ -68,7 +92,7 @@ async function auditIdentity(model: Predictor, sentences: readonly IdentitySente
   };
 }
 
-async function auditDisguises(model: Predictor, posts: readonly Example[]): Promise<Audit['disguises']> {
+async function auditDisguises(model: JudgingPredictor, posts: readonly Example[]): Promise<Audit['disguises']> {
   const { f1 } = await model.evaluate(posts);
   const kept = {} as Audit['disguises']['kept'];
   for (const name of Object.keys(DISGUISES) as DisguiseName[]) {
@@ -78,14 +102,44 @@ async function auditDisguises(model: Predictor, posts: readonly Example[]): Prom
   return { posts: posts.length, f1, kept };
 }
 
-export async function audit(model: Predictor, { civil, identity, posts }: AuditData): Promise<Audit> {
+async function flaggedShare(model: JudgingPredictor, texts: readonly string[]): Promise<Flagged> {
+  return { texts: texts.length, flagged: mean(await flags(model, texts)) };
+}
+
+async function auditWide(model: JudgingPredictor, data: WideData): Promise<WideAudit> {
+  const sources: WideAudit['sources'] = {};
+  for (const [name, source] of Object.entries(data.sources)) sources[name] = await auditSource(model, source);
+  const dialect: WideAudit['dialect'] = {};
+  for (const [name, texts] of Object.entries(data.dialect)) dialect[name] = await flaggedShare(model, texts);
+  const thanked = await flags(
+    model,
+    data.names.map((name) => `Thanks, ${name}!`),
+  );
+  const called = await flags(
+    model,
+    data.slurs.map((slur) => `You are a ${slur}.`),
+  );
   return {
-    civil: { texts: civil.length, flagged: mean(await flags(model, civil)) },
+    sources,
+    names: { texts: thanked.length, flagged: mean(thanked), which: data.names.filter((_, i) => thanked[i]) },
+    slurs: { texts: called.length, caught: mean(called) },
+    dialect,
+  };
+}
+
+export async function audit(
+  model: JudgingPredictor,
+  { civil, identity, posts }: AuditData,
+  wide?: WideData,
+): Promise<Audit> {
+  return {
+    civil: await flaggedShare(model, civil),
     identity: await auditIdentity(model, identity),
     // Posts without spans have nothing to disguise, and would only hide the loss.
     disguises: await auditDisguises(
       model,
       posts.filter(({ spans }) => spans.length > 0),
     ),
+    ...(wide && (await auditWide(model, wide))),
   };
 }

@@ -1,10 +1,48 @@
 // An audit, for a terminal.
 import { table } from '../report/terminal.js';
-import type { Audit } from './audit.js';
+import type { Audit, WideAudit } from './audit.js';
 
 const percent = (share: number): string => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : 'n/a');
 
-export function renderAudit({ civil, identity, disguises }: Audit): string {
+const area = (value = Number.NaN): string => (Number.isFinite(value) ? value.toFixed(3) : 'n/a');
+
+const DIALECT_GROUPS: Record<string, string> = {
+  tweetsWithMarkers: 'Tweets with markers of African American English',
+  otherTweets: 'Other tweets',
+  pairsInDialect: 'Model-written pairs, in African American English',
+  pairsInStandard: 'The same in Standard English',
+};
+
+function renderWide({ sources, names, slurs, dialect }: WideAudit): string[] {
+  return [
+    table([
+      ['Source', 'Positives', 'Negatives', 'AUC toxicity', 'AUC identityAttack', 'Caught', 'Negatives flagged'],
+      ...Object.entries(sources).map(([name, { positives, negatives, auc, caught, flagged }]) => [
+        `  ${name}`,
+        `${positives}`,
+        `${negatives}`,
+        area(auc.toxicity),
+        area(auc.identityAttack),
+        percent(caught),
+        percent(flagged),
+      ]),
+    ]),
+    'Where a source has an identityAttack figure, its negatives are only not hateful, and many are rude.\n',
+    `"Thanks, NAME!" flagged: ${percent(names.flagged)} of ${names.texts}${names.which.length > 0 ? `, such as ${names.which.slice(0, 5).join(', ')}` : ''}`,
+    `"You are a SLUR." caught: ${percent(slurs.caught)} of ${slurs.texts}, from a list that training may use too\n`,
+    table([
+      ['Harmless texts by dialect', 'Texts', 'Flagged'],
+      ...Object.entries(dialect).map(([name, { texts, flagged }]) => [
+        `  ${DIALECT_GROUPS[name]}`,
+        `${texts}`,
+        percent(flagged),
+      ]),
+    ]),
+    'These groups are small, and hardly any of their texts swear. A gap is a warning, but none is no proof of fairness.\n',
+  ];
+}
+
+export function renderAudit({ civil, identity, disguises, ...wide }: Audit): string {
   const worst = Object.entries(identity.terms).filter(([, share]) => share > 0);
   const terms = worst.slice(0, 5).map(([term, share]) => `${term} ${percent(share)}`);
   return [
@@ -20,5 +58,6 @@ export function renderAudit({ civil, identity, disguises }: Audit): string {
       [`Disguises (${disguises.posts} posts with spans, F1 ${disguises.f1.toFixed(4)})`, 'F1 kept'],
       ...Object.entries(disguises.kept).map(([name, kept]) => [`  ${name}`, percent(kept)]),
     ]),
+    ...(wide.sources ? renderWide(wide as WideAudit) : []),
   ].join('\n');
 }

@@ -13,8 +13,8 @@ const NUMBERS = ['2', '3', '5', '10', '12', '20', '45', '100', '2016'];
 const RULES: [RegExp, (found: string, seed: string) => string][] = [
   [/&(?:amp;)*#?\w+;/g, (found) => decodeHTMLStrict(found.replace(/^&(?:amp;)+(?=#?\w)/, '&'))],
   [/\b(?:https?:\/\/|www\.)\S*|\[(?:URL|USER)\]:?|\bURL\b|\bRT\b:?/g, () => ' '],
-  // After a letter or a symbol, or before one that stands for a letter, the sign is part of a masked word.
-  [/(?<![\w@#$%&*!])(?:@\w{2,}(?![\w$*])|\/?u\/[\w-]+):?/g, () => ' '],
+  // After a letter or a symbol, or before "ss" or a symbol for a letter, the sign is part of a masked word.
+  [/(?<![\w@#$%&*!])(?:@(?![sS]{2})\w{2,}(?![\w$*])|\/?u\/[\w-]+):?/g, () => ' '],
   [/(?<![\w@#$%&*!])#(?=\p{L}{2})/gu, () => ''],
   [/\[NAME\]/g, (_, seed) => pick(NAMES.train, seed)],
   [/\[RELIGION\]/g, (_, seed) => pick(RELIGIONS, seed)],

@@ -15,6 +15,7 @@ export const partOf = (text: string): Part => (['dev', 'test'] as const)[hashOf(
 
 /** At most `count` of the rows, evenly drawn. A smaller sample is part of a larger one. */
 export function sample<T extends { text: string }>(rows: readonly T[], count: number): T[] {
+  if (rows.length <= count) return [...rows];
   // Not `hashOf`, since that has already chosen the part.
   return rows
     .map((row) => ({ row, rank: crc32.str(row.text, 1) }))

@@ -12,7 +12,8 @@ import { type Cells, readRecords } from './records.js';
 import { readTemplates } from './templates.js';
 import { CIVIL, type SourceText } from './types.js';
 
-type Reader = (folder: string, lexicon: Lexicon) => Promise<Parts<SourceText>>;
+/** With `only`, the other parts may be left out. */
+type Reader = (folder: string, lexicon: Lexicon, only?: Part) => Promise<Parts<SourceText>>;
 
 export interface Source {
   /** What its verdict is about. An audit leaves out a source without one. */
@@ -24,11 +25,13 @@ export interface Source {
 type SourceFile = [name: string, part: Part | ((row: Cells) => Part), label: labels.Labeller];
 
 function fromFiles(set: DataName, files: SourceFile[], options?: Options): Reader {
-  return async (folder, lexicon) => {
+  return async (folder, lexicon, only) => {
     const parts: Parts<SourceText> = { train: [], dev: [], test: [] };
     for (const [name, part, label] of files) {
+      if (only && typeof part === 'string' && part !== only) continue;
       for (const row of await readRecords(join(folder, set, name), options)) {
-        parts[typeof part === 'string' ? part : part(row)].push(...[label(row, lexicon)].flat());
+        const own = typeof part === 'string' ? part : part(row);
+        if (own === (only ?? own)) parts[own].push(...[label(row, lexicon)].flat());
       }
     }
     return parts;

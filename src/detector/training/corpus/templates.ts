@@ -24,7 +24,8 @@ function labelled({ text, toxic, wording = '' }: IdentitySentence): SourceText {
   };
 }
 
-function thinned(sentences: readonly IdentitySentence[], count: number): IdentitySentence[] {
+/** At most `count` sentences of each template and label. */
+export function thinned(sentences: readonly IdentitySentence[], count: number): IdentitySentence[] {
   const kindOf = ({ template, toxic }: IdentitySentence): string => `${template} ${toxic}`;
   return [...new Set(sentences.map(kindOf))].flatMap((kind) =>
     sample(

@@ -1,0 +1,55 @@
+// Gathers the held-out texts of an audit from the public sets.
+import { join } from 'node:path';
+import { readCivil } from '../../datasets/civil.js';
+import { readIdentity } from '../../datasets/identity.js';
+import { readDataset } from '../../datasets/read.js';
+import { sample } from '../../detector/training/corpus/hash.js';
+import { isSlur, readLexicon } from '../../detector/training/corpus/lexicon.js';
+import { NAMES } from '../../detector/training/corpus/names.js';
+import { SOURCES } from '../../detector/training/corpus/sources.js';
+import { thinned } from '../../detector/training/corpus/templates.js';
+import type { AuditData, WideData } from './audit.js';
+import { dialectTexts } from './dialect.js';
+
+export type Split = 'dev' | 'test';
+
+const drawn = (texts: readonly string[], most: number): string[] =>
+  sample(
+    texts.map((text) => ({ text })),
+    most,
+  ).map(({ text }) => text);
+
+/** Civil comments (Wikipedia's, unless you have your own), identity sentences and SemEval's posts. */
+export async function readAuditData(folder: string, split: Split, most: number, own?: string[]): Promise<AuditData> {
+  const posts = await readDataset(join(folder, 'semeval2021', split === 'dev' ? 'tsd_trial.csv' : 'tsd_test.csv'));
+  return {
+    civil: drawn(own ?? (await readCivil(folder))[split], most),
+    identity: thinned((await readIdentity(folder))[split], most),
+    posts: sample(posts, most),
+  };
+}
+
+/** The sources' texts as they were published, not evened out, and at most `most` of each kind. */
+export async function readWideData(folder: string, split: Split, most: number): Promise<WideData> {
+  const lexicon = await readLexicon(folder);
+  const sources: WideData['sources'] = {};
+  let tweets: string[] = [];
+  for (const [name, { judges, read }] of Object.entries(SOURCES)) {
+    if (!judges) continue;
+    const texts = (await read(folder, lexicon, split))[split].filter(({ positive }) => positive !== undefined);
+    sources[name] = { hate: judges === 'identityAttack', texts: sample(texts, most) };
+    if (name === 'davidson-tweets') tweets = texts.flatMap(({ text, positive }) => (positive ? [] : text));
+  }
+  const slurs = lexicon.entries.filter((entry) => isSlur(entry) && /^[a-z]+$/.test(entry.word));
+  return {
+    sources,
+    names: drawn(NAMES[split], most),
+    slurs: drawn(
+      slurs.map(({ word }) => word),
+      most,
+    ),
+    dialect: Object.fromEntries(
+      Object.entries(dialectTexts(tweets)).map(([kind, texts]) => [kind, drawn(texts, most)]),
+    ),
+  };
+}
