@@ -114,7 +114,7 @@ test('a source teaches only what its labels say', () => {
   const tweet = { tweet: 'darn it', count: '4', hate_speech: '0', offensive_language: '2' };
   expect(taught(labels.davidson, tweet)).toEqual({ toxicity: 0.375, identityAttack: 0, profanity: 0.5 });
   const chat = { user: 'x', 'A1_is_abuse.1': '1', 'A1_is_abuse.-2': '0', 'A2_is_abuse.-2': '1', 'A3_is_abuse.0': '' };
-  expect(taught(labels.convabuse, chat)).toEqual({ toxicity: 0.5 });
+  expect(labels.convabuse(chat)).toEqual({ text: 'x', attributes: { toxicity: 0.5 }, positive: false });
 });
 
 test('a rated post gives shares of its raters, and its unmarked sentences a civil twin', () => {

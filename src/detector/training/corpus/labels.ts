@@ -95,5 +95,5 @@ export const jigsaw =
 export const convabuse: Labeller = (row) => {
   const ratings = Object.keys(row).filter((column) => column.includes('_is_abuse.') && Number(row[column]) === 1);
   const toxicity = mean(ratings.map((column) => Number(column.includes('.-'))));
-  return ratings.length > 0 ? { text: row.user, attributes: { toxicity }, positive: toxicity >= 0.5 } : [];
+  return ratings.length > 0 ? { text: row.user, attributes: { toxicity }, positive: toxicity > 0.5 } : [];
 };
