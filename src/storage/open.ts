@@ -10,7 +10,7 @@ import type { Detector } from '../detector/detector.js';
 import { detectorPredictor } from '../detector/predictor.js';
 import type { EnsembleOptions } from '../pipeline/ensemble.js';
 import type { Predictor } from '../pipeline/model.js';
-import { holdsDetector, loadDetector, readDetectorFiles } from './detector-folder.js';
+import { holdsDetector, loadDetector } from './detector-folder.js';
 
 /** Plain JSON, so that it can go to another thread or machine. */
 export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
@@ -20,40 +20,30 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
   assumeToxic?: boolean;
 }
 
-/** A model that is found, but not yet read. `id` stands for its content, whatever its name and place. */
-export type Member = { id(): Promise<string> } & (
-  | { detector(): Promise<Detector> }
-  | { predictor(): Promise<Predictor> }
-);
-
-const idOf = (files: Files): string =>
-  sha256(JSON.stringify(Object.entries(files).map(([name, bytes]) => [name, sha256(bytes)])));
-
-function builtIn(detector: () => Promise<Detector>): Member {
-  return { detector, id: async () => sha256((await detector()).analyze('').model) };
-}
+/** A model that is found, but not yet read. */
+type Member = { detector(): Promise<Detector> } | { predictor(): Promise<Predictor>; files(): Promise<Files> };
 
 /** The one place that decides what a name is. The code for each kind loads only when it is needed. */
 async function findModel(name: string, backend?: BackendName): Promise<Member> {
-  if (holdsDetector(name))
-    return { detector: () => loadDetector(name), id: async () => idOf(await readDetectorFiles(name)) };
-  const holds = (file: string): boolean => existsSync(join(name, file));
-  if (isFolder(name) && (holds('toxspan.json') || !holds('config.json'))) {
+  if (holdsDetector(name)) return { detector: () => loadDetector(name) };
+  if (isFolder(name) && (existsSync(join(name, 'toxspan.json')) || !existsSync(join(name, 'config.json')))) {
     const { loadModel, readModelFiles } = await import('./model-folder.js');
-    return { predictor: () => loadModel(name, { backend }), id: async () => idOf(await readModelFiles(name)) };
+    return { predictor: () => loadModel(name, { backend }), files: () => readModelFiles(name) };
   }
-  const { loadTokenClassifier } = await import('./token-classifier.js');
-  const { readClassifier } = await import('./classifier-weights.js');
-  return {
-    predictor: () => loadTokenClassifier(name, { backend }),
-    id: () => readClassifier(name, { backend }).then(({ files, weights }) => idOf({ ...files, ...weights })),
-  };
+  const { classifierFiles, loadTokenClassifier } = await import('./token-classifier.js');
+  return { predictor: () => loadTokenClassifier(name, { backend }), files: () => classifierFiles(name, { backend }) };
 }
 
 export async function membersOf({ model: names = [], backend }: SystemChoice): Promise<Member[]> {
   if (names.length > 0) return Promise.all(names.map((name) => findModel(name, backend)));
   if (backend !== undefined) throw new OptionError('--backend needs --model; the embedded model has no back end');
-  return [builtIn(() => import('../detector/embedded.js'))];
+  return [{ detector: () => import('../detector/embedded.js') }];
+}
+
+/** Stands for a model's content, whatever its name and place. Logs and notes beside it do not count. */
+export async function idOf(member: Member): Promise<string> {
+  if ('detector' in member) return (await member.detector()).analyze('').model;
+  return sha256(String(Object.entries(await member.files()).map(([name, bytes]) => [name, sha256(bytes)])));
 }
 
 export async function openSystem(choice: SystemChoice): Promise<Predictor> {

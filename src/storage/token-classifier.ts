@@ -1,5 +1,6 @@
 // Runs a Hugging Face token classifier, with true offsets and constrained decoding.
 import * as v from 'valibot';
+import type { Files } from '../common/bytes.js';
 import { knownKeys } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { parseOptions } from '../common/schema.js';
@@ -52,6 +53,10 @@ function withSeenWords({ text, tokens }: TokenizedText, tokenizer: SubwordTokeni
   });
   return { text, tokens: seen };
 }
+
+/** The files that `loadTokenClassifier` reads. */
+export const classifierFiles = (model: string, options: WeightOptions): Promise<Files> =>
+  readClassifier(model, options).then(({ files, weights }) => ({ ...files, ...weights }));
 
 /**
  * Opens a token classifier: from safetensors for the families of the `transformer` step, and from ONNX for any. Text
