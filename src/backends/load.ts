@@ -1,6 +1,6 @@
 // Starts a back end by name, in Node. Nothing heavy is imported until it is asked for.
 import util from 'node:util';
-import { oneOf } from '../common/choices.js';
+import { checkOptions, oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import { fileAccess } from '../common/file-access.js';
 import { checkPeers, hasPeer, requirePeer } from '../common/peers.js';
@@ -33,6 +33,7 @@ type TfjsName = keyof typeof TFJS_BACKENDS;
  */
 export async function loadBackend(name: BackendName = 'auto', options: OnnxOptions = {}): Promise<Backend> {
   oneOf('loadBackend: the back end', name, BACKEND_NAMES);
+  checkOptions('loadBackend', options);
   if (name === 'onnx') return (await import('./onnx.js')).withOnnx(await loadBackend(), options);
   const [option] = Object.keys(options);
   if (option) throw new OptionError(`loadBackend: only onnx takes options, but ${name} was given ${option}`);

@@ -19,6 +19,13 @@ export function knownKeys<T extends object>(caller: string, options: T, keys: re
   }
 }
 
+/** For options that are taken apart before their keys are checked. */
+export function checkOptions(caller: string, options: unknown): void {
+  if (typeof options !== 'object' || options === null) {
+    throw new OptionError(`${caller}: options must be an object, but are ${quote(options)}`);
+  }
+}
+
 /** `what` reads like `tagsToSpans: tags`. */
 export function checkList(what: string, value: unknown): void {
   if (!Array.isArray(value)) throw new ToxspanError(`${what} must be an array, but is ${quote(value)}`);

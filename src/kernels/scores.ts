@@ -74,7 +74,9 @@ function unwrap(what: string, input: unknown): Scores {
   }
   const values = isFloatArray(data) ? data : flatten(`${what}.data`, data).data;
   if (!shape.every((n) => Number.isInteger(n) && n >= 0) || shape.reduce((a, b) => a * b, 1) !== values.length) {
-    throw new ToxspanError(`${what} has ${values.length} values, which do not fill the shape [${shape.join(', ')}]`);
+    throw new ToxspanError(
+      `${what} has ${values.length} values, which do not fill the shape [${shape.map(quote).join(', ')}]`,
+    );
   }
   return { data: values, shape: [...shape] };
 }

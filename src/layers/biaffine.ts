@@ -90,8 +90,8 @@ export class BiaffineLayer extends SequenceLayer<Config> {
    */
   readonly loss = (targets: tf.Tensor, scores: tf.Tensor): tf.Tensor => {
     const { classes } = this.options;
-    this.checkShape('the scores', scores.shape, ['batch', 'length', 'width', classes]);
-    this.checkShape('the targets', targets.shape, [...scores.shape.slice(0, 3), 1]);
+    this.checkTensor('the scores', scores, ['batch', 'length', 'width', classes]);
+    this.checkTensor('the targets', targets, [...scores.shape.slice(0, 3), 1]);
     const [batch, length, columns] = scores.shape;
     const cells = length * columns;
     const labels = targets.dataSync();

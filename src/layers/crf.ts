@@ -120,7 +120,7 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
   };
 
   #prepare(emissions: tf.Tensor): void {
-    this.checkShape('the emissions', emissions.shape, ['batch', 'length', this.options.tags.length]);
+    this.checkTensor('the emissions', emissions, ['batch', 'length', this.options.tags.length]);
     if (!this.built) tf.dispose(this.apply(emissions) as tf.Tensor);
   }
 
@@ -128,8 +128,8 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
     targets: tf.Tensor,
     [batch, length, tags]: number[],
   ): CrfTarget[] | Float32Array | Int32Array | Uint8Array {
-    const manyHot = tags > 1 && targets.shape[2] === tags;
-    this.checkShape('the targets', targets.shape, [batch, length, ...(targets.rank === 2 ? [] : [manyHot ? tags : 1])]);
+    const manyHot = tags > 1 && targets?.shape?.[2] === tags;
+    this.checkTensor('the targets', targets, [batch, length, ...(targets?.rank === 2 ? [] : [manyHot ? tags : 1])]);
     const values = targets.dataSync();
     if (!manyHot && !values.includes(UNKNOWN)) return values;
     const everyTag = this.options.tags.map((_, tag) => tag);

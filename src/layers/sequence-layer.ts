@@ -6,7 +6,8 @@ import type { Work } from '../backends/backend.js';
 import { concat, gather } from '../backends/ops.js';
 import type { Node } from '../backends/tape.js';
 import { computeOnTensors } from '../backends/tfjs-bridge.js';
-import { ToxspanError } from '../common/errors.js';
+import { checkOptions } from '../common/choices.js';
+import { quote, ToxspanError } from '../common/errors.js';
 import { count, parseOptions } from '../common/schema.js';
 import { type Random, seededRandom } from '../kernels/random.js';
 import type { Block, Declare } from '../steps/block.js';
@@ -28,6 +29,8 @@ export interface CallOptions {
 
 const seedSchema = v.object({ seed: v.optional(count) });
 
+const publicName = (className = ''): string => className.replace('Toxspan', '');
+
 export abstract class SequenceLayer<Options> extends tf.layers.Layer {
   protected readonly options: Options;
   readonly #seed: number | undefined;
@@ -36,7 +39,9 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
   readonly #variables: tf.LayerVariable[] = [];
   #nodes: Node[] = [];
 
-  constructor(schema: v.GenericSchema<unknown, Options>, { seed, ...args }: LayerOptions) {
+  constructor(schema: v.GenericSchema<unknown, Options>, options: LayerOptions) {
+    checkOptions(publicName((new.target as { className?: string }).className), options);
+    const { seed, ...args } = options;
     const entries = Object.entries(args);
     const isStock = ([key]: [string, unknown]): boolean => (STOCK_KEYS as readonly string[]).includes(key);
     super(Object.fromEntries(entries.filter(isStock)));
@@ -50,7 +55,7 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
 
   /** The class's public name, for messages. */
   protected get caller(): string {
-    return this.getClassName().replace('Toxspan', '');
+    return publicName(this.getClassName());
   }
 
   // Saving a model rewrites every string to snake_case, tags included, unless its key is `name`.
@@ -108,6 +113,16 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
     throw new ToxspanError(`${this.caller}: ${what} must have shape [${axes.join(', ')}], but has [${actual}]`);
   }
 
+  /**
+   * The same for an argument, which may be no tensor at all.
+   * @internal
+   */
+  protected checkTensor(what: string, x: tf.Tensor, axes: (string | number)[]): void {
+    if (!(x instanceof tf.Tensor))
+      throw new ToxspanError(`${this.caller}: ${what} must be a tensor, but is ${quote(x)}`);
+    this.checkShape(what, x.shape, axes);
+  }
+
   /** The width of an input of [batch, length, width], for `build`. */
   protected widthOf(shapes: Shapes): number {
     const shape = singleShape(shapes);
@@ -120,7 +135,7 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
   protected readMask(x: tf.Tensor, mask: tf.Tensor | null | undefined): ArrayLike<number> {
     const [batch, length] = x.shape;
     if (!mask) return new Uint8Array(batch * length).fill(1);
-    this.checkShape('the mask', mask.shape, [batch, length]);
+    this.checkTensor('the mask', mask, [batch, length]);
     return mask.dataSync();
   }
 

@@ -21,6 +21,9 @@ export function toDocument(caller: string, input: Input, tokenizer: Tokenizer): 
   if (solid.length > 0 && tokens[solid[solid.length - 1]].end > text.length) {
     throw new ToxspanError(`${source}: a token ends outside the text, whose length is ${text.length}`);
   }
+  const odd = tokens.findIndex((token) => typeof token.text !== 'string');
+  if (odd >= 0)
+    throw new ToxspanError(`${source}: the text of token ${odd} must be a string, but is ${quote(tokens[odd].text)}`);
   return { text, tokens };
 }
 

@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import type { Backend } from '../backends/backend.js';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { locate, quote, ToxspanError } from '../common/errors.js';
+import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import { mapValues } from '../common/records.js';
 import { type JsonObject, size } from '../common/schema.js';
 import { checkSeal, decodeJson, fileOf, seal } from '../common/seal.js';
@@ -72,7 +72,15 @@ export function saveNetwork(
   return { ...files, [MANIFEST]: encodeJson(manifest) };
 }
 
+/** Other files may lie beside a model's own, so each is checked when it is wanted. */
+function checkBytes(files: Files, name: string): void {
+  const bytes: unknown = files?.[name];
+  if (files && (bytes === undefined || ArrayBuffer.isView(bytes))) return;
+  throw new OptionError(`a model's files must be Uint8Arrays by their names, but ${name} is ${quote(bytes)}`);
+}
+
 export function readManifest(files: Files): Manifest {
+  checkBytes(files, MANIFEST);
   return decodeJson(files, MANIFEST, Manifest);
 }
 
@@ -107,6 +115,7 @@ export function loadNetwork(files: Files, manifest: Manifest, plan: Plan, backen
       `the model needs version ${manifest.tokenizer.version} of ${name}, but this is version ${version}`,
     );
   }
+  for (const file of Object.keys(manifest.checksums)) checkBytes(files, file);
   checkSeal(files, manifest.checksums);
   const weights = locate(WEIGHTS, () => readWeights(fileOf(files, WEIGHTS)));
   const fitted = [...manifest.embed, ...manifest.encode].map(({ state }, index) => {

@@ -3,7 +3,7 @@
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
 import type { Files } from '../common/bytes.js';
-import { knownKeys, oneOf } from '../common/choices.js';
+import { checkOptions, knownKeys, oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
@@ -72,6 +72,7 @@ export class Model implements Predictor {
 
   /** Trains a new model, or a trained one further. Settings that are left out are the preset's, or the last run's. */
   async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
+    checkOptions('train', options);
     const { dev, onProgress, signal, checkpoints, ...overrides } = options;
     const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
     const settings = parseSettings('train', { ...this.#training, ...Object.fromEntries(given) });

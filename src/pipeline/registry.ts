@@ -35,9 +35,10 @@ function isStep(source: Step | StepFactories): source is Step {
 }
 
 function sourcesOf(name: string, steps: StepSource): (Step | StepFactories)[] {
-  return [steps, CORE_STEPS]
-    .flat()
-    .filter((source) => (isStep(source) ? source.name === name : Object.hasOwn(source, name)));
+  return [steps, CORE_STEPS].flat().filter((source) => {
+    if (!source) throw new OptionError(`steps must hold steps or their factories by name, but has ${quote(source)}`);
+    return isStep(source) ? source.name === name : Object.hasOwn(source, name);
+  });
 }
 
 export function hasStep(name: string, steps: StepSource): boolean {

@@ -9,15 +9,6 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { root, scratchFolder } from '../support/environment.js';
 import { objects, validCalls } from './valid-calls.js';
 
-/** Still to be mended: these throw a raw error. */
-const OPEN = new Set(
-  `BiLstmLayer BiaffineLayer CharCnnLayer CharLstmLayer CrfLayer CrfLayer.decode LayerMixLayer SequenceDropoutLayer WordEmbeddingsLayer
-  Crf pipeline modelFromFiles loadBackend readWordVectors Model.train Model.predict Model.probabilities
-  Ensemble.predict Ensemble.probabilities Vote.predict Vote.probabilities
-  loadModel saveModel loadDetector exportModel loadTokenClassifier
-  fetchData readRatings`.split(/\s+/),
-);
-
 const WRONG = [
   undefined,
   null,
@@ -137,8 +128,6 @@ beforeEach(() => {
 });
 afterEach(() => process.chdir(root));
 
-test.for([...subjects.keys()])('%s', async (name, context) => {
-  const errors = await rawErrors(name, ...subjects.get(name));
-  if (OPEN.has(name) && errors.length > 0) context.skip(errors[0]);
-  expect(errors).toEqual([]);
+test.for([...subjects.keys()])('%s', async (name) => {
+  expect(await rawErrors(name, ...subjects.get(name))).toEqual([]);
 });

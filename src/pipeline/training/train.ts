@@ -1,6 +1,8 @@
 // Sets a training run up: checks the data, fits a new network or takes up a checkpoint, and prepares each text.
+import * as v from 'valibot';
 import type { Backend } from '../../backends/backend.js';
 import { locate, OptionError, quote } from '../../common/errors.js';
+import { parseOptions } from '../../common/schema.js';
 import { seededRandom } from '../../kernels/random.js';
 import { scoreSpans } from '../../metrics/index.js';
 import type { Example } from '../../spans/types.js';
@@ -23,6 +25,21 @@ export interface TrainingHooks {
   /** Where checkpoints go. A run takes up the one that is there, and ends as it would have without the break. */
   checkpoints?: CheckpointStore;
 }
+
+const withMethods = (kind: string, ...names: string[]) =>
+  v.nullish(
+    v.pipe(
+      v.any(),
+      v.check((value) => names.every((name) => typeof value[name] === 'function'), `must be ${kind}`),
+    ),
+  );
+
+const Hooks = v.object({
+  dev: v.nullish(v.array(v.unknown())),
+  onProgress: v.nullish(v.function()),
+  signal: withMethods('an AbortSignal', 'throwIfAborted'),
+  checkpoints: withMethods('a store with read and write, such as checkpointFolder(path)', 'read', 'write'),
+});
 
 /** Steps do not wait for anything, so the loop itself has to let timers, signals and the page run. */
 function reporter({ onProgress, signal }: TrainingHooks): RunOptions['report'] {
@@ -85,6 +102,7 @@ export async function train(
   settings: Settings,
   hooks: TrainingHooks,
 ): Promise<{ network: Network; result: TrainingResult }> {
+  parseOptions('train', Hooks, hooks);
   const { dev, checkpoints: store } = hooks;
   hooks.signal?.throwIfAborted();
   const documents = checkedDocuments('training', examples, plan.tokenizer);

@@ -46,6 +46,9 @@ export async function readWordVectors(
 ): Promise<WordVectors> {
   const { source, maxWords, keep, lowercase, normalize } = parseOptions('readWordVectors', schema, options);
   if (typeof lines === 'string') throw new ToxspanError("readWordVectors: pass the file's lines, not a path or a text");
+  if (!(Symbol.iterator in Object(lines) || Symbol.asyncIterator in Object(lines))) {
+    throw new ToxspanError(`readWordVectors: the lines must be iterable, but are ${quote(lines)}`);
+  }
   const fold = (word: string): string => (lowercase ? word.toLowerCase() : word);
   const rows = new Map<string, Float32Array>();
   let width = 0;
@@ -53,8 +56,9 @@ export async function readWordVectors(
   let found = 0;
   let lineNumber = 0;
   for await (const text of lines) {
-    const line = ++lineNumber === 1 ? text.replace(/^\uFEFF/, '') : text;
-    const place = `${source}, line ${lineNumber}`;
+    const place = `${source}, line ${++lineNumber}`;
+    if (typeof text !== 'string') throw new ToxspanError(`${place}: expected a string, but found ${quote(text)}`);
+    const line = lineNumber === 1 ? text.replace(/^\uFEFF/, '') : text;
     const first = FIRST_FIELD.exec(line)?.[0];
     if (first === undefined) continue;
     if (width === 0) {
