@@ -122,3 +122,9 @@ export function joinFloats(parts: readonly Float32Array[]): Float32Array {
   }
   return all;
 }
+
+export function allFinite(values: Float32Array): boolean {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return Number.isFinite(sum);
+}

@@ -1,16 +1,16 @@
-// A plan brought to life: its modules and weights, and one pass through them.
+// A plan brought to life: its modules and weights, which predict and learn a batch at a time.
 
-import { type Backend, compute, type Floats } from '../backends/backend.js';
-import { concat, gather, reshape } from '../backends/ops.js';
+import type { Backend, Floats } from '../backends/backend.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { type Random, seededRandom } from '../kernels/random.js';
-import { joinFloats } from '../kernels/scores.js';
+import { allFinite } from '../kernels/scores.js';
 import { checkSpans } from '../spans/check.js';
 import type { ScoredSpan, Span } from '../spans/types.js';
-import { Parameter } from '../steps/parameter.js';
-import type { EncoderModule, Fitted, HeadModule, ModuleContext, Pass, Step, TokenizedText } from '../steps/types.js';
+import type { Parameter } from '../steps/parameter.js';
+import type { EncoderModule, Fitted, HeadModule, Pass, TokenizedText } from '../steps/types.js';
+import { declarer, type Start } from './declare.js';
+import { type Backward, runHeads, type Share } from './pass.js';
 import { findsSpans, type Plan } from './plan.js';
-import type { SavedWeights } from './weights.js';
 
 /** What a network holds besides its steps. */
 export interface Learned {
@@ -30,13 +30,6 @@ export interface Ready {
 /** A document that is ready to learn from: with a target for each head, or undefined for one that it does not teach. */
 export type Lesson = Ready & { targets: ({ target: unknown } | undefined)[] };
 
-/** A head's part in a batch: the texts that it reads, and their lengths. */
-interface Share {
-  head: HeadModule;
-  texts: number[];
-  lengths: number[];
-}
-
 const lengthsOf = (batch: readonly Ready[]): number[] => batch.map(({ document }) => document.tokens.length);
 
 export class Network {
@@ -46,13 +39,13 @@ export class Network {
   readonly learned: Learned;
   readonly #encoders: EncoderModule[] = [];
 
-  /** `start` is the random stream for a new model's weights, or a saved model's weights by their full names. */
   constructor(
     readonly plan: Plan,
     readonly backend: Backend,
     { labels, otherLabels = {}, fitted }: Learned,
-    start: Random | ReadonlyMap<string, SavedWeights>,
+    start: Start,
   ) {
+    const declare = declarer(this.parameters, start);
     this.learned = { labels, otherLabels, fitted: fitted.map(({ state, files }) => ({ state, files })) };
     const { embed, encode, head } = plan;
     const encoders = [...embed, ...encode];
@@ -62,7 +55,7 @@ export class Network {
     encoders.forEach((encoder, index) => {
       const { state, files = {}, weights } = fitted[index];
       const beside = index < embed.length;
-      const parameter = this.#declarer(`encoders.${index}`, encoder, start, weights);
+      const parameter = declare(`encoders.${index}`, encoder, weights);
       const module = encoder.create({ backend, inputWidth: beside ? 0 : width, parameter, state, files, scoreWidth });
       if (!(Number.isInteger(module.width) && module.width > 0)) {
         throw new ToxspanError(`the encoder ${quote(encoder.name)} has the width ${module.width}, not 1 or more`);
@@ -70,42 +63,15 @@ export class Network {
       width = module.width + (beside ? width : 0);
       this.#encoders.push(module);
     });
-    const parameter = this.#declarer('head', head, start);
+    const parameter = declare('head', head);
     const scored = scoreWidth !== undefined && this.#encoders[0].scored;
     this.heads = [head.create({ backend, inputWidth: width, parameter, labels, scored })];
     for (const [name, other] of others) {
-      const context = { backend, inputWidth: width, parameter: this.#declarer(`heads.${name}`, other, start) };
+      const context = { backend, inputWidth: width, parameter: declare(`heads.${name}`, other) };
       this.heads.push(
         findsSpans(other) ? other.create({ ...context, labels: otherLabels[name] }) : other.create(context),
       );
     }
-  }
-
-  #declarer(
-    prefix: string,
-    step: Step,
-    start: Random | ReadonlyMap<string, SavedWeights>,
-    fitted?: ReadonlyMap<string, Floats>,
-  ): ModuleContext['parameter'] {
-    return (ownName, shape, { init, group = step.name, trainable = true, learningRate } = {}) => {
-      const name = `${prefix}.${ownName}`;
-      if (this.parameters.some((other) => other.name === name)) {
-        throw new ToxspanError(`${quote(step.name)} declares the parameter ${quote(ownName)} twice`);
-      }
-      const given = typeof start === 'function' ? fitted?.get(ownName) : start.get(name);
-      if (given && `${given.shape}` !== `${shape}`) {
-        throw new ToxspanError(
-          `the weights ${name} have the shape [${given.shape}], but ${step.name} needs [${shape}]`,
-        );
-      }
-      if (!given && typeof start !== 'function')
-        throw new ToxspanError(`the weights ${name} of ${step.name} are missing`);
-      const zeros = new Float32Array(given ? 0 : shape.reduce((a, b) => a * b, 1));
-      if (init) for (let i = 0; i < zeros.length; i++) zeros[i] = init(start as Random);
-      const parameter = new Parameter(name, given?.data ?? zeros, shape, group, trainable, learningRate);
-      this.parameters.push(parameter);
-      return parameter;
-    };
   }
 
   #check(documents: readonly TokenizedText[]): void {
@@ -135,39 +101,9 @@ export class Network {
     return input;
   }
 
-  /** One pass. Returns each share's scores. With `backward`, it takes their gradients back to the weights. */
-  #run(
-    batch: readonly Ready[],
-    shares: Share[],
-    pass: Pass,
-    backward?: (scores: Floats[]) => Float32Array[],
-  ): Floats[] {
-    const { backend } = this;
+  #run(batch: readonly Ready[], shares: Share[], pass: Pass, backward?: Backward): Floats[] {
     this.#check(batch.map(({ document }) => document));
-    // A pass has one result, so the scores of several heads travel as one row.
-    let shapes: number[][] | undefined;
-    const forward = (): unknown => {
-      const all = this.#encode(batch, pass);
-      const scores = shares.map(({ head, texts, lengths }) => {
-        const some = (): unknown => compute(backend, [all], (_, [x]) => gather(x, rowsOf(texts, pass.lengths)));
-        return head.forward({ ...pass, lengths, input: texts.length === batch.length ? all : some() });
-      });
-      if (scores.length === 1) return scores[0];
-      return compute(backend, scores, (_, nodes) => {
-        shapes = nodes.map(({ shape }) => shape);
-        return concat(nodes.map((node) => reshape(node, node.rows * node.width)));
-      });
-    };
-    const split = (result: Floats): Floats[] => {
-      let end = 0;
-      const part = (shape: number[]): Floats => {
-        const start = end;
-        end += shape.reduce((a, b) => a * b, 1);
-        return { data: result.data.subarray(start, end), shape };
-      };
-      return shapes?.map(part) ?? [result];
-    };
-    return split(backend.run(forward, backward && ((result) => joinFloats(backward(split(result))))));
+    return runHeads(this.backend, () => this.#encode(batch, pass), shares, pass, backward);
   }
 
   /** For each of these heads, its output for each text. */
@@ -219,17 +155,4 @@ export class Network {
     );
     return total;
   }
-}
-
-/** The packed rows of some of a batch's texts. */
-function rowsOf(texts: readonly number[], lengths: readonly number[]): number[] {
-  const starts = [0];
-  for (const length of lengths) starts.push(starts[starts.length - 1] + length);
-  return texts.flatMap((text) => Array.from({ length: lengths[text] }, (_, i) => starts[text] + i));
-}
-
-export function allFinite(values: Float32Array): boolean {
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i];
-  return Number.isFinite(sum);
 }

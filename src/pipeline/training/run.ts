@@ -1,7 +1,8 @@
 // The training loop. All its randomness comes from the seed and the step, so a checkpoint at any step resumes exactly.
 import { ToxspanError } from '../../common/errors.js';
 import { seededRandom } from '../../kernels/random.js';
-import { allFinite, type Lesson, type Network } from '../network.js';
+import { allFinite } from '../../kernels/scores.js';
+import type { Lesson, Network } from '../network.js';
 import type { Checkpoint, Position } from './checkpoint.js';
 import { epochUpdates } from './data.js';
 import type { EpochRecord, TrainingEvent, TrainingResult } from './events.js';
