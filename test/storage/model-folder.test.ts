@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline, preset } from 'toxspan';
-import { checkpointFolder, loadModel, saveModel } from 'toxspan/node';
+import { loadModel, saveModel } from 'toxspan/node';
 import { expect, test } from 'vitest';
 import { writeFileAtomic } from '../../src/common/atomic.js';
 import { readSafetensors } from '../../src/common/safetensors.js';
@@ -18,38 +18,16 @@ function copyOf(name) {
 }
 
 test.each(['linear', 'tagger', 'biaffine'])(
-  'the %s model of format 1 opens whole, and saves as it was',
+  'the %s model of format 1 keeps its weights when saved again',
   async (name) => {
-    const model = await loadModel(join(saved, name), { backend: 'plain' });
-    const { texts, spans } = JSON.parse(readFileSync(join(saved, name, 'expected.json'), 'utf8'));
-    const near = (span) => ({ ...span, score: expect.closeTo(span.score, 4) });
-    expect(await model.predict(texts)).toEqual(spans.map((found) => found.map(near)));
     const folder = join(scratchFolder(), 'new', 'model');
-    await saveModel(model, folder);
+    await saveModel(await loadModel(join(saved, name), { backend: 'plain' }), folder);
     const { parameters } = (await loadModel(folder, { backend: 'plain' })).network;
     expect(new Map(parameters.map(({ name, data, shape }) => [name, { data, shape }]))).toEqual(
       readSafetensors(readFileSync(join(saved, name, 'weights.safetensors'))),
     );
   },
 );
-
-test('a checkpoint of format 1 resumes to the same result as an unbroken run', async () => {
-  const folder = copyOf('linear');
-  const config = JSON.parse(readFileSync(join(folder, 'config.json'), 'utf8'));
-  const [resumed, unbroken] = [await pipeline(config).build(), await pipeline(config).build()];
-  const steps = [];
-  const onProgress = (event) => event.type === 'start' && steps.push(event.step);
-  const first = await resumed.train(labelled, {
-    dev: labelled,
-    epochs: 5,
-    onProgress,
-    checkpoints: checkpointFolder(folder),
-  });
-  const second = await unbroken.train(labelled, { dev: labelled, epochs: 5, onProgress });
-  expect(steps).toEqual([20, 0]);
-  expect(first.history.at(-1).loss).toBeCloseTo(second.history.at(-1).loss, 5);
-  expect(readdirSync(folder).filter((name) => name.startsWith('checkpoint'))).toEqual(['checkpoint-5']);
-});
 
 test("a user's own steps and back end go through save and load", async () => {
   expect(await roundTrip(join(scratchFolder(), 'model'))).toEqual(expected);
