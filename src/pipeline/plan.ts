@@ -44,7 +44,8 @@ export function checkPlan(plan: Plan, backend: Backend): void {
   checkRole('the head', head, ['create', 'output']);
   checkRole('the decoder', decoder, ['decode', 'reads']);
   for (const [name, other] of Object.entries(heads)) {
-    if (!/^[A-Za-z][\w-]*$/.test(name)) fail(`a head's name must be a plain word, but is ${quote(name)}`);
+    // Every object of targets would seem to have a `constructor`.
+    if (!/^[A-Za-z][\w-]*$/.test(name) || name in {}) fail(`a head's name must be a plain word, but is ${quote(name)}`);
     checkRole(`the head ${quote(name)}`, other, ['create']);
     if (!supplies(backend, 'ops')) fail(`several heads need a back end with ops, but ${quote(backend.name)} has none`);
   }

@@ -141,12 +141,12 @@ export class Parameter implements Floats {
   }
 
   /**
-   * Weights that were saved as bytes go on as floats, if they are to change.
+   * Weights that were saved as bytes go on as floats. Frozen ones do too, as they would after a checkpoint.
    * @internal
    */
   startTraining(): void {
     this.clearGradient();
-    if (this.trainable) this.quantized = undefined;
+    this.quantized = undefined;
   }
 
   /** @internal */

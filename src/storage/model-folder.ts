@@ -70,7 +70,7 @@ export async function loadModel(folder: string, options: LoadModelOptions = {}):
   };
   const manifest = readManifest(files);
   const steps = await stepsFor(savedSteps(manifest), options.steps);
-  const needed = inFolder(() => backendFor(stepsOf(planOf(manifest, steps)), manifest.precision));
+  const needed = inFolder(() => backendFor(stepsOf(planOf(manifest, steps)), manifest.precision, options.steps));
   const backend = await startBackend(options.backend ?? needed);
   return inFolder(() => modelFromFiles(files, { backend, steps }));
 }

@@ -1,11 +1,20 @@
 // Finds the back end and the steps that a model needs, and loads no package that it does not need.
 import { type BackendName, bestInstalled } from '../backends/load.js';
 import { hasStep, type StepSource } from '../pipeline/registry.js';
+import type { Precision } from '../pipeline/weights.js';
 import type { Step } from '../steps/types.js';
 
-/** `steps` are those that will run, since a model of format 1 says that our neural steps require TensorFlow.js. */
-export function backendFor(steps: readonly Step[], precision: 'float32' | 'int8' = 'float32'): BackendName {
-  const needs = steps.map(({ requires }) => requires);
+/**
+ * `steps` are those that will run, since a model of format 1 says that our neural steps require TensorFlow.js. A step
+ * from `own` that requires ops is built on one of ours, and may take its values for tensors.
+ */
+export function backendFor(
+  steps: readonly Step[],
+  precision: Precision = 'float32',
+  own: StepSource = [],
+): BackendName {
+  const isOwn = (name: string): boolean => hasStep(name, own) && !hasStep(name, []);
+  const needs = steps.map(({ name, requires }) => (requires === 'ops' && isOwn(name) ? 'tfjs' : requires));
   if (needs.includes('onnx')) return 'onnx';
   if (needs.includes('tfjs')) return 'auto';
   // Only the native back ends are quicker than plain, and only on floats.

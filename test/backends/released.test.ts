@@ -75,3 +75,23 @@ test.for([
   const loaded = await loadModel(folder, { steps: [gate] });
   expect(await loaded.predict(unlabelled)).toEqual(found.map((spans) => spans.map(near)));
 });
+
+test('a step that wraps one of ours, and works on its tensors, loads with no back end named', async () => {
+  const inner = biLstm({ hidden: 4 });
+  const create = (context) => {
+    const { width, forward } = inner.create(context);
+    return { width, forward: (pass) => tf.relu(forward(pass)) };
+  };
+  const step = { ...inner, name: 'relu-lstm', create };
+  const builder = pipeline()
+    .embed(wordEmbeddings({ width: 4 }))
+    .encode(step)
+    .head(crfHead());
+  const model = await builder.backend(await loadBackend()).build();
+  await model.train(unlabelled, { epochs: 1 });
+  const folder = scratchFolder();
+  await saveModel(model, folder, { precision: 'int8' });
+  expect(await (await loadModel(folder, { steps: [step] })).probabilities(['a fool'])).toEqual(
+    await model.probabilities(['a fool']),
+  );
+});

@@ -13,7 +13,7 @@ import {
 import { biaffineHead, neuralSteps } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
 import { expect, test } from 'vitest';
-import { labelled, small, unlabelled, withoutScores } from './toy.js';
+import { labelled, memoryStore, small, unlabelled, withoutScores } from './toy.js';
 
 const verdictOf = ({ spans: [span] }) => ({ insult: +(span?.label === 'insult'), oath: +(span?.label === 'oath') });
 const build = (heads, backend = plainBackend()) =>
@@ -95,9 +95,29 @@ test.for([
   [{ targets: { verdict: { insult: 2 } } }, 'example 2: the target must give probabilities to any of "insult", "oath"'],
   [{ targets: { verdict: { threat: 1 } } }, 'example 2: the target must give probabilities'],
   [{ targets: { other: [{ start: 0, end: 9 }] } }, 'example 2: targets.other'],
+  [{ targets: 5 }, 'example 2: targets must be an object with any of verdict, other'],
   [{}, 'example 2'],
 ])('a wrong target is refused: %j', async ([fields, message]) => {
   const model = await build({ verdict, other: softmaxHead() });
   const first = { ...unlabelled[0], targets: { other: unlabelled[0].spans } };
   await expect(model.train([first, { text: 'a b', ...fields }])).rejects.toThrow(message);
+});
+
+test('examples that teach no head are refused', async () => {
+  const model = await build({ verdict });
+  await model.train(unlabelled, { epochs: 1 });
+  await expect(model.train([{ text: 'a b', targets: {} }])).rejects.toThrow('nothing to learn');
+  await expect((await build({})).train([unlabelled[0], { text: 'a b', targets: {} }])).rejects.toThrow('has one head');
+});
+
+test("a checkpoint is of other data if a head's targets differ, but not if a user's own `targets` do", async () => {
+  const resume = async (heads) => {
+    const checkpoints = memoryStore();
+    for (const oath of [0, 1]) {
+      const examples = [{ ...unlabelled[0], targets: { verdict: { oath } } }];
+      await (await build(heads)).train(examples, { epochs: 1 + oath, checkpoints });
+    }
+  };
+  await resume({});
+  await expect(resume({ verdict })).rejects.toThrow('other training or dev data');
 });

@@ -27,3 +27,12 @@ export const small = { embed: { features: { buckets: 1024 } } };
 export const withoutScores = (spans) => spans.map(({ score, ...span }) => span);
 
 export const weightsOf = (model) => Buffer.from(model.save()['weights.safetensors']);
+
+/** Keeps a checkpoint of every step. */
+export function memoryStore() {
+  let latest: unknown;
+  const write = async (files) => {
+    latest = files;
+  };
+  return { interval: 0, read: async () => latest, write };
+}

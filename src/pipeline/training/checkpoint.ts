@@ -57,7 +57,9 @@ const State = v.object({
 });
 
 /** Tells one run's training and dev data from another's. */
-export function fingerprint(sets: readonly (readonly TrainingExample[])[]): number {
+export function fingerprint({ heads }: Plan, sets: readonly (readonly TrainingExample[])[]): number {
+  // Without other heads, `targets` may be a field of the user's own.
+  const readsTargets = Object.keys(heads).length > 0;
   let sum = 0;
   for (const examples of sets) {
     sum = crc32.str(`${examples.length}`, sum);
@@ -66,7 +68,7 @@ export function fingerprint(sets: readonly (readonly TrainingExample[])[]): numb
         JSON.stringify([text, spans?.map(({ start, end, label, score }) => [start, end, label, score])]),
         sum,
       );
-      if (targets) sum = crc32.str(JSON.stringify(targets), sum);
+      if (readsTargets && targets) sum = crc32.str(JSON.stringify(targets), sum);
     }
   }
   return sum >>> 0;

@@ -107,12 +107,17 @@ export function otherLabelsOf(
   known?: Learned['otherLabels'],
 ): Learned['otherLabels'] {
   const names = Object.keys(heads);
-  // Without other heads, `targets` may be a field of the user's own.
-  for (const [index, { targets = {}, spans }] of examples.entries()) {
-    const odd = Object.keys(targets ?? {}).find((name) => !names.includes(name));
-    if (odd === undefined || (names.length === 0 && spans)) continue;
-    const rule = names.length > 0 ? `the heads are ${names.join(', ')}` : 'the model has no other heads';
-    throw new ToxspanError(`training example ${index + 1}: targets names ${quote(odd)}, but ${rule}`);
+  for (const [index, { targets, spans }] of examples.entries()) {
+    // Without other heads, `targets` may be a field of the user's own.
+    if (targets === undefined || targets === null || (names.length === 0 && spans)) continue;
+    const place = `training example ${index + 1}: targets`;
+    if (names.length === 0) throw new ToxspanError(`${place} cannot take the place of spans: the model has one head`);
+    if (typeof targets !== 'object' || Array.isArray(targets)) {
+      throw new ToxspanError(`${place} must be an object with any of ${names.join(', ')}`);
+    }
+    const odd = Object.keys(targets).find((name) => !names.includes(name));
+    if (odd !== undefined)
+      throw new ToxspanError(`${place} names ${quote(odd)}, but the heads are ${names.join(', ')}`);
   }
   return mapValues(heads, (head, name) => {
     if (!findsSpans(head)) return [];

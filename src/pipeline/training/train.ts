@@ -1,7 +1,7 @@
 // Sets a training run up: checks the data, fits a new network or takes up a checkpoint, and prepares each text.
 import * as v from 'valibot';
 import type { Backend } from '../../backends/backend.js';
-import { locate, OptionError, quote } from '../../common/errors.js';
+import { locate, OptionError, quote, ToxspanError } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
 import { seededRandom } from '../../kernels/random.js';
 import { scoreSpans } from '../../metrics/index.js';
@@ -114,7 +114,7 @@ export async function train(
     ),
     otherLabels: otherLabelsOf(plan, examples, trained?.learned.otherLabels),
   };
-  const data = store ? fingerprint([examples, dev ?? []]) : 0;
+  const data = store ? fingerprint(plan, [examples, dev ?? []]) : 0;
   const checkpoint = await store
     ?.read()
     .then(
@@ -123,13 +123,16 @@ export async function train(
     );
   const network = checkpoint?.network ?? trained ?? (await fitNetwork(plan, backend, documents, labels, settings.seed));
   checkGroups(network, settings);
-  for (const parameter of network.parameters) parameter.startTraining();
 
   const targets = documents.map((document, index) =>
     locate(`training example ${index + 1}`, () =>
       document.tokens.length > 0 ? targetsOf(network, document, examples[index], settings) : [],
     ),
   );
+  if (!targets.some((taught) => taught.some(Boolean))) {
+    throw new ToxspanError('no training example with a word has spans or a target, so there is nothing to learn');
+  }
+  for (const parameter of network.parameters) parameter.startTraining();
   const report = reporter(hooks);
   const ready = await prepareAll(network, [...documents, ...devDocuments], report);
   const devReady = ready.splice(documents.length);
