@@ -40,5 +40,9 @@ const files = {
   'playground.css': await bundle('cli/playground/browser/playground.css'),
   'playground.js': await bundle('cli/playground/browser/main.ts'),
   'index.html': readFileSync(source('cli/playground/browser/index.html'), 'utf8'),
+  // The folder is published apart from the package, so it needs the licences and the models' credits itself.
+  'toxspan-notices.txt': ['LICENSE', 'NOTICES.md', 'docs/model-card.md']
+    .map((name) => `======== ${name} ========\n\n${readFileSync(source(`../${name}`), 'utf8')}`)
+    .join('\n'),
 };
 writeAssets('cli/playground', [['PLAYGROUND_FILES: Record<string, string>', files]]);

@@ -6,7 +6,12 @@ import { extname } from 'node:path';
 
 const LOOPBACK = '127.0.0.1';
 
-const TYPES: Record<string, string> = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript' };
+const TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.css': 'text/css',
+  '.js': 'text/javascript',
+  '.txt': 'text/plain',
+};
 
 /** Port 0 takes any free one. */
 export async function serve(files: Record<string, Uint8Array>, port: number): Promise<{ server: Server; url: string }> {

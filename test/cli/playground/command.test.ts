@@ -42,4 +42,5 @@ test("--out replaces an earlier playground, but not someone's own page", async (
   const files = Object.entries(playgroundFiles());
   expect(readdirSync(site).sort()).toEqual(files.map(([name]) => name).sort());
   for (const [name, bytes] of files) expect(readFileSync(join(site, name)).equals(bytes)).toBe(true);
+  expect(readFileSync(join(site, 'toxspan-notices.txt'), 'utf8')).toContain(readFileSync('NOTICES.md', 'utf8'));
 });
