@@ -2,6 +2,8 @@
 import type { Command } from 'commander';
 import { withoutGz } from '../datasets/gzip.js';
 import { formatOfName } from '../datasets/names.js';
+import { addsToSpans, describeVerdict, type Verdict } from '../research/report/flag.js';
+import { counted } from '../research/report/format.js';
 import type { Span } from '../spans/types.js';
 import { predictInShards, type Runner } from './batch/shards.js';
 import { warn } from './messages.js';
@@ -9,17 +11,22 @@ import { choice, readOptions, type TableFlags } from './options.js';
 import { streamOf, toTerminal } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { type Numbered, type SkipFlags, Skipper, skipOption } from './skipping.js';
+import { verdictFields } from './verdict-fields.js';
 
 const FORMATS = ['pretty', 'jsonl', 'semeval', 'html', 'csv', 'conll'] as const;
 
+type Format = (typeof FORMATS)[number];
+
 export interface MarkingFlags extends TableFlags, SkipFlags {
-  format: (typeof FORMATS)[number];
+  format: Format;
   output?: string;
 }
 
-type Marked = AsyncGenerator<Numbered & { spans: Span[] }>;
+type MarkedRow = Numbered & { spans: Span[]; verdict?: Verdict };
+type Marked = AsyncGenerator<MarkedRow>;
+type Writer = (rows: Marked) => AsyncIterable<string>;
 
-function formatOf(output = ''): MarkingFlags['format'] | undefined {
+function formatOf(output = ''): Format | undefined {
   if (/\.html?(\.gz)?$/i.test(output)) return 'html';
   return /\.semeval(\.gz)?$/i.test(output) ? 'semeval' : formatOfName(withoutGz(output));
 }
@@ -35,7 +42,7 @@ function settleOutput(command: Command): void {
   refuseOverwriting('--output', flags.output, { models: flags.model, inputs: keepsInput ? [] : [flags.input ?? '-'] });
 }
 
-export function addMarkingOptions(command: Command, format: MarkingFlags['format']): Command {
+export function addMarkingOptions(command: Command, format: Format): Command {
   const description = "how to print the results, if --output's name does not tell";
   return command
     .addOption(choice('--format <format>', description, FORMATS).default(format))
@@ -43,31 +50,52 @@ export function addMarkingOptions(command: Command, format: MarkingFlags['format
     .hook('preAction', settleOutput);
 }
 
-async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper): Marked {
+async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper, format: Format): Marked {
+  const withVerdict = format === 'jsonl' || format === 'csv' ? verdictFields(format === 'csv') : undefined;
   for await (const results of predictInShards(rows, runner, skipper.onBadRow)) {
-    for (const { row, spans } of results) {
+    for (const { row, spans, verdict } of results) {
       row.goldSpans ??= row.spans;
-      row.spans = spans;
-      yield row as Numbered & { spans: Span[] };
+      if (verdict && withVerdict) row.fields = withVerdict(row.fields, verdict);
+      yield Object.assign(row, { spans, verdict });
     }
   }
 }
 
-/** The writer numbers the rows that it is given. A submission line must name its row of the input. */
-async function* renumber(rows: Marked, write: (rows: Marked) => AsyncIterable<string>): AsyncGenerator<string> {
-  let index = 0;
+/** Each piece that a writer makes, with its row. For formats that have no header. */
+async function* withRows(rows: Marked, write: Writer): AsyncGenerator<[string, MarkedRow]> {
+  let last!: MarkedRow;
   async function* watched(): Marked {
-    for await (const row of rows) {
-      index = row.index;
-      yield row;
-    }
+    for await (last of rows) yield last;
   }
-  for await (const line of write(watched())) yield line.replace(/^\d+/, `${index}`);
+  for await (const piece of write(watched())) yield [piece, last];
+}
+
+/** A span shows by itself that its text is flagged. */
+const flagWithoutSpan = ({ spans, verdict }: MarkedRow): Verdict | undefined =>
+  spans.length === 0 && verdict?.flagged ? verdict : undefined;
+
+/** The writer numbers the rows that it is given. A submission line must name its row of the input. */
+async function* submissionLines(rows: Marked, write: Writer): AsyncGenerator<string> {
+  let unshown = 0;
+  for await (const [line, row] of withRows(rows, write)) {
+    if (flagWithoutSpan(row)) unshown++;
+    yield line.replace(/^\d+/, `${row.index}`);
+  }
+  if (unshown > 0) warn(`submission lines cannot show a flag without a span: ${counted(unshown, 'row')}`);
+}
+
+async function* conllSentences(rows: Marked, write: Writer): AsyncGenerator<string> {
+  for await (const [sentence, row] of withRows(rows, write)) {
+    const verdict = flagWithoutSpan(row);
+    yield verdict ? `# ${describeVerdict(verdict).replace(':', ' =')}\n${sentence}` : sentence;
+  }
 }
 
 async function* renderPosts(rows: Marked, colour: boolean): AsyncGenerator<string> {
   const { renderPost } = await import('../research/report/terminal.js');
-  for await (const { text, spans } of rows) yield renderPost(text, spans, colour);
+  for await (const { text, spans, verdict } of rows) {
+    yield renderPost(text, spans, colour, verdict && addsToSpans(verdict, spans) ? verdict : undefined);
+  }
 }
 
 /** `input` is a path, or the texts themselves. `label` names the progress bar, if there is to be one. */
@@ -82,7 +110,7 @@ export async function markTexts(
   const read = Array.isArray(input)
     ? skipper.number(input.map((text) => ({ text })))
     : skipper.read(input, { ...readOptions(flags), requireSpans: false }, label);
-  const rows = mark(read, runner, skipper);
+  const rows = mark(read, runner, skipper, format);
   if (format === 'html') return (await import('../research/report/html.js')).renderPage(skipper.summed(rows));
   if (format === 'pretty') {
     return renderPosts(skipper.summed(rows), toTerminal(output) && streamOf(output)?.hasColors() === true);
@@ -90,7 +118,7 @@ export async function markTexts(
   const { formatDataset } = await import('../datasets/write.js');
   // Whoever asks for submission lines knows that they have no labels or scores.
   const onWarning = format === 'semeval' ? () => {} : warn;
-  const write = (all: Marked): AsyncIterable<string> =>
-    formatDataset(all, { format, offsets, onWarning, onBadRow: skipper.onBadRow });
-  return skipper.summed(format === 'semeval' ? renumber(rows, write) : write(rows));
+  const write: Writer = (all) => formatDataset(all, { format, offsets, onWarning, onBadRow: skipper.onBadRow });
+  if (format === 'semeval') return skipper.summed(submissionLines(rows, write));
+  return skipper.summed(format === 'conll' ? conllSentences(rows, write) : write(rows));
 }

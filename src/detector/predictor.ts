@@ -3,15 +3,18 @@
 import { scoreSpans } from '../metrics/spans.js';
 import { textOf } from '../pipeline/documents.js';
 import type { Predictor } from '../pipeline/model.js';
+import type { Span } from '../spans/types.js';
 import type { DetectOptions, Detector, Judgement } from './detector.js';
+
+export type Judged = Omit<Judgement, 'spans'> & { spans: Span[] };
 
 /** A predictor that may also speak of whole texts, as a lone detector does. */
 export interface JudgingPredictor extends Predictor {
   /** Each text's spans, flag and attributes, in one pass. */
-  judge?(texts: Parameters<Predictor['predict']>[0]): Promise<Judgement[]>;
+  judge?(texts: Parameters<Predictor['predict']>[0]): Promise<Judged[]>;
 }
 
-export function detectorPredictor(detector: Detector, options: DetectOptions = {}): JudgingPredictor {
+export function detectorPredictor(detector: Detector, options: DetectOptions = {}): Required<JudgingPredictor> {
   const { detect, analyze, judge = analyze } = detector;
   const predict: Predictor['predict'] = async (texts) => texts.map((input) => detect(textOf(input), options));
   return {
@@ -23,5 +26,24 @@ export function detectorPredictor(detector: Detector, options: DetectOptions = {
         const { spans, flagged, attributes } = judge(textOf(input), options);
         return { spans, flagged, attributes };
       }),
+  };
+}
+
+/** For a detector whose spans `decoder` makes by another rule. Those spans flag a text, in place of its own. */
+export function withVerdicts(decoder: Predictor, detector: Detector, options: DetectOptions): JudgingPredictor {
+  // At this threshold, what is left of the flag is the whole text's.
+  const { judge } = detectorPredictor(detector, { ...options, threshold: 1 });
+  return {
+    predict: (texts) => decoder.predict(texts),
+    probabilities: (texts) => decoder.probabilities(texts),
+    evaluate: (examples) => decoder.evaluate(examples),
+    async judge(texts) {
+      const found = await decoder.predict(texts);
+      return (await judge(texts)).map(({ flagged, attributes }, i) => ({
+        spans: found[i],
+        flagged: flagged || found[i].length > 0,
+        attributes,
+      }));
+    },
   };
 }

@@ -7,7 +7,7 @@ import { OptionError } from '../common/errors.js';
 import { isFolder } from '../common/file-access.js';
 import { sha256 } from '../common/sha256.js';
 import type { Detector } from '../detector/detector.js';
-import { detectorPredictor } from '../detector/predictor.js';
+import { detectorPredictor, type JudgingPredictor, withVerdicts } from '../detector/predictor.js';
 import type { EnsembleOptions } from '../pipeline/ensemble.js';
 import type { Predictor } from '../pipeline/model.js';
 import { holdsDetector, loadDetector } from './detector-folder.js';
@@ -46,7 +46,7 @@ export async function idOf(member: Member): Promise<string> {
   return sha256(String(Object.entries(await member.files()).map(([name, bytes]) => [name, sha256(bytes)])));
 }
 
-export async function openSystem(choice: SystemChoice): Promise<Predictor> {
+export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
   const { model, backend, assumeToxic, ...decoding } = choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
@@ -54,8 +54,14 @@ export async function openSystem(choice: SystemChoice): Promise<Predictor> {
   const alone = members.length === 1 && given.every((key) => key === 'threshold' && 'detector' in members[0]);
   const options = { assumeToxic, threshold: alone ? decoding.threshold : undefined };
   const opened: Predictor[] = [];
+  let detector: Detector | undefined;
   for (const member of members) {
-    opened.push('detector' in member ? detectorPredictor(await member.detector(), options) : await member.predictor());
+    if ('detector' in member) {
+      detector = await member.detector();
+      opened.push(detectorPredictor(detector, options));
+    } else opened.push(await member.predictor());
   }
-  return alone ? opened[0] : (await import('../pipeline/ensemble.js')).ensemble(opened, decoding);
+  if (alone) return opened[0];
+  const decoder = (await import('../pipeline/ensemble.js')).ensemble(opened, decoding);
+  return detector && members.length === 1 ? withVerdicts(decoder, detector, options) : decoder;
 }

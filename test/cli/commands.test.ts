@@ -36,6 +36,8 @@ describe('detect', () => {
         spans: [expect.objectContaining({ start: 6, end: 11 })],
         goldSpans: [{ start: 2, end: 5 }],
         offsets: 'codepoints',
+        attributes: expect.any(Object),
+        flagged: true,
       },
     ]);
   });

@@ -104,6 +104,10 @@ test('toxspan data lists without downloading, and tells a wrong name from a fail
   expect(await run('wnut')).toMatchObject({ code: 2, stderr: expect.stringContaining('wnut17, litbank') });
   expect(requests).toEqual([]);
   expect(await run('wnut17')).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('HTTP 503') });
+  expect(await run()).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: could not download .*503.*\n$/),
+  });
   expect(existsSync(folder)).toBe(false);
 });
 

@@ -1,15 +1,22 @@
 // Cuts rows into shards, has a runner answer them, and gives the results back in order with bounded work in flight.
 import { OptionError, ToxspanError } from '../../common/errors.js';
 import type { DatasetRow } from '../../datasets/types.js';
+import type { Judged, JudgingPredictor } from '../../detector/predictor.js';
 import type { Input } from '../../pipeline/documents.js';
-import type { Predictor } from '../../pipeline/model.js';
+import type { Verdict } from '../../research/report/flag.js';
 import type { Span } from '../../spans/types.js';
 
 /** All that a model needs of some rows. Their other fields stay with the reader. */
 export type Shard = Input[];
 
-/** A row's spans, or why the model refused it. */
-export type Answer = Span[] | string;
+/** A row's spans, with the verdict if the model gives one, or why the model refused it. */
+export type Answer = Span[] | Judged | string;
+
+interface Result<Row> {
+  row: Row;
+  spans: Span[];
+  verdict?: Verdict;
+}
 
 /** Whatever answers shards: this thread, a pool of threads, or a queue. */
 export interface Runner {
@@ -25,9 +32,9 @@ export interface Runner {
 /** A shard ends early at this many characters, so that long texts do not multiply the memory in flight. */
 const SHARD_LENGTH = 500_000;
 
-export async function answerShard(predictor: Predictor, shard: Shard): Promise<Answer[]> {
+export async function answerShard(predictor: JudgingPredictor, shard: Shard): Promise<Answer[]> {
   try {
-    return await predictor.predict(shard);
+    return await (predictor.judge?.(shard) ?? predictor.predict(shard));
   } catch (error) {
     if (!(error instanceof ToxspanError) || error instanceof OptionError) throw error;
     if (shard.length === 1) return [error.message];
@@ -38,7 +45,7 @@ export async function answerShard(predictor: Predictor, shard: Shard): Promise<A
   }
 }
 
-export function localRunner(predictor: Predictor, shardRows: number): Runner {
+export function localRunner(predictor: JudgingPredictor, shardRows: number): Runner {
   return { shardRows, inFlight: 1, start: async (shard) => () => answerShard(predictor, shard), close: async () => {} };
 }
 
@@ -78,14 +85,15 @@ export async function* predictInShards<Row extends DatasetRow>(
   rows: AsyncIterable<Row>,
   runner: Runner,
   onBadRow?: (error: ToxspanError) => void,
-): AsyncGenerator<{ row: Row; spans: Span[] }[]> {
+): AsyncGenerator<Result<Row>[]> {
   const started: { part: Row[]; collect: () => Promise<Answer[]> }[] = [];
-  async function* collectUntil(left: number): AsyncGenerator<{ row: Row; spans: Span[] }[]> {
+  async function* collectUntil(left: number): AsyncGenerator<Result<Row>[]> {
     for (const { part, collect } of started.splice(0, Math.max(0, started.length - left))) {
-      const results: { row: Row; spans: Span[] }[] = [];
+      const results: Result<Row>[] = [];
       for (const [index, answer] of (await collect().catch((error) => failShard(part, error))).entries()) {
         if (typeof answer !== 'string') {
-          results.push({ row: part[index], spans: answer });
+          const row = part[index];
+          results.push(Array.isArray(answer) ? { row, spans: answer } : { row, spans: answer.spans, verdict: answer });
           continue;
         }
         yield results.splice(0);

@@ -1,5 +1,5 @@
 // Numbered posts in a file, and what the commands should print for them.
-import { detect } from '../../../src/detect.js';
+import { analyze } from '../../../src/detect.js';
 import { labelled } from '../../pipeline/toy.js';
 
 export const LINEAR = 'test/storage/fixtures/format-1/linear';
@@ -12,5 +12,11 @@ export const makePosts = (count, repeats = 1) =>
 
 export const toLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
-export const marked = (posts, spans = posts.map(({ text }) => detect(text))) =>
-  toLines(posts.map(({ text, id }, index) => ({ text, spans: spans[index], offsets: 'utf16', id })));
+/** `found` is a model's spans for each post, or the embedded detector's options. */
+export const marked = (posts, found = {}) =>
+  toLines(
+    posts.map(({ text, id }, index) => {
+      const { spans, attributes, flagged } = Array.isArray(found) ? { spans: found[index] } : analyze(text, found);
+      return { text, spans, offsets: 'utf16', id, attributes, flagged };
+    }),
+  );
