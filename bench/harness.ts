@@ -1,7 +1,10 @@
 // What a suite uses: it checks that we and a peer agree, times both in turns, and reports a row.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { fileAccess } from '../src/common/file-access.js';
 import { gaussian, seededRandom } from '../src/kernels/random.js';
 import { type PythonPeer, type Runner, startPython, Unavailable } from './python.js';
 import { figure, type Message, type Timing } from './report.js';
@@ -15,9 +18,14 @@ interface Title {
   goal?: number;
 }
 
+/** The body of an async function. Each call runs it in a new Node process, whose own start and end are not timed. */
+interface Fresh {
+  fresh: string;
+}
+
 export interface Comparison<Ours, Theirs> extends Title {
-  ours(): Ours | Promise<Ours>;
-  theirs: PythonPeer | (() => Theirs | Promise<Theirs>);
+  ours: Fresh | (() => Ours | Promise<Ours>);
+  theirs: Fresh | PythonPeer | (() => Theirs | Promise<Theirs>);
   /** Throws unless the first answers agree. A string that it returns is shown as the row's note. */
   agree(ours: Ours, theirs: Theirs): unknown;
   /** 15 if left out. */
@@ -50,6 +58,22 @@ async function startLocal(run: () => unknown): Promise<Runner> {
   return { answer: await run(), firstMs: performance.now() - start, time };
 }
 
+function startFresh({ fresh }: Fresh): Runner {
+  const script = `const start = performance.now();
+    const answer = await (async () => { ${fresh} })();
+    console.log(JSON.stringify({ firstMs: performance.now() - start, answer }));`;
+  const run = (): Omit<Runner, 'time'> =>
+    JSON.parse(execFileSync(process.execPath, ['--input-type=module', '--eval', script], { encoding: 'utf8' }));
+  const time = async (calls: number): Promise<number> =>
+    Array.from({ length: calls }, run).reduce((sum, { firstMs }) => sum + firstMs, 0);
+  return { ...run(), time };
+}
+
+async function startSide(side: Fresh | PythonPeer | (() => unknown)): Promise<Runner> {
+  if (typeof side === 'function') return startLocal(side);
+  return 'fresh' in side ? startFresh(side) : startPython(side);
+}
+
 /** Warms up, unless the first call was long enough for that, and returns how many calls fill a round. */
 async function callsPerRound({ time, firstMs }: Runner): Promise<number> {
   let calls = 1;
@@ -74,8 +98,8 @@ export async function compare<Ours, Theirs>(comparison: Comparison<Ours, Theirs>
   const { work, peer, goal = null, theirs, rounds = 15 } = comparison;
   let other: Runner | undefined;
   try {
-    other = await (typeof theirs === 'function' ? startLocal(theirs) : startPython(theirs));
-    const sides = [await startLocal(comparison.ours), other];
+    other = await startSide(theirs);
+    const sides = [await startSide(comparison.ours), other];
     const note = await comparison.agree(sides[0].answer as Ours, other.answer as Theirs);
     const calls = [await callsPerRound(sides[0]), await callsPerRound(other)];
     const times: number[][] = [[], []];
@@ -120,4 +144,20 @@ export function dataFile(name: string): string {
   const path = join(process.env.TOXSPAN_DATA ?? fileURLToPath(new URL('../../shared/data', import.meta.url)), name);
   if (!existsSync(path)) throw new Unavailable(`needs ${name} in the folder that TOXSPAN_DATA names`);
   return path;
+}
+
+export function needPeers(): void {
+  if (!existsSync(new URL('peers/node_modules', import.meta.url)))
+    throw new Unavailable('needs npm ci --ignore-scripts in bench/peers');
+}
+
+/** A folder with a hub model's config, tokenizer and one graph. It is removed when the suite ends. */
+export async function graphFolder(model: string, graph: string): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'toxspan-'));
+  process.once('exit', () => rmSync(folder, { recursive: true }));
+  for (const file of ['config.json', 'tokenizer.json', 'tokenizer_config.json', graph]) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), (await fileAccess.modelFile(model, file)) as Uint8Array);
+  }
+  return folder;
 }

@@ -1,31 +1,22 @@
 // Prediction through ONNX Runtime against transformers.js on the same file. We also pool, run a CRF and decode spans;
 // the peer only tokenizes and runs the model.
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { withOnnx } from '../../src/backends/onnx.js';
 import { plainBackend } from '../../src/backends/plain.js';
 import { fileAccess } from '../../src/common/file-access.js';
 import { hasPeer } from '../../src/common/peers.js';
 import { crfHead, pipeline, tokenize } from '../../src/index.js';
 import { onnxEncoder, readDataset } from '../../src/node.js';
-import { assertClose, compare, dataFile, Unavailable } from '../harness.js';
+import { assertClose, compare, dataFile, graphFolder, needPeers, Unavailable } from '../harness.js';
 
 const MODEL = 'Xenova/all-MiniLM-L6-v2';
 const requirePeer = createRequire(new URL('../peers/package.json', import.meta.url));
 if (!hasPeer('onnxruntime-node')) throw new Unavailable('needs test/native/install.sh');
-if (!existsSync(new URL('../peers/node_modules', import.meta.url)))
-  throw new Unavailable('needs npm ci --ignore-scripts in bench/peers');
+needPeers();
 
 const examples = (await readDataset(dataFile('semeval2021/tsd_train.csv'))).slice(0, 64);
 const texts = examples.map(({ text }) => text);
-const folder = mkdtempSync(join(tmpdir(), 'toxspan-'));
-process.once('exit', () => rmSync(folder, { recursive: true }));
-for (const file of ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'onnx/model.onnx']) {
-  mkdirSync(dirname(join(folder, file)), { recursive: true });
-  writeFileSync(join(folder, file), (await fileAccess.modelFile(MODEL, file)) as Uint8Array);
-}
+const folder = await graphFolder(MODEL, 'onnx/model.onnx');
 
 const backend = withOnnx({ ...plainBackend(), files: fileAccess });
 const model = await pipeline().embed(onnxEncoder(folder)).head(crfHead()).backend(backend).build();
