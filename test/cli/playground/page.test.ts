@@ -89,11 +89,7 @@ inEachBrowser((test) => {
     await page.getByRole('textbox').fill('a secret, you idiot');
     expect(await marks(page)).toEqual(expected('a secret, you idiot'));
     for (const button of await page.getByRole('button').all()) await button.click();
-    expect(requests.sort()).toEqual(
-      Object.keys(files)
-        .map((name) => url + name.replace('index.html', ''))
-        .sort(),
-    );
+    expect(requests.sort()).toEqual(['', 'playground.css', 'playground.js', 'weights.js'].map((name) => url + name));
     const kept = () => [location.href, document.cookie, localStorage.length, sessionStorage.length];
     expect(await page.evaluate(kept)).toEqual([url, '', 0, 0]);
     expect(await page.getByRole('textbox').evaluate((box) => box.spellcheck)).toBe(false);
