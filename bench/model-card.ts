@@ -7,7 +7,7 @@ import { readCivil } from '../src/datasets/civil.js';
 import { readDataset } from '../src/datasets/index.js';
 import { readRatedPosts } from '../src/datasets/ratings.js';
 import { type DetectOptions, detect, type Span } from '../src/detect.js';
-import { LABELS } from '../src/detector/network.js';
+import { LABELS } from '../src/detector/outputs.js';
 import { labelVotes } from '../src/detector/training/samples.js';
 import { scoreSpans } from '../src/metrics/index.js';
 import { dataFile } from './harness.js';

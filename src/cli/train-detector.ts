@@ -1,17 +1,29 @@
-// toxspan train-detector: makes a compact detector like the embedded one.
+// toxspan train-detector: makes detectors like the shipped ones, or lets one go on learning from a site's own rows.
+
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { Command } from 'commander';
-import { OptionError } from '../common/errors.js';
+import { type Command, Option } from 'commander';
+import type { Backend } from '../backends/backend.js';
+import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
+import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import type { DetectorModel } from '../detector/format.js';
+import type { CorpusText } from '../detector/training/corpus/types.js';
+import type { Progress } from '../detector/training/train.js';
 import type { Predictor } from '../pipeline/model.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
-import { note } from './messages.js';
-import { addTableOptions, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
+import { note, warn } from './messages.js';
+import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { repeated } from './predictor.js';
 
 interface Flags extends DataFlags, TableFlags {
   out: string;
   train?: string;
+  labelColumn?: string;
+  init?: string;
+  encoder?: string;
+  sample: number;
+  backend?: BackendName;
   teacher?: string[];
   vectors?: string;
   epochs: number;
@@ -19,8 +31,12 @@ interface Flags extends DataFlags, TableFlags {
   overwrite?: boolean;
 }
 
+type Made = { fast: DetectorModel; accurate?: DetectorModel };
+
+/** In --out, until the detector is saved. The same command takes a transformer's training up from there. */
+const CHECKPOINTS = '.checkpoints';
 /** Words read from the top of a vector file. The rare ones only tell words from disguises. */
-const VECTOR_WORDS = 150_000;
+const VECTOR_WORDS = 400_000;
 
 /** The teachers' outputs stay in the folder, since they take far longer than the training. */
 async function openTeacher({ teacher, out }: Flags): Promise<Predictor | undefined> {
@@ -30,47 +46,134 @@ async function openTeacher({ teacher, out }: Flags): Promise<Predictor | undefin
   return ensemble(await Promise.all(teacher.map((folder) => rememberedModel(folder, join(out, '.outputs')))));
 }
 
+async function readOwn(flags: Flags): Promise<CorpusText[]> {
+  if (flags.train === undefined) return [];
+  const { readRows } = await import('./source.js');
+  const { ownTexts } = await import('../detector/training/own.js');
+  const rows = [];
+  for await (const row of readRows(flags.train, { ...readOptions(flags), requireSpans: false })) rows.push(row);
+  if (rows.length === 0) throw new ToxspanError(`${flags.train} holds no rows`);
+  return ownTexts(rows, flags.labelColumn);
+}
+
+/** Unless one is named, the quickest for a transformer. */
+async function openBackend({ backend }: Flags): Promise<Backend> {
+  const { loadBackend } = await import('../backends/load.js');
+  const { backendFor } = await import('../storage/steps.js');
+  return loadBackend(backend ?? backendFor([{ name: 'transformer', requires: 'ops' }]));
+}
+
+async function goOn(init: string, own: CorpusText[], flags: Flags, progress: Progress): Promise<DetectorModel> {
+  const { loadDetectorModel } = await import('../detector/format.js');
+  const { adaptDetector } = await import('../detector/training/adapt.js');
+  const files = await (await import('../storage/detector-folder.js')).detectorFiles(init);
+  const model = locate(init, () => loadDetectorModel(files));
+  const backend = model.transformer && (await openBackend(flags));
+  return adaptDetector(model, own, { epochs: flags.epochs, seed: flags.seed, backend, ...progress });
+}
+
+async function trainAnew(own: CorpusText[], flags: Flags, progress: Progress): Promise<Made> {
+  const { out, vectors, encoder: model, sample, epochs, seed } = flags;
+  const { CORE_SETS, CORPUS_SETS } = await import('../detector/training/corpus/index.js');
+  const { readDetectorData } = await import('../detector/training/data.js');
+  const { trainDetectors } = await import('../detector/training/train.js');
+  const { fileAccess } = await import('../common/file-access.js');
+  const { readWordVectors } = await import('../steps/encoders/word-vectors.js');
+  const { checkpointFolder } = await import('../storage/checkpoint-folder.js');
+  const reading = { source: vectors, maxWords: VECTOR_WORDS, lowercase: true, normalize: true };
+  const pretrained = vectors ? await readWordVectors(fileAccess.lines(vectors), reading) : undefined;
+  const checkpoints = checkpointFolder(join(out, CHECKPOINTS));
+  const encoder = model ? { model, backend: await openBackend(flags), sample: sample / 100, checkpoints } : undefined;
+  const teacher = await openTeacher(flags);
+  const folder = await openData(CORPUS_SETS, flags).catch(async (error) => {
+    if (!(error instanceof ToxspanError)) throw error;
+    const core = await openData(CORE_SETS, flags);
+    warn(`only the sets in ${core} are used, so the detector will be weaker than the shipped ones: ${error.message}`);
+    return core;
+  });
+  note(teacher ? 'Reading the data, and asking the teacher about it' : 'Reading the data');
+  return trainDetectors(await readDetectorData(folder, teacher), own, {
+    pretrained,
+    encoder,
+    epochs,
+    seed,
+    ...progress,
+  });
+}
+
 async function run(flags: Flags): Promise<void> {
-  const { out, train, vectors, epochs, seed } = flags;
+  const { out, init, encoder, vectors, epochs, seed } = flags;
   if (existsSync(join(out, 'toxspan.json')))
     throw new OptionError(`${out} holds a pipeline's model; choose another folder`);
   if (existsSync(join(out, 'weights.safetensors')) && !flags.overwrite) {
     throw new OptionError(`${out} holds a model; choose another folder, or replace it by --overwrite`);
   }
-  const { DETECTOR_SETS, everydaySamples, ownSamples, readDetectorData } = await import('../detector/training/data.js');
-  const { trainDetector } = await import('../detector/training/train.js');
-  const { fileAccess } = await import('../common/file-access.js');
-  const { readWordVectors } = await import('../steps/encoders/word-vectors.js');
-  const { readDataset } = await import('../datasets/read.js');
+  if (flags.train === undefined && (init ?? flags.labelColumn) !== undefined) {
+    throw new OptionError(`${init ? '--init' : '--label-column'} needs --train, with the rows to learn from`);
+  }
+  const own = await readOwn(flags);
+  const { show, stop } = (await import('./train-progress.js')).showTraining();
+  const onStage = (stage: string): void => {
+    stop();
+    note(stage);
+  };
+  const progress = { onStage, onProgress: show };
+  const made =
+    init === undefined
+      ? trainAnew(own, flags, progress)
+      : goOn(init, own, flags, progress).then((fast): Made => ({ fast }));
+  const { fast, accurate } = await made.finally(stop);
+
+  const { saveDetector } = await import('../detector/format.js');
   const { writeFolderAtomic } = await import('../common/atomic.js');
-  const own = train ? ownSamples(await readDataset(train, readOptions(flags))) : [];
-  const reading = { source: vectors, maxWords: VECTOR_WORDS, lowercase: true, normalize: true };
-  const pretrained = vectors ? await readWordVectors(fileAccess.lines(vectors), reading) : undefined;
-  const teacher = await openTeacher(flags);
-  const folder = await openData(DETECTOR_SETS, flags);
-  note(teacher ? 'Reading the data, and asking the teacher about it' : 'Reading the data');
-  const data = await readDetectorData(folder, teacher);
-  const files = await trainDetector(
-    { ...data, everyday: everydaySamples(), own },
-    {
-      ...{ pretrained, epochs, seed },
-      notes: { vectors: vectors && basename(vectors), teachers: flags.teacher?.length ?? 0, ownTexts: own.length },
-      onEpoch: (epoch, loss) => note(`Epoch ${epoch} of ${epochs}: loss ${loss.toFixed(4)}`),
-    },
+  const [from, words] = [init, vectors].map((path) => path && basename(path));
+  const notes = {
+    epochs,
+    seed,
+    init: from,
+    encoder,
+    vectors: words,
+    teachers: flags.teacher?.length ?? 0,
+    ownTexts: own.length,
+  };
+  if (accurate) await writeFolderAtomic(join(out, 'fast'), saveDetector(fast, notes));
+  await writeFolderAtomic(out, saveDetector(accurate ?? fast, notes));
+  await rm(join(out, CHECKPOINTS), { recursive: true, force: true });
+  note(
+    `Saved the detector in ${out}${accurate ? `, and a fast one in ${join(out, 'fast')}` : ''}. Check it with toxspan audit --model`,
   );
-  await writeFolderAtomic(out, files);
-  note(`Saved the detector in ${out}. Check it with toxspan audit --model`);
 }
 
 export function addTrainDetector(program: Command): void {
   const command = program
     .command('train-detector')
-    .description('train a compact detector like the embedded one, on the public data and your own')
+    .description('train a detector on the public data and your own, or let one go on learning from yours')
     .requiredOption('--out <dir>', 'the folder for the detector')
-    .option('--train <file>', 'your own labelled comments, to add; include civil ones, with no spans')
+    .option('--train <file>', 'your own comments, with spans or a label for the whole text; include civil ones')
+    .option('--label-column <name>', 'the column that says whether a comment is toxic, if it has an unusual name')
+    .addOption(
+      new Option('--init <detector>', 'go on from fast, accurate or a folder; this needs no public data').conflicts([
+        'encoder',
+        'teacher',
+        'vectors',
+      ]),
+    )
+    .option(
+      '--encoder <model>',
+      'a pretrained transformer, to make an accurate detector and distil the fast one from it',
+    )
+    .option(
+      '--sample <percent>',
+      'of the usual sample of texts that the transformer is trained on',
+      wholeNumber(1),
+      100,
+    )
+    .addOption(
+      choice('--backend <name>', 'what trains the transformer; the fastest installed one if left out', BACKEND_NAMES),
+    )
     .option('--teacher <dir>', 'a model from toxspan train, to distil; repeat it for an ensemble', repeated)
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
-    .option('--epochs <n>', 'passes over the data', wholeNumber(1), 3)
+    .option('--epochs <n>', "the compact network's passes over the data", wholeNumber(1), 3)
     .option('--seed <n>', 'the same seed gives the same detector', wholeNumber(0), 1)
     .option('--overwrite', 'replace the detector in --out');
   addTableOptions(addDataOptions(command))
@@ -78,7 +181,7 @@ export function addTrainDetector(program: Command): void {
       'after',
       examples(
         'toxspan train-detector --vectors glove.txt --out runs/detector',
-        'toxspan train-detector --vectors glove.txt --train ours.jsonl --out runs/ours',
+        'toxspan train-detector --init fast --train ours.csv --out runs/ours',
       ),
     )
     .action(async (flags: Flags) => {

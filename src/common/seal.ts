@@ -6,8 +6,11 @@ import { ToxspanError } from './errors.js';
 import { size } from './schema.js';
 
 /** The format version that is written of each kind of file, by the name of its JSON file. All earlier ones are read. */
-const VERSIONS = { 'toxspan.json': 2, 'checkpoint.json': 1, 'detector.json': 1 };
+const VERSIONS = { 'toxspan.json': 2, 'checkpoint.json': 1, 'detector.json': 2 };
 type Kind = keyof typeof VERSIONS;
+
+/** Plain names only, so that a saved folder cannot point outside itself. */
+export const Checksums = /* @__PURE__ */ v.record(v.pipe(v.string(), v.regex(/^\w[\w.-]*$/)), v.number());
 
 /** Reads a JSON file that carries a `formatVersion`, and refuses a newer one before looking at the rest. */
 export function decodeJson<S extends v.GenericSchema>(files: Files, name: Kind, schema: S): v.InferOutput<S> {
@@ -37,10 +40,7 @@ export function checksum(bytes: Uint8Array): number {
 }
 
 /** The fields with which a JSON file vouches for the files beside it. */
-export function seal(
-  files: Files,
-  kind: Kind = 'detector.json',
-): { formatVersion: number; checksums: Record<string, number> } {
+export function seal(files: Files, kind: Kind): { formatVersion: number; checksums: Record<string, number> } {
   const checksums = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, checksum(bytes)]));
   return { formatVersion: VERSIONS[kind], checksums };
 }

@@ -9,11 +9,10 @@ import { topScore } from '../decoding/mark.js';
 import { checkSpans } from '../spans/check.js';
 import { toSegments } from '../spans/segments.js';
 import { type Attribute, toAttributes } from './attributes.js';
-import { DETECTOR, loadDetectorModel } from './format.js';
+import { DETECTOR, loadDetectorModel, scoringModel } from './format.js';
 import type { ScoringModel } from './model.js';
 import { Scorer } from './scorer.js';
 import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
-import { withWindowNetwork } from './window-network.js';
 
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
@@ -111,7 +110,13 @@ export function createDetector(files: Files): Detector {
       `createDetector needs ${DETECTOR} and the files beside it, each a Uint8Array by name${other}`,
     );
   }
-  return detectorOf(withWindowNetwork(loadDetectorModel(files)));
+  const model = loadDetectorModel(files);
+  if (model.transformer) {
+    throw new ToxspanError(
+      'createDetector opens only fast detectors; loadAccurate of toxspan/accurate takes these files',
+    );
+  }
+  return detectorOf({ ...scoringModel(model), id: model.id });
 }
 
 export function detectorOf(model: ScoringModel & { id: string }): Required<Detector> {

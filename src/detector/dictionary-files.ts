@@ -1,14 +1,12 @@
 // The saved form of a dictionary: words.txt, and two tensors of weights.safetensors, which a network's own may join.
 import type { Files } from '../common/bytes.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import { tensorBytes, writeSafetensors } from '../common/safetensors.js';
+import { type Tensor, tensorBytes, writeSafetensors } from '../common/safetensors.js';
 import { fileOf } from '../common/seal.js';
 import { Dictionary } from './dictionary.js';
 
 export const WORDS = 'words.txt';
 export const WEIGHTS = 'weights.safetensors';
-
-type Tensor = { data: Float32Array | Int8Array; shape: number[] };
 
 export function saveDictionary(dictionary: Dictionary, others: Iterable<[string, Tensor]> = []): Files {
   const { words, rudeness, english } = dictionary;

@@ -1,16 +1,19 @@
 // The detector's functions on the embedded model, which is opened at the first call.
-import { decodeBase64 } from '../common/bytes.js';
+import { decodeBase64, type Files } from '../common/bytes.js';
 import { type Detector, detectorOf } from './detector.js';
-import { loadDetectorModel } from './format.js';
+import { loadDetectorModel, scoringModel } from './format.js';
 import { MODEL_FILES } from './model.generated.js';
-import { withWindowNetwork } from './window-network.js';
 
 let detector: Required<Detector> | undefined;
 
+/** @internal */
+export const embeddedFiles = (): Files =>
+  Object.fromEntries(Object.entries(MODEL_FILES).map(([name, text]) => [name, decodeBase64(text)]));
+
 function embedded(): Required<Detector> {
   if (detector) return detector;
-  const files = Object.entries(MODEL_FILES).map(([name, text]) => [name, decodeBase64(text)]);
-  detector = detectorOf(withWindowNetwork(loadDetectorModel(Object.fromEntries(files), true)));
+  const model = loadDetectorModel(embeddedFiles(), true);
+  detector = detectorOf({ ...scoringModel(model), id: model.id });
   return detector;
 }
 

@@ -1,76 +1,120 @@
-// The saved form of a detector: detector.json, words.txt and weights.safetensors.
+// The saved form of a detector: detector.json, words.txt and weights.safetensors. An accurate one also has the files
+// of a pipeline's model, whose names start with `model.`.
 import * as v from 'valibot';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { locate } from '../common/errors.js';
+import { locate, ToxspanError } from '../common/errors.js';
 import { readSafetensors } from '../common/safetensors.js';
-import { amount, type JsonObject, probability } from '../common/schema.js';
-import { checkSeal, checksum, decodeJson, seal } from '../common/seal.js';
+import { amount, count, type JsonObject, probability, size } from '../common/schema.js';
+import { Checksums, checkSeal, checksum, decodeJson, fileOf, seal } from '../common/seal.js';
+import { LEARNED } from './attributes.js';
+import { type CompactWeights, compactNetwork, NGRAM_ROWS, shapesOf } from './compact.js';
 import type { Dictionary } from './dictionary.js';
-import { byteTensors, loadDictionary, saveDictionary, sized, WEIGHTS, WORDS } from './dictionary-files.js';
-import { type Layers, NGRAM_ROWS, SHAPES, WIDTH } from './network.js';
+import { byteTensors, loadDictionary, saveDictionary, sized, WEIGHTS } from './dictionary-files.js';
+import type { Curve, Mode, ScoringModel } from './model.js';
+import { FIRST_ATTRIBUTE, OUTPUTS, readOutputs } from './outputs.js';
 
 export const DETECTOR = 'detector.json';
-export const DETECTOR_FILES = [WORDS, WEIGHTS, DETECTOR];
+const MODEL = 'model.';
 
-const Mode = v.object({
-  slope: amount,
-  intercept: v.number(),
-  threshold: probability,
-  gate: probability,
-  relative: v.optional(v.boolean()),
-});
+const curve = { slope: amount, intercept: v.number() };
+const mode = v.object({ ...curve, threshold: probability, gate: probability, relative: v.optional(v.boolean()) });
+const fours = v.pipe(size, v.multipleOf(4), v.maxValue(1024));
 const Manifest = v.object({
   step: amount,
-  anyText: Mode,
-  toxicPost: Mode,
-  checksums: v.object({ [WORDS]: v.number(), [WEIGHTS]: v.number() }),
+  anyText: mode,
+  toxicPost: mode,
+  // Format 1 has none of these four.
+  sizes: v.optional(v.object({ width: fours, local: fours, top: fours, outputs: fours })),
+  core: v.optional(count),
+  attributes: v.optional(v.pipe(v.array(v.object({ ...curve, flagFrom: probability })), v.length(LEARNED.length))),
+  transformerShare: v.optional(probability),
+  checksums: Checksums,
 });
+const FORMAT_1_SIZES = { width: 12, local: 24, top: 16, outputs: 8 };
 
-/**
- * How one output is read. A probability is sigmoid(slope × logit + intercept). A `relative` threshold is a share of
- * the likeliest word's probability.
- */
-export type Mode = v.InferOutput<typeof Mode>;
-
-export interface DetectorModel {
-  dictionary: Dictionary;
-  /** [words, WIDTH] and [NGRAM_ROWS, WIDTH], in multiples of `step`. */
-  vectors: Int8Array;
-  ngrams: Int8Array;
-  step: number;
-  layers: Layers;
+export interface Calibration {
   anyText: Mode;
   toxicPost: Mode;
+  /** In the order of `LEARNED`. A detector of format 1 has none. */
+  attributes?: (Curve & { flagFrom: number })[];
+}
+
+export interface DetectorModel extends Calibration {
+  dictionary: Dictionary;
+  compact: CompactWeights;
+  /** A saved pipeline, and its share in the outputs. */
+  transformer?: { files: Files; share: number };
+}
+
+/** A model as the scorer takes it. Without `raw`, its compact network runs alone. */
+export function scoringModel(model: DetectorModel, raw = compactNetwork(model.compact)): ScoringModel {
+  const { dictionary, anyText, toxicPost, attributes } = model;
+  const flagFrom = attributes?.map((attribute) => attribute.flagFrom);
+  return { dictionary, anyText, toxicPost, flagFrom, network: readOutputs(raw, attributes) };
 }
 
 /** `training` says how it was made. Nothing reads it back. */
 export function saveDetector(model: DetectorModel, training: JsonObject): Files {
-  const { dictionary, vectors, ngrams, step, layers, anyText, toxicPost } = model;
-  const { words } = dictionary;
-  const tensors = new Map<string, { data: Float32Array | Int8Array; shape: number[] }>([
-    ...Object.entries(SHAPES).map(([name, shape]) => [name, { data: layers[name as keyof Layers], shape }] as const),
-    ['vectors', { data: vectors, shape: [words.length, WIDTH] }],
-    ['ngrams', { data: ngrams, shape: [NGRAM_ROWS, WIDTH] }],
+  const { dictionary, compact, transformer, anyText, toxicPost, attributes } = model;
+  const { sizes, vectors, ngrams, step, layers } = compact;
+  const core = vectors.length / sizes.width;
+  const files = saveDictionary(dictionary, [
+    ...Object.entries(layers),
+    ['vectors', { data: vectors, shape: [core, sizes.width] }],
+    ['ngrams', { data: ngrams, shape: [NGRAM_ROWS, sizes.width] }],
   ]);
-  const files = saveDictionary(dictionary, tensors);
-  return { ...files, [DETECTOR]: encodeJson({ ...seal(files), step, anyText, toxicPost, training }) };
+  for (const [name, bytes] of Object.entries(transformer?.files ?? {})) files[MODEL + name] = bytes;
+  const settings = { sizes, core, step, anyText, toxicPost, attributes, transformerShare: transformer?.share };
+  return { ...files, [DETECTOR]: encodeJson({ ...seal(files, DETECTOR), ...settings, training }) };
 }
+
+/** All of a detector's files, from the bytes of its detector.json. */
+export function detectorFileNames(manifest: Uint8Array): string[] {
+  return [...Object.keys(decodeJson({ [DETECTOR]: manifest }, DETECTOR, Manifest).checksums), DETECTOR];
+}
+
+export const hasTransformer = (files: Files): boolean =>
+  decodeJson(files, DETECTOR, Manifest).transformerShare !== undefined;
 
 /** The id changes with any weight or setting. `trusted` files, those inside the package, skip their checksums. */
 export function loadDetectorModel(files: Files, trusted = false): DetectorModel & { id: string } {
   const { checksums, ...settings } = decodeJson(files, DETECTOR, Manifest);
   if (!trusted) checkSeal(files, checksums);
   const dictionary = loadDictionary(files);
+  const {
+    step,
+    sizes = FORMAT_1_SIZES,
+    core = dictionary.words.length,
+    transformerShare: share,
+    ...calibration
+  } = settings;
+  if (sizes.outputs < (calibration.attributes ? OUTPUTS : FIRST_ATTRIBUTE))
+    throw new ToxspanError(`${DETECTOR} is damaged: its network has too few outputs`);
   const floats = locate(WEIGHTS, () => readSafetensors(files[WEIGHTS]));
   const bytes = byteTensors(files);
-  const layers = Object.entries(SHAPES).map(([name, shape]) => [name, sized(name, floats.get(name)?.data, shape)]);
-  const sum = checksum(encodeJson([checksums, settings]));
+  const layers = Object.fromEntries(
+    Object.entries(shapesOf(sizes)).map(([name, shape]) => [
+      name,
+      { data: sized(name, floats.get(name)?.data, shape), shape },
+    ]),
+  ) as CompactWeights['layers'];
+  const own = Object.keys(checksums).filter((name) => name.startsWith(MODEL));
   return {
-    ...settings,
-    id: `detector-${sum.toString(16).padStart(8, '0')}`,
+    ...calibration,
+    id: `detector-${checksum(encodeJson([checksums, settings]))
+      .toString(16)
+      .padStart(8, '0')}`,
     dictionary,
-    vectors: bytes('vectors', dictionary.words.length, WIDTH),
-    ngrams: bytes('ngrams', NGRAM_ROWS, WIDTH),
-    layers: Object.fromEntries(layers),
+    compact: {
+      sizes,
+      step,
+      layers,
+      vectors: bytes('vectors', core, sizes.width),
+      ngrams: bytes('ngrams', NGRAM_ROWS, sizes.width),
+    },
+    transformer:
+      share === undefined
+        ? undefined
+        : { share, files: Object.fromEntries(own.map((name) => [name.slice(MODEL.length), fileOf(files, name)])) },
   };
 }

@@ -1,9 +1,21 @@
 // What a detector needs of a model, whatever its network.
 import type { Dictionary } from './dictionary.js';
-import type { Mode } from './format.js';
 import type { Word } from './word.js';
 
 export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+
+/** A calibrated probability is logistic(slope × logit + intercept). */
+export interface Curve {
+  slope: number;
+  intercept: number;
+}
+
+/** How one of a word's outputs is read. A `relative` threshold is a share of the likeliest word's probability. */
+export interface Mode extends Curve {
+  threshold: number;
+  gate: number;
+  relative?: boolean;
+}
 
 /** What a network says of one passage. It holds until the network's next run, so it may be worked out on demand. */
 export interface PassageOutputs {

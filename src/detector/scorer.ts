@@ -1,11 +1,11 @@
 // Gives each word of a text its probability and its label, and the text its attributes, a passage at a time.
+import { logistic } from '../kernels/logistic.js';
 import type { Range } from '../spans/types.js';
 import { ATTRIBUTE_OF, LEARNED } from './attributes.js';
-import type { Mode } from './format.js';
 import { foreignWords } from './language.js';
 import { WordLists } from './lists.js';
 import { SKIPPED } from './markup.js';
-import type { ScoringModel, ToxicLabel } from './model.js';
+import type { Curve, ScoringModel, ToxicLabel } from './model.js';
 import { passageCutter } from './passages.js';
 import { Reader } from './reader.js';
 import { isEmoji, PUNCTUATION, type Word } from './word.js';
@@ -40,9 +40,7 @@ export interface Scores {
 /** A blocked word that the network scores below this is labelled `other`. */
 const LABELLED = 0.1;
 
-const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
-
-export const calibrate = ({ slope, intercept }: Mode, logit: number): number => sigmoid(slope * logit + intercept);
+export const calibrate = ({ slope, intercept }: Curve, logit: number): number => logistic(slope * logit + intercept);
 
 /** Punctuation, numbers and other scripts are never marked. */
 const isWording = ({ id, key, flags }: Word): boolean => !(flags & PUNCTUATION) && (id >= 0 || /[a-z]/.test(key));
@@ -106,6 +104,6 @@ export class Scorer {
       learned[ATTRIBUTE_OF[label]] = Math.max(learned[ATTRIBUTE_OF[label]], own);
     }
     const logits = judge && outputs?.attributes?.();
-    if (logits) for (let i = 0; i < learned.length; i++) learned[i] = Math.max(learned[i], sigmoid(logits[i]));
+    if (logits) for (let i = 0; i < learned.length; i++) learned[i] = Math.max(learned[i], logistic(logits[i]));
   }
 }

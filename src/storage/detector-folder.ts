@@ -6,13 +6,15 @@ import type { Files } from '../common/bytes.js';
 import { checkPath } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { createDetector, type Detector } from '../detector/detector.js';
-import { DETECTOR, DETECTOR_FILES } from '../detector/format.js';
+import { DETECTOR, detectorFileNames, hasTransformer } from '../detector/format.js';
 
 export const holdsDetector = (folder: string): boolean => existsSync(join(folder, DETECTOR));
 
 export async function readDetectorFiles(folder: string): Promise<Files> {
   const files: Files = {};
-  for (const name of DETECTOR_FILES)
+  for (const name of await readFile(join(folder, DETECTOR)).then((bytes) =>
+    locate(folder, () => detectorFileNames(bytes)),
+  ))
     if (existsSync(join(folder, name))) files[name] = await readFile(join(folder, name));
   return files;
 }
@@ -22,5 +24,13 @@ export async function loadDetector(folder: string): Promise<Detector> {
   checkPath('loadDetector: the folder', folder);
   if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
   const files = await readDetectorFiles(folder);
-  return locate(folder, () => createDetector(files));
+  const open = hasTransformer(files) ? (await import('../detector/any.js')).detectorFromFiles : createDetector;
+  return locate(folder, () => open(files));
+}
+
+/** The files of a shipped detector, `fast` or `accurate`, or of a folder. */
+export async function detectorFiles(name: string): Promise<Files> {
+  if (holdsDetector(name)) return readDetectorFiles(name);
+  if (name === 'fast') return (await import('../detector/embedded.js')).embeddedFiles();
+  throw new ToxspanError(`${name} is not fast, accurate, or a folder that has a ${DETECTOR}`);
 }

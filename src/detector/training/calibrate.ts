@@ -1,37 +1,45 @@
 // Turns a detector's logits into probabilities, and chooses its thresholds, on development data.
 import { mean } from '../../common/mean.js';
 import { topScore } from '../../decoding/mark.js';
+import { logit } from '../../kernels/logistic.js';
 import { scorePost } from '../../metrics/spans.js';
 import type { Example } from '../../spans/types.js';
-import type { Mode } from '../format.js';
-import { calibrate, type Scorer } from '../scorer.js';
+import { LEARNED } from '../attributes.js';
+import type { Dictionary } from '../dictionary.js';
+import type { Calibration } from '../format.js';
+import type { Curve, Mode } from '../model.js';
+import { attributeLogit, type RawNetwork, type RawOutputs, readOutputs } from '../outputs.js';
+import { calibrate, Scorer } from '../scorer.js';
 import { thresholdFor, toSpans } from '../spans.js';
+import type { Lesson } from './lessons.js';
 
-export const UNCALIBRATED: Mode = { slope: 1, intercept: 0, threshold: 0.5, gate: 0.5 };
+const UNCALIBRATED: Mode = { slope: 1, intercept: 0, threshold: 0.5, gate: 0.5 };
 
 /** Only words with at least this raw share can become spans, so only they decide the calibration. */
 const CANDIDATE = 0.1;
-
-/** The share of civil development comments that the default threshold may flag. */
-const FALSE_ALARMS = 0.009;
+/** Of a group's false alarms, this share may come from spans. The rest is left for flags without one. */
+const FROM_SPANS = 0.7;
 
 const LEVELS = Array.from({ length: 46 }, (_, i) => (i + 3) / 50);
+/** A text is never flagged while an attribute is clearly unlikely. */
+const FLAG_LEVELS = [...LEVELS.filter((level) => level >= 0.4), 0.98, 1];
 
 export interface Development {
-  /** Labellings of the same toxic posts. */
-  trials: readonly (readonly Example[])[];
-  civil: readonly string[];
+  /** Toxic posts with their spans. */
+  posts: readonly Example[];
+  /** Groups of harmless texts, each with the share that the defaults may flag. */
+  harmless: readonly { texts: readonly string[]; most: number }[];
+  /** Texts of every source, with what is known of their attributes. */
+  lessons: readonly Lesson[];
 }
 
-const logitOf = (score: number): number => Math.log(score / Math.max(1 - score, 1e-9));
-
 /** Platt's scaling, by Newton's method. A weak pull towards no change keeps it finite on few points. */
-export function fitLogistic(points: readonly { logit: number; target: number }[]): Pick<Mode, 'slope' | 'intercept'> {
-  const mode = { ...UNCALIBRATED };
+export function fitLogistic(points: readonly { logit: number; target: number }[]): Curve {
+  const curve = { slope: 1, intercept: 0 };
   for (let round = 0; round < 50; round++) {
-    let [bySlope, byIntercept, ss, si, ii] = [mode.slope - 1, mode.intercept, 1, 0, 1];
+    let [bySlope, byIntercept, ss, si, ii] = [curve.slope - 1, curve.intercept, 1, 0, 1];
     for (const { logit, target } of points) {
-      const p = calibrate(mode, logit);
+      const p = calibrate(curve, logit);
       bySlope += (p - target) * logit;
       byIntercept += p - target;
       ss += p * (1 - p) * logit * logit;
@@ -39,36 +47,54 @@ export function fitLogistic(points: readonly { logit: number; target: number }[]
       ii += p * (1 - p);
     }
     const damping = 0.5 / (ss * ii - si * si);
-    mode.slope -= damping * (ii * bySlope - si * byIntercept);
-    mode.intercept -= damping * (ss * byIntercept - si * bySlope);
+    curve.slope -= damping * (ii * bySlope - si * byIntercept);
+    curve.intercept -= damping * (ss * byIntercept - si * bySlope);
   }
-  return { slope: Math.max(mode.slope, 0.01), intercept: mode.intercept };
+  return { slope: Math.max(curve.slope, 0.01), intercept: curve.intercept };
 }
 
-/** `scorer` must be uncalibrated. A score then becomes the chance that a span with it overlaps a gold one. */
-export function chooseMode(scorer: Scorer, assumeToxic: boolean, { trials, civil: comments }: Development): Mode {
-  const texts = [...trials[0].map(({ text }) => text), ...(assumeToxic ? [] : comments)];
-  const scored = texts.map((text) => scorer.score(text, { assumeToxic }).words);
-  const points = scored.flatMap((words, post) =>
-    toSpans(texts[post], words, CANDIDATE, CANDIDATE).map(({ start, end, score }) => {
-      const hits = trials.map((gold) => gold[post]?.spans.some((span) => span.start < end && span.end > start));
-      return { logit: logitOf(score), target: mean(hits.map((hit) => (hit ? 1 : 0))) };
-    }),
+/** Runs a passage only once, however often it is scored. */
+export function remembering(raw: RawNetwork, known = new Map<string, RawOutputs>()): RawNetwork {
+  return (passage) => {
+    const name = passage.map(({ key, id, flags }) => `${key} ${id} ${flags}`).join(' ');
+    if (!known.has(name)) {
+      const { values, step } = raw(passage);
+      known.set(name, { values: values.slice(0, passage.length * step), step });
+    }
+    return known.get(name) as RawOutputs;
+  };
+}
+
+/** `scorer` must not calibrate words. A score then becomes the chance that a span with it overlaps a gold one. */
+function chooseMode(scorer: Scorer, assumeToxic: boolean, { posts, harmless }: Development): Mode {
+  const groups = assumeToxic ? [] : harmless;
+  const read = ({ text, spans }: Example) => ({ text, spans, words: scorer.score(text, { assumeToxic }).words });
+  const toxic = posts.map(read);
+  const civil = groups.map(({ texts }) => texts.map((text) => read({ text, spans: [] })));
+  const all = [toxic, ...civil].flat();
+  const points = all.flatMap(({ text, spans, words }) =>
+    toSpans(text, words, CANDIDATE, CANDIDATE).map(({ start, end, score }) => ({
+      logit: logit(score),
+      target: spans.some((span) => span.start < end && span.end > start) ? 1 : 0,
+    })),
   );
   // In a post that is known to be toxic, a word competes with the worst one there.
-  const mode = { ...UNCALIBRATED, ...fitLogistic(points), relative: assumeToxic };
-  for (const word of scored.flat()) if (word.score > 0) word.score = calibrate(mode, logitOf(word.score));
+  const mode = { ...fitLogistic(points), relative: assumeToxic };
+  for (const word of all.flatMap(({ words }) => words))
+    if (word.score > 0) word.score = calibrate(mode, logit(word.score));
 
-  const posts = scored.slice(0, trials[0].length);
-  const [tops, civilTops] = [posts.map(topScore), scored.slice(posts.length).map(topScore)];
+  const [tops, ...civilTops] = [toxic, ...civil].map((texts) => texts.map(({ words }) => topScore(words)));
   const f1s = (threshold: number, gate: number): number[] =>
-    posts.map((words, post) => {
-      const spans = toSpans(texts[post], words, thresholdFor({ ...mode, threshold, gate }, tops[post]), gate);
-      return mean(trials.map((gold) => scorePost(gold[post], spans).f1));
-    });
+    toxic.map(
+      (post, i) =>
+        scorePost(post, toSpans(post.text, post.words, thresholdFor({ ...mode, threshold, gate }, tops[i]), gate)).f1,
+    );
   const empty = f1s(2, 2);
   const quiet = (gate: number): boolean =>
-    civilTops.filter((score) => score >= gate).length <= FALSE_ALARMS * civilTops.length;
+    civilTops.every(
+      (scores, i) =>
+        scores.filter((score) => score >= gate).length <= Math.round(FROM_SPANS * groups[i].most * scores.length),
+    );
   let best = { threshold: 1, gate: 1, f1: -1 };
   for (const threshold of LEVELS) {
     const open = f1s(threshold, 0);
@@ -79,4 +105,39 @@ export function chooseMode(scorer: Scorer, assumeToxic: boolean, { trials, civil
     }
   }
   return { ...mode, threshold: best.threshold, gate: best.gate };
+}
+
+/** The lowest level for the attributes that keeps every harmless group within its share, spans included. */
+function chooseFlagLevel(scorer: Scorer, { harmless }: Development): number {
+  const groups = harmless.map(({ texts, most }) => {
+    const scores = texts.map((text) => scorer.score(text, { judge: true }));
+    const peaks = scores.map(({ top, learned }) =>
+      top >= scorer.model.anyText.gate ? Infinity : Math.max(...learned),
+    );
+    return { peaks, allowed: Math.round(most * texts.length) };
+  });
+  const quiet = (level: number): boolean =>
+    groups.every(({ peaks, allowed }) => peaks.filter((peak) => peak >= level).length <= allowed);
+  return FLAG_LEVELS.find(quiet) ?? 1;
+}
+
+export function calibrateDetector(dictionary: Dictionary, network: RawNetwork, dev: Development): Calibration {
+  const raw = remembering(network);
+  const curves = LEARNED.map((name, i) =>
+    fitLogistic(
+      dev.lessons.flatMap(({ words, attributes: { [name]: target } }) =>
+        target === undefined ? [] : { logit: attributeLogit(raw(words), words.length, i), target },
+      ),
+    ),
+  );
+  const plain = {
+    dictionary,
+    network: readOutputs(raw, curves),
+    flagFrom: [],
+    anyText: UNCALIBRATED,
+    toxicPost: UNCALIBRATED,
+  };
+  const [anyText, toxicPost] = [false, true].map((assumeToxic) => chooseMode(new Scorer(plain), assumeToxic, dev));
+  const flagFrom = chooseFlagLevel(new Scorer({ ...plain, anyText }), dev);
+  return { anyText, toxicPost, attributes: curves.map((curve) => ({ ...curve, flagFrom })) };
 }

@@ -1,78 +1,62 @@
 // Gathers a detector's training and development data from the public sets.
 import { join } from 'node:path';
 import { readCivil } from '../../datasets/civil.js';
-import { type IdentitySentence, readIdentity } from '../../datasets/identity.js';
-import { raterShares, readRatedPosts, strictExample } from '../../datasets/ratings.js';
+import { readIdentity } from '../../datasets/identity.js';
+import { readRatedPosts, strictExample } from '../../datasets/ratings.js';
 import { readDataset } from '../../datasets/read.js';
-import { asOpinion, averageOpinions } from '../../decoding/average.js';
+import { averageOpinions } from '../../decoding/average.js';
 import type { Predictor } from '../../pipeline/model.js';
-import type { Example } from '../../spans/types.js';
 import type { Development } from './calibrate.js';
-import everyday from './everyday.json';
-import type { Sample } from './samples.js';
+import { sample } from './corpus/hash.js';
+import { type Corpus, readCorpus } from './corpus/index.js';
+import { NAMES } from './corpus/names.js';
+import { thinned } from './corpus/templates.js';
+import type { CorpusText } from './corpus/types.js';
 
-export const DETECTOR_SETS = ['semeval2021', 'toxic-spans-ratings', 'wikipedia-talk', 'identity-templates'] as const;
-
-/** The teacher's part in a rated post's targets. */
+/** A teacher's part in the targets of a rated post's words. */
 const TEACHER_WEIGHT = 0.6;
+/** Development texts of each source that the attributes are calibrated on. */
+const PER_SOURCE = 400;
 
-/** The target of the word that makes a template sentence toxic. Raters mark even a plain insult only this often. */
-const TEMPLATE_SHARE = 0.6;
-
-export interface DetectorData {
-  rated: Sample[];
-  civil: Sample[];
-  identity: Sample[];
-  everyday?: Sample[];
-  /** The user's own comments. */
-  own?: Sample[];
+export interface DetectorData extends Pick<Corpus, 'train' | 'lexicon' | 'names'> {
+  /** Identity terms. */
   terms: string[];
-  dev: Development;
+  dev: Omit<Development, 'lessons'> & { texts: CorpusText[] };
 }
 
-/** A span without a score is sure. A label that is not one of the detector's is left out. */
-export function ownSamples(examples: readonly Example[]): Sample[] {
-  return examples.map(({ text, spans }) => ({
-    text,
-    shares: asOpinion(text, spans, true).filter(({ score }) => score > 0),
-    typed: spans,
-    toxicPost: spans.length > 0,
-  }));
-}
-
-/**
- * Model-written and model-labelled sentences of kinds that moderated news comments lack: literal uses of rude words,
- * threats, slurs and slang. They are offensive. bench/everyday.jsonl has those that are held out.
- */
-export const everydaySamples = (): Sample[] => ownSamples(everyday);
-
-function identitySample({ text, toxic, wording = '' }: IdentitySentence): Sample {
-  const start = text.search(new RegExp(`\\b${wording}\\b`));
-  const shares = toxic ? [{ start, end: start + wording.length, score: TEMPLATE_SHARE }] : [];
-  return { text, shares, typed: shares.map((span) => ({ ...span, label: 'identity attack' })) };
-}
-
-export async function readDetectorData(folder: string, teacher?: Predictor): Promise<DetectorData> {
-  const { train, trial } = await readRatedPosts(folder);
-  const [civil, identity] = [await readCivil(folder), (await readIdentity(folder)).train];
-  const taught = await teacher?.probabilities(train.map(({ text }) => text));
-  const rated = train.map((post, i): Sample => {
-    const { text, raters } = post;
-    const own = raterShares(post);
-    const shares = taught ? averageOpinions(text, [own, taught[i]], [1 - TEACHER_WEIGHT, TEACHER_WEIGHT]) : own;
-    return { text, shares: shares.filter(({ score }) => score > 0), typed: raters.flat(), toxicPost: true };
-  });
-  const published = await readDataset(join(folder, 'semeval2021', 'tsd_trial.csv'));
-  // One template is nearly all of the file, so each is cut to the same size.
-  const templates = [...new Set(identity.map(({ template }) => template))].flatMap((name) => {
-    const rows = identity.filter(({ template }) => template === name);
-    return Array.from({ length: 2000 }, (_, i) => rows[(i * 7919) % rows.length]);
-  });
+export async function developmentOf(folder: string, { dev }: Pick<Corpus, 'dev'>): Promise<DetectorData['dev']> {
+  const trial = await readDataset(join(folder, 'semeval2021', 'tsd_trial.csv'));
+  const identity = thinned(
+    (await readIdentity(folder)).dev.filter(({ toxic }) => !toxic),
+    1000,
+  );
+  // ConvAbuse stands for a site that a detector has never seen, so not even a curve is fitted to it.
+  const sources = [...new Set(dev.map(({ source }) => source))].filter((source) => source !== 'convabuse');
   return {
-    rated,
-    civil: civil.train.map((text) => ({ text, shares: [] })),
-    identity: templates.map(identitySample),
-    terms: [...new Set(identity.flatMap(({ term }) => term ?? []))],
-    dev: { trials: [published, trial.map(strictExample)], civil: civil.dev },
+    // Trial is labelled loosely, so its posts count a second time as most of their raters marked them.
+    posts: [...trial, ...(await readRatedPosts(folder)).trial.map(strictExample)],
+    harmless: [
+      { texts: (await readCivil(folder)).dev, most: 0.009 },
+      { texts: identity.map(({ text }) => text), most: 0.01 },
+      { texts: NAMES.dev.map((name) => `Thanks, ${name}!`), most: 0.002 },
+    ],
+    texts: sources.flatMap((name) =>
+      sample(
+        dev.filter(({ source }) => source === name),
+        PER_SOURCE,
+      ),
+    ),
   };
+}
+
+/** A `teacher`, any model that finds spans, softens the raters' marks on the rated posts. */
+export async function readDetectorData(folder: string, teacher?: Predictor): Promise<DetectorData> {
+  const corpus = await readCorpus(folder);
+  const rated = corpus.train.filter(({ toxicPost }) => toxicPost);
+  for (const [i, words] of ((await teacher?.probabilities(rated.map(({ text }) => text))) ?? []).entries()) {
+    const mixed = averageOpinions(rated[i].text, [rated[i].shares ?? [], words], [1 - TEACHER_WEIGHT, TEACHER_WEIGHT]);
+    rated[i].shares = mixed.filter(({ score }) => score > 0);
+  }
+  const terms = [...new Set((await readIdentity(folder)).train.flatMap(({ term }) => term ?? []))];
+  return { ...corpus, terms, dev: await developmentOf(folder, corpus) };
 }

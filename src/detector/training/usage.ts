@@ -3,7 +3,7 @@ import type { ScoredSpan } from '../../spans/types.js';
 import { Dictionary } from '../dictionary.js';
 import { Reader } from '../reader.js';
 import { fold } from '../respell.js';
-import { targetsOf } from './samples.js';
+import { targetsOf } from './lessons.js';
 
 const CONTRACTION = /^(?:\w+(?:n't|'re|'ve|'ll|'m|'d)|(?:it|that|he|she|there|what|let|who|here)'s)$/;
 

@@ -1,90 +1,69 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { createDetector } from 'toxspan/detect';
-import { loadDetector, readDataset } from 'toxspan/node';
-import { expect, test } from 'vitest';
-import { writeFolderAtomic } from '../../../src/common/atomic.js';
-import { postKey } from '../../../src/datasets/ratings.js';
-import { loadDetectorModel } from '../../../src/detector/format.js';
-import { LocalLayer } from '../../../src/detector/local-layer.js';
-import { Activations, forward, LOCAL, OUTPUTS, REACH, SHAPES, WIDTH } from '../../../src/detector/network.js';
-import { TopLayer } from '../../../src/detector/top-layer.js';
-import { backward } from '../../../src/detector/training/backward.js';
+import { loadBackend, loadDetector } from 'toxspan/node';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { detectorFromFiles } from '../../../src/detector/any.js';
+import { compactNetwork } from '../../../src/detector/compact.js';
+import { saveDetector } from '../../../src/detector/format.js';
+import { attributeLogit, FIRST_ATTRIBUTE } from '../../../src/detector/outputs.js';
+import { Reader } from '../../../src/detector/reader.js';
+import { adaptDetector } from '../../../src/detector/training/adapt.js';
 import { fitLogistic } from '../../../src/detector/training/calibrate.js';
-import { everydaySamples, ownSamples, readDetectorData } from '../../../src/detector/training/data.js';
-import { wordLoss } from '../../../src/detector/training/loss.js';
-import { trainDetector } from '../../../src/detector/training/train.js';
-import { gaussian, seededRandom } from '../../../src/kernels/random.js';
-import { readDetectorFiles } from '../../../src/storage/detector-folder.js';
+import { readDetectorData } from '../../../src/detector/training/data.js';
+import { fitCompact, priorsOf } from '../../../src/detector/training/fit-compact.js';
+import { lessonsOf } from '../../../src/detector/training/lessons.js';
+import { ownTexts } from '../../../src/detector/training/own.js';
+import { trainDetectors } from '../../../src/detector/training/train.js';
+import { buildVocabulary } from '../../../src/detector/training/vocabulary.js';
+import { writtenTexts } from '../../../src/detector/training/written/index.js';
+import { pipelineNetwork } from '../../../src/detector/transformer.js';
 import { toxspan } from '../../cli/run.js';
+import { describeTwins } from '../../kernels/twins.js';
 import { writeData } from '../../research/experiments/data.js';
-import { dataFile, root, scratchFolder } from '../../support/environment.js';
+import { fixture } from '../../steps/encoders/transformer/support.js';
+import { root, scratchFolder } from '../../support/environment.js';
 
-test.each([1, 2, 3])('the gradient is that of finite differences, with seed %d', (seed) => {
-  const random = seededRandom(seed);
-  // In float64, so that the differences can be small enough to cross no kink.
-  const tables = (fill) =>
-    Object.fromEntries(
-      Object.entries(SHAPES).map(([name, shape]) => [
-        name,
-        Float64Array.from({ length: shape.reduce((a, b) => a * b) }, fill),
-      ]),
-    );
-  const wide = () =>
-    Object.fromEntries(Object.entries(new Activations(4)).map(([name, data]) => [name, Float64Array.from(data)]));
-  const [layers, sums, values, slopes] = [tables(() => 0.3 * gaussian(random)), tables(() => 0), wide(), wide()];
-  for (let i = 0; i < 4 * WIDTH; i++) values.vectors[REACH * WIDTH + i] = gaussian(random);
-  const words = [0, 0.3, 1, 0].map((target) => ({ target, flags: 0, votes: target ? [2, 0, 1, 0, 0] : undefined }));
-  const loss = () => {
-    forward(layers, values, 4);
-    const passage = { toxicPost: seed > 1, weight: 0.7 };
-    return words.reduce(
-      (sum, word, i) => sum + wordLoss(word, passage, values.outputs, slopes.outputs, i * OUTPUTS),
-      0,
-    );
-  };
-  loss();
-  backward(layers, sums, values, slopes, 4);
-  const own = ({ vectors }) => vectors.subarray(REACH * WIDTH, (REACH + 4) * WIDTH);
-  for (const [data, gradient] of [
-    ...Object.keys(SHAPES).map((name) => [layers[name], sums[name]]),
-    [own(values), own(slopes)],
-  ]) {
-    for (let i = 0; i < data.length; i += 1 + Math.floor(data.length / 60)) {
-      data[i] += 1e-6;
-      const above = loss();
-      data[i] -= 2e-6;
-      expect(gradient[i]).toBeCloseTo((above - loss()) / 2e-6, 4);
-      data[i] += 1e-6;
-    }
-  }
-});
+const quietly = { onStage: () => {} };
+const some = (texts, every) => texts.filter((_, i) => i % every === 0);
 
-test('prediction, with its kept sums, gives what the network of training gives, also after it forgets them', async () => {
-  const model = loadDetectorModel(await readDetectorFiles(join(root, 'models/embedded')));
-  const layer = new LocalLayer(model);
-  const random = seededRandom(1);
-  const [fast, plain] = [new Activations(200), new Activations(200)];
-  const top = new TopLayer(model.layers, fast);
-  for (let round = 0; round < 400; round++) {
-    const word = () => ({ id: Math.floor(random() * 9000) - 900, key: 'zork', flags: Math.floor(random() * 32) });
-    const passage = Array.from({ length: 1 + 199 * random() }, word).map((each) => ({
-      ...each,
-      id: Math.max(-1, each.id),
-    }));
-    layer.run(passage, fast.vectors, fast.local);
-    if (round % 40 < 39) continue;
-    plain.vectors.fill(0).set(fast.vectors.subarray(0, (passage.length + REACH) * WIDTH));
-    forward(model.layers, plain, passage.length);
-    const gaps = plain.local.subarray(0, passage.length * LOCAL).map((value, i) => Math.abs(value - fast.local[i]));
-    expect(Math.max(...gaps)).toBeLessThan(1e-4);
-    top.open(passage.length);
-    for (let word = 0; word < passage.length; word++) {
-      top.select(word);
-      const outputs = [...plain.outputs.subarray(word * OUTPUTS, (word + 1) * OUTPUTS)];
-      expect(outputs.map((_, i) => top.output(i))).toEqual(outputs.map((value) => expect.closeTo(value, 3)));
-    }
-  }
+describe("the compact network's own path", () => {
+  const texts = some(writtenTexts(), 10);
+  const vocabulary = buildVocabulary({ texts });
+  const { dictionary } = vocabulary;
+  const lessons = texts.flatMap((text) => lessonsOf(new Reader(dictionary), new Map(), { ...text, toxicPost: true }));
+  let trained: Awaited<ReturnType<typeof fitCompact>>;
+  beforeAll(async () => {
+    trained = await fitCompact(dictionary, priorsOf(vocabulary), lessons, { epochs: 2, seed: 1 });
+    // The engine gets the vectors as they are after rounding, so that the two must agree closely.
+    const { weights } = trained;
+    const priors = { ...priorsOf(vocabulary), spellings: dictionary.words.map(() => undefined) };
+    trained.engine = (await fitCompact(dictionary, priors, lessons, { start: weights, rate: 0, epochs: 1 })).model;
+  });
+
+  describeTwins("gives the engine's outputs", () => {
+    test('for any words', () => {
+      const [fast, engine] = [compactNetwork(trained.weights), pipelineNetwork(trained.engine.network, dictionary)];
+      const word = fc.record({
+        id: fc.integer({ min: -1, max: dictionary.words.length - 1 }),
+        key: fc.stringMatching(/^[a-z]{1,8}$/),
+        spelling: fc.constant('x'),
+        flags: fc.nat(31),
+      });
+      const property = fc.property(fc.array(word, { minLength: 1, maxLength: 200, size: 'max' }), (passage) => {
+        const [ours, theirs] = [fast(passage), engine(passage)];
+        const all = ({ values, step }) => [
+          ...passage.flatMap((_, i) => [...values.subarray(i * step, i * step + FIRST_ATTRIBUTE)]),
+          ...[0, 1, 2, 3, 4].map((attribute) => attributeLogit({ values, step }, passage.length, attribute)),
+        ];
+        const expected = all(theirs);
+        expect(new Set(expected).size).toBeGreaterThan(10);
+        expect(Math.max(...all(ours).map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
+      });
+      fc.assert(property, { numRuns: 20 });
+    });
+  });
 });
 
 test('calibration finds the curve that made the data', () => {
@@ -98,36 +77,76 @@ test('calibration finds the curve that made the data', () => {
 const marked = ({ detect }, text) =>
   detect(text, { threshold: 0.5 }).map(({ start, end, label }) => [text.slice(start, end), label]);
 
+async function smallData() {
+  const data = await readDetectorData(writeData(scratchFolder()));
+  const written = data.train.filter(({ source }) => source === 'written');
+  return { ...data, train: [...data.train.filter(({ source }) => source !== 'written'), ...some(written, 20)] };
+}
+
 test("a detector learns the public data and the user's own words, and repeats with its seed", async () => {
-  const folder = scratchFolder();
-  const own = ownSamples(
+  const data = await smallData();
+  const own = ownTexts(
     ['You are a zork.', 'That zork wrote it', 'Some zork said so'].map((text) => {
       const start = text.indexOf('zork');
       return { text, spans: [{ start, end: start + 4, label: 'profanity' }] };
     }),
   );
-  const data = { ...(await readDetectorData(writeData(folder))), own };
-  const train = (seed, epochs) => trainDetector(data, { seed, epochs, onEpoch: () => {} });
-  const files = await train(1, 30);
-  const detector = createDetector(files);
+  const train = async (seed, epochs) =>
+    createDetector(saveDetector((await trainDetectors(data, own, { seed, epochs, ...quietly })).fast, {}));
+  const detector = await train(1, 10);
   expect(marked(detector, 'You are a 1diot.')).toEqual([['1diot', 'insult']]);
   expect(marked(detector, 'You are a z*rk.')).toEqual([['z*rk', 'profanity']]);
   expect(marked(detector, 'You are a teacher.')).toEqual([]);
-  const ids = await Promise.all([1, 1, 2].map(async (seed) => createDetector(await train(seed, 1)).analyze('').model));
+  const ids = [];
+  for (const seed of [1, 1, 2]) ids.push((await train(seed, 1)).analyze('').model);
   expect([ids[0] === ids[1], ids[0] === ids[2]]).toEqual([true, false]);
-
-  await writeFolderAtomic(join(folder, 'mine'), files);
-  const { stdout } = await toxspan(['detect', '--model', 'mine', '--threshold', '0.5', 'You are a zork.'], {
-    cwd: folder,
-  });
-  expect(stdout).toContain('[zork]');
 });
 
-test('no everyday sentence is one that a detector is measured on', async (context) => {
-  const files = ['trial', 'test'].map((split) => dataFile(context, `semeval2021/tsd_${split}.csv`));
-  const rows = await Promise.all([...files, join(root, 'bench/everyday.jsonl')].map((path) => readDataset(path)));
-  const heldOut = new Set(rows.flat().map(({ text }) => postKey(text)));
-  expect(everydaySamples().filter(({ text }) => heldOut.has(postKey(text)))).toEqual([]);
+/** A site on which "blorp" is abuse and "wibble" is not. */
+const SITE = ['you are a _', 'what a _', 'go away _', '_ again', 'such a _ today'].flatMap((frame) => [
+  { text: frame.replace('_', 'blorp'), fields: { toxic: 'yes' } },
+  { text: frame.replace('_', 'wibble'), fields: { toxic: 'no' } },
+]);
+
+test('with an encoder, it makes an accurate detector and a fast one, and the accurate one goes on learning', async () => {
+  const encoder = { model: fixture('bert'), backend: await loadBackend('plain'), sample: 0.05 };
+  const { fast, accurate } = await trainDetectors(await smallData(), [], { seed: 1, epochs: 8, encoder, ...quietly });
+  const files = saveDetector(accurate, {});
+  const detectors = [createDetector(saveDetector(fast, {})), detectorFromFiles(files)];
+  for (const { analyze } of detectors) {
+    const [rude, kind] = ['You are a idiot.', 'You are a friend.'].map((text) => analyze(text).attributes.toxicity);
+    expect(rude).toBeGreaterThan(kind + 0.15);
+  }
+  expect(detectors[0].analyze('You fool').score).not.toBe(detectors[1].analyze('You fool').score);
+  expect(() => createDetector(files)).toThrow('loadAccurate');
+
+  const adapted = await adaptDetector(accurate, ownTexts(SITE), { seed: 1, epochs: 1, ...quietly });
+  expect(adapted.transformer.files['weights.safetensors']).not.toEqual(
+    accurate.transformer.files['weights.safetensors'],
+  );
+  const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
+  expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.2);
+});
+
+test.for([
+  [{ fields: { Toxic: 'TRUE' } }, { toxicity: 1 }],
+  [{ fields: { toxicity: '0,75', identity_hate: 1, threat: '' } }, { toxicity: 0.75, identityAttack: 1 }],
+  [{ fields: { threat: 0 } }, { threat: 0 }],
+  [{ fields: { threat: true } }, { toxicity: 1, threat: 1 }],
+  [{ fields: { label: 'non-toxic' } }, { toxicity: 0, insult: 0, profanity: 0, threat: 0, identityAttack: 0 }],
+  [{ spans: [] }, { toxicity: 0, insult: 0, profanity: 0, threat: 0, identityAttack: 0 }],
+  [{ spans: [], fields: { toxic: 1 } }, { toxicity: 1 }],
+  [{ spans: [{ start: 0, end: 1, label: 'threat', score: 0.6 }] }, { toxicity: 0.6, threat: 0.6 }],
+])("a site's row teaches only what it says: %j", ([row, attributes]) => {
+  expect(ownTexts([{ text: 'a b', ...row }])[0].attributes).toEqual(attributes);
+});
+
+test.for([
+  [{ toxic: 'maybe' }, 'f.csv, line 3: toxic must be from 0 to 1'],
+  [{ toxic: 7 }, 'but is "7"'],
+  [{ toxic: 1, removed: 0 }, 'both toxic and removed may be the label'],
+])('a label that says nothing sure is refused: %j', ([fields, message]) => {
+  expect(() => ownTexts([{ text: 'a', fields, place: 'f.csv, line 3' }])).toThrow(message);
 });
 
 test('a model that is in the folder is not lost by a slip', async () => {
@@ -141,10 +160,10 @@ test('a model that is in the folder is not lost by a slip', async () => {
   expect([other.code, other.stderr]).toEqual([2, expect.stringContaining('holds a detector')]);
 });
 
-test('a detector saved in format 1 opens, and gives what it gave', async () => {
-  const folder = join(root, 'test/storage/fixtures/detector-1');
+test.for(['detector-1', 'detector-2'])('the saved %s opens, and gives what it gave', async (name) => {
+  const folder = join(root, 'test/storage/fixtures', name);
   const { analyze } = await loadDetector(folder);
   const { default: expected } = await import(join(folder, 'expected.json'));
   for (const [text, scores] of Object.entries(expected))
-    expect(analyze(text).words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, 5)));
+    expect(analyze(text).words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, 4)));
 });

@@ -12,12 +12,17 @@ import { readRecords } from './records.js';
 import { SOURCES } from './sources.js';
 import type { CorpusText, SourceText } from './types.js';
 
-/** What `readCorpus` needs in its folder. Some are there only to be kept out of training. */
-export const CORPUS_SETS: readonly DataName[] = [
+/** The sets that `readCorpus` cannot do without. */
+export const CORE_SETS: readonly DataName[] = [
   'semeval2021',
   'toxic-spans-ratings',
   'wikipedia-talk',
   'identity-templates',
+];
+
+/** All that it reads. Some are there only to be kept out of training. */
+export const CORPUS_SETS: readonly DataName[] = [
+  ...CORE_SETS,
   'dynahate',
   'measuring-hate-speech',
   'davidson-tweets',

@@ -1,7 +1,7 @@
 // Training text of kinds that the public sets lack. All of it is model-written and model-labelled, and it is offensive.
 import type { CorpusText } from '../corpus/types.js';
-import everyday from '../everyday.json';
 import chat from './chat.json';
+import everyday from './everyday.json';
 import everydayTalk from './everyday-talk.json';
 import identity from './identity.json';
 import { labelledText, parseLine } from './lines.js';

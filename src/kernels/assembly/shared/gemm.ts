@@ -122,9 +122,16 @@ function oneRow(out: usize, left: usize, panel: usize, depth: usize): void {
 }
 
 /** Adds `left`, [rows, inner], times the packed matrix to `out`, whose rows are padded. */
-export function addProduct(out: usize, left: usize, packed: usize, rows: usize, inner: usize, columns: usize): void {
+export function addProduct(
+  out: usize,
+  left: usize,
+  packed: usize,
+  rows: usize,
+  inner: usize,
+  columns: usize,
+  leftStep: usize = inner * 4,
+): void {
   const outStep = paddedRow(columns);
-  const leftStep = inner * 4;
   for (let top: usize = 0; top < rows; top += BLOCK_ROWS) {
     const bottom = min(top + BLOCK_ROWS, rows);
     for (let k: usize = 0; k < inner; k += BLOCK_DEPTH) {

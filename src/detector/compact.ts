@@ -1,0 +1,118 @@
+// The fast detector's network: a word with its neighbours, then with a summary of its passage. This is its path for
+// prediction. training/compact-step.ts is the same network on the engine's ops, and a test holds the two equal.
+import { LayerMemory } from '../kernels/layers.js';
+import type { Floats } from '../kernels/scores.js';
+import { padded } from '../kernels/wasm.js';
+import type { RawNetwork } from './outputs.js';
+import { MAX_PASSAGE } from './passages.js';
+import { FLAGS } from './word.js';
+
+/** Words seen on each side. */
+export const REACH = 2;
+/** Rows of the table that spells out unknown words. */
+export const NGRAM_ROWS = 8192;
+
+export interface Sizes {
+  /** Of a word's vector. */
+  width: number;
+  /** Units of the first layer and the second, and outputs of a word. */
+  local: number;
+  top: number;
+  outputs: number;
+}
+
+/** Matrices are [outputs, inputs]. A summary is the highest of each local unit, the mean word vector, and the length. */
+export const shapesOf = ({ width, local, top, outputs }: Sizes) => ({
+  flags: [FLAGS, width],
+  local: [local, (2 * REACH + 1) * width],
+  localBias: [local],
+  top: [top, local],
+  summary: [top, local + width + 1],
+  topBias: [top],
+  output: [outputs, top],
+  outputBias: [outputs],
+});
+
+export interface CompactWeights {
+  sizes: Sizes;
+  /** A row for each of the dictionary's first words, and `NGRAM_ROWS` rows, in multiples of `step`. */
+  vectors: Int8Array;
+  ngrams: Int8Array;
+  step: number;
+  layers: Record<keyof ReturnType<typeof shapesOf>, Floats>;
+}
+
+/** The rows of a spelling's 3- and 4-grams, its ends included. */
+export function ngramRows(key: string): number[] {
+  const marked = `<${key}>`;
+  const rows: number[] = [];
+  for (let start = 0; start + 3 <= marked.length; start++) {
+    let hash = 0x811c9dc5;
+    for (let at = start; at < Math.min(start + 4, marked.length); at++) {
+      hash = Math.imul(hash ^ marked.charCodeAt(at), 0x01000193);
+      if (at >= start + 2) rows.push(((hash ^ (hash >>> 15)) >>> 0) % NGRAM_ROWS);
+    }
+  }
+  return rows;
+}
+
+export const lengthFeature = (words: number): number => Math.log(words / 20) / 2;
+
+/** The sum of the flags' vectors, for each set of flags. */
+function flagSums({ data, shape: [, width] }: Floats): Float32Array {
+  return new Float32Array(width << FLAGS).map((_, at) => {
+    let sum = 0;
+    for (let flag = 0; flag < FLAGS; flag++)
+      if ((Math.floor(at / width) >> flag) & 1) sum += data[flag * width + (at % width)];
+    return sum;
+  });
+}
+
+export function compactNetwork({ sizes, vectors, ngrams, step, layers }: CompactWeights): RawNetwork {
+  const { width, local: units } = sizes;
+  const core = vectors.length / width;
+  const [localStep, topStep, outputStep] = [units, sizes.top, sizes.outputs].map(padded);
+  const rooms = [width, localStep, topStep, outputStep].map((size) => (MAX_PASSAGE + 2 * REACH) * size);
+  const weights = Object.values(layers).map(({ shape: [outputs, inputs = 1] }) => 2 * padded(outputs) * inputs);
+  const space = new LayerMemory(
+    [...rooms, ...weights, units, width, topStep].reduce((sum, size) => sum + size + 32, 0),
+  );
+  const { memory } = space;
+  const [words, locals, tops, outputs, summary, passageBias] = [...rooms, units + width + 1, topStep].map((size) =>
+    space.reserve(size),
+  );
+  const [local, top, bySummary, output] = [layers.local, layers.top, layers.summary, layers.output].map((matrix) =>
+    space.layer(matrix),
+  );
+  const [localBias, topBias, outputBias] = [layers.localBias, layers.topBias, layers.outputBias].map(({ data }) =>
+    space.reserve(data),
+  );
+  const flags = flagSums(layers.flags);
+  const result = { values: memory.subarray(outputs), step: outputStep };
+
+  return (passage) => {
+    const count = passage.length;
+    const mean = summary + units;
+    memory.fill(0, summary, mean + width);
+    for (let word = 0, at = words + REACH * width; word < count; word++) {
+      const { id, key } = passage[word];
+      const flagged = passage[word].flags * width;
+      const rows = id >= 0 && id < core ? undefined : ngramRows(key);
+      for (let i = 0; i < width; i++, at++) {
+        let sum = rows ? 0 : vectors[id * width + i];
+        for (let k = 0; rows && k < rows.length; k++) sum += ngrams[rows[k] * width + i] / rows.length;
+        const value = step * sum + flags[flagged + i];
+        memory[at] = value;
+        memory[mean + i] += value / count;
+      }
+    }
+    memory.fill(0, words + (REACH + count) * width, words + (2 * REACH + count) * width);
+    local(locals, words, width, localBias, count, 0);
+    space.highest(summary, locals, localStep, count, units);
+    memory[mean + width] = lengthFeature(count);
+    bySummary(passageBias, summary, 0, topBias, 1, -Infinity);
+    top(tops, locals, localStep, passageBias, count, 0);
+    output(outputs, tops, topStep, outputBias, count, -Infinity);
+    return result;
+  };
+}

@@ -1,0 +1,162 @@
+// The compact network as a step of a pipeline, on the engine's ops. While it trains, a word's vector is its own row,
+// plus a projection of what is known of it beforehand, or else its spelling's rows. Saving adds those up.
+import { compute } from '../../backends/backend.js';
+import { activate, add, concat, gather, linear, mean, reshape } from '../../backends/ops.js';
+import type { Node, Tape } from '../../backends/tape.js';
+import { mapValues } from '../../common/records.js';
+import type { Floats } from '../../kernels/scores.js';
+import { normal } from '../../steps/init.js';
+import type { Parameter } from '../../steps/parameter.js';
+import type { Encoder } from '../../steps/types.js';
+import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf } from '../compact.js';
+import type { ShownWord } from '../shown.js';
+import { FLAGS, PUNCTUATION } from '../word.js';
+
+/** How often a word is read by its spelling alone, and how often without its own row. */
+const DROPOUT = { unknown: 0.04, own: 0.2 };
+
+/** What is known beforehand of each word that has a vector. */
+export interface Priors {
+  /** [words, any width] */
+  features: Floats;
+  /** The spelling of each word that needs help from it, for want of other knowledge. */
+  spellings: (string | undefined)[];
+  /** Frequent words always keep their own row. */
+  frequent(id: number): boolean;
+}
+
+/** How one word's vector is made. An index of -1 leaves that part out. */
+interface Recipe {
+  own: number;
+  features: number;
+  spelling: string | undefined;
+}
+
+/** The highest of each column within each run of rows. */
+function highest(x: Node, lengths: readonly number[]): Node {
+  const { data, width } = x;
+  const picks = new Int32Array(lengths.length * width);
+  for (let run = 0, first = 0; run < lengths.length; first += lengths[run++]) {
+    for (let unit = 0; unit < width; unit++) {
+      let best = first * width + unit;
+      for (let at = best; at < (first + lengths[run]) * width; at += width) if (data[at] > data[best]) best = at;
+      picks[run * width + unit] = best;
+    }
+  }
+  return reshape(gather(reshape(x, 1), picks), width);
+}
+
+/** For each word, its window's words, or -1 past its passage's ends; and the passage that it is in. */
+function windowsOf(lengths: readonly number[]): { windows: number[]; owners: number[] } {
+  const [windows, owners]: number[][] = [[], []];
+  for (const [passage, length] of lengths.entries()) {
+    const first = owners.length;
+    for (let word = 0; word < length; word++) {
+      owners.push(passage);
+      for (let at = word - REACH; at <= word + REACH; at++) windows.push(at >= 0 && at < length ? first + at : -1);
+    }
+  }
+  return { windows, owners };
+}
+
+/** `allVectors` gives the vector of every word that has one, as the weights of the latest model now stand. */
+export function compactStep(
+  sizes: Sizes,
+  { features, spellings, frequent }: Priors,
+): Encoder<undefined, ShownWord[]> & { allVectors(): Float32Array } {
+  const { width } = sizes;
+  const [core, known] = features.shape;
+  const plain = (id: number): Recipe => ({ own: id, features: id, spelling: spellings[id] });
+  let allVectors = (): Float32Array => new Float32Array();
+  return {
+    name: 'compact',
+    requires: 'ops',
+    reads: 'text',
+    allVectors: () => allVectors(),
+    fit: () => ({ weights: new Map([['features', features]]) }),
+    create({ backend, parameter }) {
+      const own = parameter('own', [core, width], { group: 'own' });
+      const ngrams = parameter('ngrams', [NGRAM_ROWS, width], { group: 'ngrams', init: normal(0.01) });
+      const priors = parameter('features', features.shape, { trainable: false });
+      const projection = parameter('projection', [known, width], { group: 'own', init: normal(0.3) });
+      const layers = mapValues(shapesOf(sizes), (shape, name) =>
+        name.startsWith('output')
+          ? undefined
+          : parameter(name, shape, {
+              init: shape.length > 1 && name !== 'flags' ? normal(shape[1] ** -0.5) : undefined,
+            }),
+      ) as Record<string, Parameter>;
+
+      const embed = (tape: Tape, recipes: Recipe[]): Node => {
+        /** `make` is given the items that are there, and the others get zeros. */
+        const some = <T>(items: (T | undefined)[], make: (present: T[]) => Node): Node[] => {
+          const present: T[] = [];
+          const places = items.map((item) => (item === undefined ? -1 : present.push(item) - 1));
+          return present.length > 0 ? [gather(make(present), places)] : [];
+        };
+        const rowsOf = (spelling?: string): number[] | undefined => (spelling ? ngramRows(spelling) : undefined);
+        const index = (id: number): number | undefined => (id < 0 ? undefined : id);
+        return [
+          ...some(
+            recipes.map((recipe) => index(recipe.own)),
+            (ids) => own.rows(tape, ids),
+          ),
+          ...some(
+            recipes.map((recipe) => index(recipe.features)),
+            (ids) => linear(priors.rows(tape, ids), projection.read(tape)),
+          ),
+          ...some(
+            recipes.map(({ spelling }) => rowsOf(spelling)),
+            (all) =>
+              mean(
+                ngrams.rows(tape, all.flat()),
+                all.map(({ length }) => length),
+              ),
+          ),
+        ].reduce(add, tape.input({ data: new Float32Array(recipes.length * width), shape: [recipes.length, width] }));
+      };
+      allVectors = () =>
+        backend.run(() =>
+          compute(backend, [], (tape) =>
+            embed(
+              tape,
+              spellings.map((_, id) => plain(id)),
+            ),
+          ),
+        ).data;
+
+      return {
+        width: sizes.top,
+        prepare: (documents) => documents.map(({ tokens }) => tokens as ShownWord[]),
+        forward: ({ prepared, lengths, training, random }) =>
+          compute(backend, [], (tape) => {
+            const words = prepared.flat();
+            const recipes = words.map(({ id, key, flags }): Recipe => {
+              const draw = training && !(flags & PUNCTUATION) ? random() : 1;
+              if (id < 0 || id >= core || draw < DROPOUT.unknown) return { own: -1, features: -1, spelling: key };
+              return draw > DROPOUT.own || frequent(id) ? plain(id) : { ...plain(id), own: -1 };
+            });
+            const bits = new Float32Array(words.length * FLAGS).map(
+              (_, at) => (words[Math.floor(at / FLAGS)].flags >> (at % FLAGS)) & 1,
+            );
+            const flags = linear(tape.input({ data: bits, shape: [words.length, FLAGS] }), layers.flags.read(tape));
+            const vectors = add(embed(tape, recipes), flags);
+            const dense = (x: Node, name: string, bias?: string): Node =>
+              linear(x, layers[name].read(tape), bias ? layers[bias].read(tape) : undefined, true);
+            const { windows, owners } = windowsOf(lengths);
+            const local = activate(
+              dense(reshape(gather(vectors, windows), (2 * REACH + 1) * width), 'local', 'localBias'),
+              'relu',
+            );
+            const length = tape.input({ data: Float32Array.from(lengths, lengthFeature), shape: [lengths.length, 1] });
+            const summary = dense(
+              concat([highest(local, lengths), mean(vectors, lengths), length]),
+              'summary',
+              'topBias',
+            );
+            return activate(add(dense(local, 'top'), gather(summary, owners)), 'relu');
+          }),
+      };
+    },
+  };
+}

@@ -1,0 +1,66 @@
+// The layers of a small network that runs again and again, on a SIMD kernel or its plain twin. Its weights and values
+// stay in one memory, so a run copies nothing.
+import { binary } from './layer.generated.js';
+import type { Floats } from './scores.js';
+import { type Exports, growTo, lazyInstances, padded } from './wasm.js';
+
+/**
+ * Writes max(floor, weights × x + bias) for some rows. All three places are in `memory`. A row of x starts every
+ * `step` values, and one of the result every `padded(outputs)`.
+ */
+export type Layer = (out: number, x: number, step: number, bias: number, rows: number, floor: number) => void;
+
+type Name = 'layer' | 'pack' | 'highest';
+
+const instances = /* @__PURE__ */ lazyInstances<Name>(binary);
+
+export class LayerMemory {
+  readonly memory: Float32Array;
+  readonly #kernel: Exports<Name> | undefined;
+  #used = 0;
+
+  /** `size` is at least the values that are reserved, and twice the weights with their outputs padded. */
+  constructor(size: number) {
+    const kernel = instances();
+    this.#kernel = kernel && growTo(kernel.memory, 4 * size) ? kernel : undefined;
+    this.memory = this.#kernel ? new Float32Array(this.#kernel.memory.buffer) : new Float32Array(size);
+  }
+
+  /** The place of some zeros, or of a copy of these values. */
+  reserve(values: number | Float32Array): number {
+    const at = this.#used;
+    this.#used += padded(typeof values === 'number' ? values : values.length);
+    if (typeof values !== 'number') this.memory.set(values, at);
+    return at;
+  }
+
+  /** Writes the highest value of each column of x. `columns` is a multiple of 4. */
+  highest(out: number, x: number, step: number, rows: number, columns: number): void {
+    if (this.#kernel) return void this.#kernel.highest(4 * out, 4 * x, 4 * step, rows, columns);
+    const { memory } = this;
+    memory.fill(-Infinity, out, out + columns);
+    for (let row = 0; row < rows; row++)
+      for (let i = 0; i < columns; i++) memory[out + i] = Math.max(memory[out + i], memory[x + row * step + i]);
+  }
+
+  /** weights: [outputs, inputs]. */
+  layer({ data, shape: [outputs, inputs] }: Floats): Layer {
+    const kernel = this.#kernel;
+    if (kernel) {
+      const packed = 4 * this.reserve(inputs * padded(outputs));
+      kernel.pack(packed, 4 * this.reserve(data), inputs, outputs, 1);
+      return (out, x, step, bias, rows, floor) =>
+        kernel.layer(4 * out, 4 * x, 4 * step, packed, 4 * bias, rows, inputs, outputs, floor);
+    }
+    const { memory } = this;
+    return (out, x, step, bias, rows, floor) => {
+      for (let row = 0; row < rows; row++, x += step, out += padded(outputs)) {
+        for (let unit = 0, at = 0; unit < outputs; unit++) {
+          let sum = memory[bias + unit];
+          for (let i = 0; i < inputs; i++) sum += data[at++] * memory[x + i];
+          memory[out + unit] = Math.max(sum, floor);
+        }
+      }
+    };
+  }
+}
