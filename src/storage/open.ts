@@ -1,16 +1,16 @@
 // Opens what the model options of a command name: a built-in detector, folders or hub names, alone or as an ensemble.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
-import { OptionError } from '../common/errors.js';
-import { isFolder } from '../common/file-access.js';
-import { sha256 } from '../common/sha256.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import type { Detector } from '../detector/detector.js';
+import { DETECTOR } from '../detector/format.js';
 import { detectorPredictor, type JudgingPredictor, withVerdicts } from '../detector/predictor.js';
 import type { EnsembleOptions } from '../pipeline/ensemble.js';
 import type { Predictor } from '../pipeline/model.js';
-import { holdsDetector, loadDetector } from './detector-folder.js';
+import { holdsDetector, readDetectorFiles } from './detector-folder.js';
+import { findModel, type Member } from './find.js';
+
+export { idOf } from './find.js';
 
 /** Plain JSON, so that it can go to another thread or machine. */
 export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
@@ -20,30 +20,10 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
   assumeToxic?: boolean;
 }
 
-/** A model that is found, but not yet read. */
-type Member = { detector(): Promise<Detector> } | { predictor(): Promise<Predictor>; files(): Promise<Files> };
-
-/** The one place that decides what a name is. The code for each kind loads only when it is needed. */
-async function findModel(name: string, backend?: BackendName): Promise<Member> {
-  if (holdsDetector(name)) return { detector: () => loadDetector(name) };
-  if (isFolder(name) && (existsSync(join(name, 'toxspan.json')) || !existsSync(join(name, 'config.json')))) {
-    const { loadModel, readModelFiles } = await import('./model-folder.js');
-    return { predictor: () => loadModel(name, { backend }), files: () => readModelFiles(name) };
-  }
-  const { classifierFiles, loadTokenClassifier } = await import('./token-classifier.js');
-  return { predictor: () => loadTokenClassifier(name, { backend }), files: () => classifierFiles(name, { backend }) };
-}
-
 export async function membersOf({ model: names = [], backend }: SystemChoice): Promise<Member[]> {
   if (names.length > 0) return Promise.all(names.map((name) => findModel(name, backend)));
   if (backend !== undefined) throw new OptionError('--backend needs --model; the embedded model has no back end');
   return [{ detector: () => import('../detector/embedded.js') }];
-}
-
-/** Stands for a model's content, whatever its name and place. Logs and notes beside it do not count. */
-export async function idOf(member: Member): Promise<string> {
-  if ('detector' in member) return (await member.detector()).analyze('').model;
-  return sha256(String(Object.entries(await member.files()).map(([name, bytes]) => [name, sha256(bytes)])));
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
@@ -64,4 +44,11 @@ export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor
   if (alone) return opened[0];
   const decoder = (await import('../pipeline/ensemble.js')).ensemble(opened, decoding);
   return detector && members.length === 1 ? withVerdicts(decoder, detector, options) : decoder;
+}
+
+/** The files of a shipped detector, `fast` or `accurate`, or of a folder. */
+export async function detectorFiles(name: string): Promise<Files> {
+  if (holdsDetector(name)) return readDetectorFiles(name);
+  if (name === 'fast') return (await import('../detector/embedded.js')).embeddedFiles();
+  throw new ToxspanError(`${name} is not fast, accurate, or a folder that has a ${DETECTOR}`);
 }

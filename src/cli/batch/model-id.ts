@@ -1,7 +1,8 @@
 // Names a model by its content, so that machines can tell whether they would give the same results.
 import { version } from '../../../package.json';
 import { sha256 } from '../../common/sha256.js';
-import { idOf, membersOf, type SystemChoice } from '../../storage/open.js';
+import { idOf } from '../../storage/find.js';
+import { membersOf, type SystemChoice } from '../../storage/open.js';
 
 /** Reads like `3f9c2a71b0de4c55 on toxspan 0.1.0`. A folder's name and place do not count. */
 export async function modelId(choice: SystemChoice): Promise<string> {
