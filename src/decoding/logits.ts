@@ -4,7 +4,7 @@ import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { Crf } from '../crf/index.js';
 import { type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
-import { POOLINGS, type Pooling, pool, poolingRanges } from '../preprocess/subwords/pooling.js';
+import { POOLINGS, type Pooling, pool, poolingRanges, seenWords } from '../preprocess/subwords/pooling.js';
 import { tokenize } from '../preprocess/tokenize.js';
 import { solidTokens } from '../spans/align.js';
 import type { Range, ScoredSpan, Span } from '../spans/types.js';
@@ -65,12 +65,7 @@ export function tagDecoder(caller: string, { labels, scheme: given, strict = fal
   const width = tags.length;
 
   const score = (...[allWords, subwords, rows, pooling]: Logits): { words: Range[]; emissions: Scores } => {
-    // A word that the model never saw, such as a lone zero-width space, gets no tag.
-    const firsts = poolingRanges(allWords, subwords, 'first');
-    const words = allWords.filter(({ start, end }, word) => {
-      const subword = subwords[firsts[2 * word]];
-      return subword && subword.start < end && subword.end > start && start < end;
-    });
+    const words = seenWords(allWords, subwords);
     const data = pool(rows, width, poolingRanges(words, subwords, pooling));
     return { words, emissions: { data, shape: [words.length, width] } };
   };

@@ -8,7 +8,7 @@ import { type Logits, type TagDecoding, tagDecoder } from '../decoding/logits.js
 import { scoreSpans } from '../metrics/index.js';
 import { documentChunks, type Input, predictInBatches } from '../pipeline/documents.js';
 import type { Model, Predictor } from '../pipeline/model.js';
-import { poolingRanges } from '../preprocess/subwords/pooling.js';
+import { seenWords } from '../preprocess/subwords/pooling.js';
 import { SubwordTokenizer } from '../preprocess/subwords/tokenizer.js';
 import {
   checkJson,
@@ -17,7 +17,6 @@ import {
   readJson,
   readTokenizer,
 } from '../steps/encoders/transformer/pretrained.js';
-import type { TokenizedText } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
 import { SCHEMES } from '../tagging/schemes.js';
 import { openClassifier, readClassifier, type WeightOptions } from './classifier-weights.js';
@@ -42,17 +41,6 @@ const Config = v.object({
 
 /** Texts tokenized at a time. */
 const CHUNK = 256;
-
-/** Without the words that the model would never see, such as a lone zero-width space. They get no tag. */
-function withSeenWords({ text, tokens }: TokenizedText, tokenizer: SubwordTokenizer): TokenizedText {
-  const subwords = tokenizer.encode(text, { specialTokens: false });
-  const firsts = poolingRanges(tokens, subwords, 'first');
-  const seen = tokens.filter(({ start, end }, word) => {
-    const subword = subwords[firsts[2 * word]];
-    return subword && subword.start < end && subword.end > start && start < end;
-  });
-  return { text, tokens: seen };
-}
 
 /** The files that `loadTokenClassifier` reads. */
 export const classifierFiles = (model: string, options: WeightOptions): Promise<Files> =>
@@ -97,7 +85,10 @@ export async function loadTokenClassifier(model: string, options: TokenClassifie
   const readAll = async <Found>(texts: readonly Input[], read: (...logits: Logits) => Found[]): Promise<Found[][]> => {
     const all: Found[][] = [];
     for (const chunk of documentChunks(texts, tokenizer, CHUNK)) {
-      const documents = chunk.map((document) => withSeenWords(document, subwords));
+      const documents = chunk.map(({ text, tokens }) => ({
+        text,
+        tokens: seenWords(tokens, subwords.encode(text, { specialTokens: false })),
+      }));
       const found = await predictInBatches(documents, async (indices) => {
         const batch = indices.map((index) => documents[index]);
         const { data } = await run(batch);

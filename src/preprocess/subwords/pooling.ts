@@ -37,3 +37,12 @@ export function pool(rows: Float32Array | Float64Array, width: number, ranges: I
   }
   return pooled;
 }
+
+/** Without the words that a model never sees, such as a lone zero-width space. They get no tag. */
+export function seenWords<Word extends Range>(words: readonly Word[], subwords: readonly Range[]): Word[] {
+  const firsts = poolingRanges(words, subwords, 'first');
+  return words.filter(({ start, end }, word) => {
+    const subword = subwords[firsts[2 * word]];
+    return subword && subword.start < end && subword.end > start && start < end;
+  });
+}
