@@ -8,9 +8,12 @@ export function needNode(context) {
   need(context, 'native', hasPeer('@tensorflow/tfjs-node'), 'needs tfjs-node; run test/native/install.sh');
 }
 
-/** `current.backend` is loaded, and active in TensorFlow.js, before each test. */
-export function onEachBackend(title, suite) {
-  const names = ['cpu', 'wasm', hasPeer('@tensorflow/tfjs-node-gpu') ? 'node-gpu' : 'node'];
+/**
+ * `current.backend` is loaded, and active in TensorFlow.js, before each test. Our ops take the same kernels on cpu and
+ * wasm, so a suite that uses little else names one of those as `portable`.
+ */
+export function onEachBackend(title, suite, portable = ['cpu', 'wasm']) {
+  const names = [...portable, hasPeer('@tensorflow/tfjs-node-gpu') ? 'node-gpu' : 'node'];
   describe.each(names)(`${title} on %s`, (name) => {
     const current = { name, backend: undefined };
     beforeEach(async (context) => {

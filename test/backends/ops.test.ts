@@ -181,22 +181,26 @@ describeTwins('the ops on plain', () => {
   });
 });
 
-onEachBackend('the ops', (current) => {
-  suite(current);
+onEachBackend(
+  'the ops',
+  (current) => {
+    suite(current);
 
-  // On cpu and wasm the ops take our SIMD kernels, so these put the tensor kernels to the test without a native package.
-  if (current.name === 'cpu')
-    describe('on tensors', () => {
-      const onTensors = (inputs, work) => {
-        const hook = current.backend.input(normals([1], 1), () => {});
-        return computeOnTensors([...inputs, hook], (tape, nodes) => work(tape, nodes.slice(0, -1)), true);
-      };
-      suite({
-        get backend() {
-          return { ...current.backend, compute: onTensors };
-        },
+    // On cpu and wasm the ops take our SIMD kernels, so these put the tensor kernels to the test without a native package.
+    if (current.name === 'cpu')
+      describe('on tensors', () => {
+        const onTensors = (inputs, work) => {
+          const hook = current.backend.input(normals([1], 1), () => {});
+          return computeOnTensors([...inputs, hook], (tape, nodes) => work(tape, nodes.slice(0, -1)), true);
+        };
+        suite({
+          get backend() {
+            return { ...current.backend, compute: onTensors };
+          },
+        });
       });
-    });
 
-  test('no tensor is left behind', () => expect(tf.memory().numTensors).toBe(0));
-});
+    test('no tensor is left behind', () => expect(tf.memory().numTensors).toBe(0));
+  },
+  ['cpu'],
+);

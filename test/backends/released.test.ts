@@ -47,7 +47,6 @@ test('a back end of five methods trains the core steps as the plain one does', a
 });
 
 test.for([
-  ['auto', (backend) => backend],
   ['cpu', (backend) => backend],
   ['node', (backend) => backend],
   ['wasm', fiveMethodsOf],

@@ -45,51 +45,55 @@ const architectures = {
   'a biaffine model': [charCnn({ filters: 2 }), biaffineHead({ hidden: 8, dropout: 0.05 })],
 };
 
-onEachBackend('the pipeline', (current) => {
-  test.for(Object.keys(architectures))('trains, saves and loads %s', async (name) => {
-    const model = await build(current.backend, ...architectures[name]);
-    await model.train(examples, training);
-    const found = await model.predict(texts);
-    expect(ranges(found)).toEqual(examples.map(({ spans }) => spans));
-    const loaded = modelFromFiles(model.save(), { backend: current.backend, steps: tfjsSteps });
-    expect(await loaded.predict(texts)).toEqual(found);
+onEachBackend(
+  'the pipeline',
+  (current) => {
+    test.for(Object.keys(architectures))('trains, saves and loads %s', async (name) => {
+      const model = await build(current.backend, ...architectures[name]);
+      await model.train(examples, training);
+      const found = await model.predict(texts);
+      expect(ranges(found)).toEqual(examples.map(({ spans }) => spans));
+      const loaded = modelFromFiles(model.save(), { backend: current.backend, steps: tfjsSteps });
+      expect(await loaded.predict(texts)).toEqual(found);
 
-    const [alone] = await model.predict([texts[1]]);
-    expect(alone).toEqual([{ ...found[1][0], score: expect.closeTo(found[1][0].score, 5) }]);
-    expect(await model.predict(['', '🙂 𠮷 unseen'])).toHaveLength(2);
-  });
+      const [alone] = await model.predict([texts[1]]);
+      expect(alone).toEqual([{ ...found[1][0], score: expect.closeTo(found[1][0].score, 5) }]);
+      expect(await model.predict(['', '🙂 𠮷 unseen'])).toHaveLength(2);
+    });
 
-  test('leaks no tensor across 1,000 steps and 1,000 predictions', async () => {
-    const before = [tf.memory().numTensors, tf.backend().numDataIds()];
-    const model = await pipeline()
-      .embed(charLstm({ hidden: 1, width: 1 }))
-      .head(biaffineHead({ hidden: 1 }))
-      .backend(current.backend)
-      .build();
-    await model.train(Array(1000).fill(example('a b', 'b')), { epochs: 1, batchSize: 1 });
-    for (let i = 0; i < 1000; i++) await model.predict(['a b']);
-    expect([tf.memory().numTensors, tf.backend().numDataIds()]).toEqual(before);
-  });
+    test('leaks no tensor across 1,000 steps and 1,000 predictions', async () => {
+      const before = [tf.memory().numTensors, tf.backend().numDataIds()];
+      const model = await pipeline()
+        .embed(charLstm({ hidden: 1, width: 1 }))
+        .head(biaffineHead({ hidden: 1 }))
+        .backend(current.backend)
+        .build();
+      await model.train(Array(1000).fill(example('a b', 'b')), { epochs: 1, batchSize: 1 });
+      for (let i = 0; i < 1000; i++) await model.predict(['a b']);
+      expect([tf.memory().numTensors, tf.backend().numDataIds()]).toEqual(before);
+    });
 
-  test('hands each input its gradient, and frees everything when a pass throws', () => {
-    const { backend } = current;
-    const before = tf.memory().numTensors;
-    const gradients = {};
-    const input = (name, values, shape) =>
-      backend.input({ data: Float32Array.from(values), shape }, (gradient) => {
-        gradients[name] = [...gradient];
-      });
-    const forward = () => {
-      const x = input('x', [1, 2], [1, 2]);
-      return backend.concat([backend.linear(x, input('weight', [3, 4], [2, 1]), input('bias', [5], [1])), x]);
-    };
-    const result = backend.run(forward, () => Float32Array.of(2, 10, 20));
-    expect(result).toEqual({ data: Float32Array.of(16, 1, 2), shape: [1, 3] });
-    expect(gradients).toEqual({ x: [16, 28], weight: [2, 4], bias: [2] });
-    expect(() => backend.run(forward, () => expect.fail('no loss'))).toThrow('no loss');
-    expect(tf.memory().numTensors).toBe(before);
-  });
-});
+    test('hands each input its gradient, and frees everything when a pass throws', () => {
+      const { backend } = current;
+      const before = tf.memory().numTensors;
+      const gradients = {};
+      const input = (name, values, shape) =>
+        backend.input({ data: Float32Array.from(values), shape }, (gradient) => {
+          gradients[name] = [...gradient];
+        });
+      const forward = () => {
+        const x = input('x', [1, 2], [1, 2]);
+        return backend.concat([backend.linear(x, input('weight', [3, 4], [2, 1]), input('bias', [5], [1])), x]);
+      };
+      const result = backend.run(forward, () => Float32Array.of(2, 10, 20));
+      expect(result).toEqual({ data: Float32Array.of(16, 1, 2), shape: [1, 3] });
+      expect(gradients).toEqual({ x: [16, 28], weight: [2, 4], bias: [2] });
+      expect(() => backend.run(forward, () => expect.fail('no loss'))).toThrow('no loss');
+      expect(tf.memory().numTensors).toBe(before);
+    });
+  },
+  ['wasm'],
+);
 
 test("back ends in one process keep to their own, and leave the host's choice alone", async () => {
   const wasm = await loadBackend('wasm');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pipeline, preset } from 'toxspan';
+import { neuralSteps } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
-import { tfjsSteps } from 'toxspan/tfjs';
 import { expect, test } from 'vitest';
 import { override } from '../../src/pipeline/config.js';
 import { PRESET_NAMES, withEncoder } from '../../src/pipeline/presets.js';
@@ -19,8 +19,8 @@ test.each(PRESET_NAMES)('%s takes training steps that lower its loss', async (na
   let config = preset(name);
   if (config.embed.transformer) config = withEncoder(config, tiny(config.embed.transformer.model), 'tfjs');
   if (config.embed.words?.vectors) config = override(config, { embed: { words: { vectors: null, normalize: null } } });
-  const model = await pipeline(config, { steps: tfjsSteps })
-    .backend(await loadBackend('wasm'))
+  const model = await pipeline(config, { steps: neuralSteps })
+    .backend(await loadBackend('plain'))
     .build();
   const { history } = await model.train(unlabelled.slice(0, 4), { epochs: 4 });
   expect(history[3].loss).toBeLessThan(history[0].loss);

@@ -8,7 +8,7 @@ import { backendFor, build, FAMILIES, fixture, largestGap, needModel, readJson, 
 const documents = readJson(fixture('texts.json')).map(spaced);
 const options = { layers: 4, pooling: 'mean', dropout: 0 } as const;
 
-describe.each(['plain', 'cpu', 'wasm', 'node'])('on %s', (name) => {
+describe.each(['plain', 'wasm', 'node'])('on %s', (name) => {
   test.for(FAMILIES)('a tiny %s gives every value and every gradient', async (family, context) => {
     const { run, parameters } = await build(transformer(fixture(family), options), await backendFor(context, name));
     const expected = readSafetensors(readFileSync(fixture(`${family}.expected.safetensors`)));

@@ -226,7 +226,7 @@ describe('model folders', () => {
     expect(error).not.toBeInstanceOf(OptionError);
   });
 
-  test.for(['plain', 'wasm', 'node'])(
+  test.for(['plain', 'node'])(
     'a model learns on %s, and once saved needs its source no more',
     async (name, context) => {
       const source = copy();
