@@ -71,7 +71,10 @@ export class Model implements Predictor {
   }
 
   /** Trains a new model, or a trained one further. Settings that are left out are the preset's, or the last run's. */
-  async train(examples: readonly (Example | TrainingExample)[], options: TrainOptions = {}): Promise<TrainingResult> {
+  train(examples: readonly TrainingExample[], options?: TrainOptions): Promise<TrainingResult>;
+  /** With one head, an example may have any other fields, `targets` among them. */
+  train(examples: readonly Example[], options?: TrainOptions): Promise<TrainingResult>;
+  async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
     checkOptions('train', options);
     const { dev, onProgress, signal, checkpoints, ...overrides } = options;
     const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
