@@ -47,8 +47,8 @@ export {
 
 export const biaffineHead = neural.biaffineHead<tf.Tensor>;
 export const biLstm = neural.biLstm<tf.Tensor>;
-export const charCnn = neural.charCnn<tf.Tensor>;
-export const charLstm = neural.charLstm<tf.Tensor>;
+export const charCnn: typeof neural.charCnn<tf.Tensor> = neural.charCnn;
+export const charLstm: typeof neural.charLstm<tf.Tensor> = neural.charLstm;
 export const transformer = neural.transformer<tf.Tensor>;
 
 /** Lets `tf.loadLayersModel` read models that hold these layers. Call it once, before loading. */
