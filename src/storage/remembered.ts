@@ -8,7 +8,7 @@ import { scoreSpans } from '../metrics/spans.js';
 import { type Input, textOf } from '../pipeline/documents.js';
 import { readBoth } from '../pipeline/ensemble.js';
 import type { Predictor, Reading } from '../pipeline/model.js';
-import { idOf, membersOf, openSystem } from './open.js';
+import { findModel, idOf, predictorOf } from './find.js';
 
 /** Texts between two writes. An interrupted run loses no more. */
 const CHUNK = 512;
@@ -30,7 +30,7 @@ async function readKnown(path: string): Promise<Map<string, Reading>> {
 
 /** The model of that name, loaded only for texts that the `cache` folder lacks. It reads a text by its own tokenizer. */
 export async function rememberedModel(name: string, cache: string, backend?: BackendName): Promise<Predictor> {
-  const [member] = await membersOf({ model: [name], backend });
+  const member = await findModel(name, backend);
   const path = join(cache, `${digest(await idOf(member))}.jsonl`);
   const known = await readKnown(path);
   const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
@@ -38,7 +38,7 @@ export async function rememberedModel(name: string, cache: string, backend?: Bac
     const missing = [...new Set(texts)].filter((text) => !known.has(digest(text)));
     let model: Predictor | undefined;
     for (let first = 0; first < missing.length; first += CHUNK) {
-      model ??= await openSystem({ model: [name], backend });
+      model ??= await predictorOf(member);
       const some = missing.slice(first, first + CHUNK);
       const entries = (await readBoth(model, some)).map((reading, i): [string, Reading] => [digest(some[i]), reading]);
       await mkdir(cache, { recursive: true });
