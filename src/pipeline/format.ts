@@ -6,7 +6,7 @@ import { encodeJson, type Files } from '../common/bytes.js';
 import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import { mapValues } from '../common/records.js';
 import { type JsonObject, size } from '../common/schema.js';
-import { checkSeal, decodeJson, fileOf, seal } from '../common/seal.js';
+import { Checksums, checkSeal, decodeJson, fileOf, seal } from '../common/seal.js';
 import type { Step } from '../steps/types.js';
 import { Network } from './network.js';
 import { checkPlan, type Plan } from './plan.js';
@@ -30,8 +30,7 @@ const Manifest = v.object({
   heads: v.optional(v.record(v.string(), v.object({ ...SavedStep.entries, labels: v.array(v.string()) })), {}),
   precision: v.optional(v.picklist(PRECISIONS), 'float32'),
   training: JsonRecord,
-  // Plain names only, so that a model cannot point outside its folder.
-  checksums: v.record(v.pipe(v.string(), v.regex(/^\w[\w.-]*$/)), v.number()),
+  checksums: Checksums,
 });
 
 export type Manifest = v.InferOutput<typeof Manifest>;

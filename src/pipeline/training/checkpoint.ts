@@ -7,7 +7,7 @@ import { encodeJson, type Files } from '../../common/bytes.js';
 import { OptionError } from '../../common/errors.js';
 import { readSafetensors, writeSafetensors } from '../../common/safetensors.js';
 import { count } from '../../common/schema.js';
-import { checkSeal, decodeJson, seal } from '../../common/seal.js';
+import { Checksums, checkSeal, decodeJson, seal } from '../../common/seal.js';
 import { loadNetwork, MANIFEST, readManifest, savedSteps, saveNetwork } from '../format.js';
 import type { Network } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
@@ -46,7 +46,7 @@ const STATE = 'checkpoint.json';
 const BEST = 'best.safetensors';
 
 const State = v.object({
-  checksums: v.record(v.string(), v.number()),
+  checksums: Checksums,
   data: v.number(),
   position: v.object({
     step: count,
