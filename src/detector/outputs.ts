@@ -46,7 +46,7 @@ export function readOutputs(raw: RawNetwork, curves?: readonly Curve[]): Network
       const attributes = curves && ((): number[] => (known ??= curves.map(attribute)));
       // A rude word in a harmless passage, such as one that denies or reports it, is that much less likely to be marked.
       const doubt = curves ? Math.min(0, attribute(curves[0], 0)) : 0;
-      // A swear word in a threat is part of the threat.
+      // A label is likelier where its attribute is.
       const support = (label: ToxicLabel): number =>
         attributes ? Math.log(label === 'other' ? OTHER : logistic(attributes()[ATTRIBUTE_OF[label]])) : 0;
       return {
@@ -54,7 +54,9 @@ export function readOutputs(raw: RawNetwork, curves?: readonly Curve[]): Network
           assumeToxic ? values[word * step + TOXIC_POST] : values[word * step + ANY_TEXT] + doubt,
         label(word) {
           const logits = LABELS.map((label, i) => values[word * step + FIRST_LABEL + i] + support(label));
-          return LABELS[logits.indexOf(Math.max(...logits))];
+          const label = LABELS[logits.indexOf(Math.max(...logits))];
+          // A swear word in a threat is part of the threat.
+          return label === 'profanity' && attributes && attributes()[ATTRIBUTE_OF.threat] > 0 ? 'threat' : label;
         },
         attributes,
       };

@@ -4,12 +4,12 @@ import { topScore } from '../../decoding/mark.js';
 import { logit } from '../../kernels/logistic.js';
 import { scorePost } from '../../metrics/spans.js';
 import type { Example } from '../../spans/types.js';
-import { LEARNED } from '../attributes.js';
+import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
 import type { Dictionary } from '../dictionary.js';
 import type { Calibration } from '../format.js';
 import type { Curve, Mode } from '../model.js';
 import { attributeLogit, type RawNetwork, type RawOutputs, readOutputs } from '../outputs.js';
-import { calibrate, Scorer } from '../scorer.js';
+import { calibrate, Scorer, type Scores } from '../scorer.js';
 import { thresholdFor, toSpans } from '../spans.js';
 import type { Lesson } from './lessons.js';
 
@@ -107,18 +107,24 @@ function chooseMode(scorer: Scorer, assumeToxic: boolean, { posts, harmless }: D
   return { ...mode, threshold: best.threshold, gate: best.gate };
 }
 
-/** The lowest level for the attributes that keeps every harmless group within its share, spans included. */
-function chooseFlagLevel(scorer: Scorer, { harmless }: Development): number {
-  const groups = harmless.map(({ texts, most }) => {
-    const scores = texts.map((text) => scorer.score(text, { judge: true }));
-    const peaks = scores.map(({ top, learned }) =>
-      top >= scorer.model.anyText.gate ? Infinity : Math.max(...learned),
-    );
-    return { peaks, allowed: Math.round(most * texts.length) };
-  });
-  const quiet = (level: number): boolean =>
-    groups.every(({ peaks, allowed }) => peaks.filter((peak) => peak >= level).length <= allowed);
-  return FLAG_LEVELS.find(quiet) ?? 1;
+/**
+ * The lowest level, one for all attributes, that keeps every harmless group within its share, spans included. Any room
+ * that is left goes to the attributes that most often have no span.
+ */
+function chooseFlagLevels(scorer: Scorer, { harmless }: Development): number[] {
+  const groups = harmless.map(({ texts, most }) => ({
+    scores: texts.map((text) => scorer.score(text, { judge: true })),
+    allowed: Math.round(most * texts.length),
+  }));
+  const flagged = ({ top, learned }: Scores, levels: number[]): boolean =>
+    top >= scorer.model.anyText.gate || learned.some((chance, i) => chance >= levels[i]);
+  const quiet = (levels: number[]): boolean =>
+    groups.every(({ scores, allowed }) => scores.filter((score) => flagged(score, levels)).length <= allowed);
+  const common = FLAG_LEVELS.find((level) => quiet(LEARNED.map(() => level))) ?? 1;
+  const levels = LEARNED.map(() => common);
+  for (const i of [ATTRIBUTE_OF.threat, ATTRIBUTE_OF['identity attack']])
+    levels[i] = FLAG_LEVELS.find((level) => quiet(levels.with(i, level))) ?? common;
+  return levels;
 }
 
 export function calibrateDetector(dictionary: Dictionary, network: RawNetwork, dev: Development): Calibration {
@@ -138,6 +144,6 @@ export function calibrateDetector(dictionary: Dictionary, network: RawNetwork, d
     toxicPost: UNCALIBRATED,
   };
   const [anyText, toxicPost] = [false, true].map((assumeToxic) => chooseMode(new Scorer(plain), assumeToxic, dev));
-  const flagFrom = chooseFlagLevel(new Scorer({ ...plain, anyText }), dev);
-  return { anyText, toxicPost, attributes: curves.map((curve) => ({ ...curve, flagFrom })) };
+  const levels = chooseFlagLevels(new Scorer({ ...plain, anyText }), dev);
+  return { anyText, toxicPost, attributes: curves.map((curve, i) => ({ ...curve, flagFrom: levels[i] })) };
 }
