@@ -80,7 +80,10 @@ export async function trainDetectors(
     const outputs = await teacherOutputs(teacher, dictionary, lessons, (done) =>
       onProgress?.({ type: 'prepare', done, total }),
     );
-    lessons = lessons.map((lesson, i) => taught(lesson, outputs[i]));
+    // These two are there to correct what the public data teaches, so they keep their own targets.
+    lessons = lessons.map((lesson, i) =>
+      ['own', 'written'].includes(lesson.source) ? lesson : taught(lesson, outputs[i]),
+    );
   }
 
   onStage('Training the compact network');
