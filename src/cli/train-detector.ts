@@ -66,7 +66,7 @@ async function openBackend({ backend }: Flags): Promise<Backend> {
 async function goOn(init: string, own: CorpusText[], flags: Flags, progress: Progress): Promise<DetectorModel> {
   const { loadDetectorModel } = await import('../detector/format.js');
   const { adaptDetector } = await import('../detector/training/adapt.js');
-  const files = await (await import('../storage/detector-folder.js')).detectorFiles(init);
+  const files = await (await import('../storage/open.js')).detectorFiles(init);
   const model = locate(init, () => loadDetectorModel(files));
   const backend = model.transformer && (await openBackend(flags));
   return adaptDetector(model, own, { epochs: flags.epochs, seed: flags.seed, backend, ...progress });
