@@ -11,6 +11,8 @@ import {
   WordEmbeddingsLayer,
 } from './layers/encoders.js';
 import * as neural from './neural.js';
+import type { CharCnnOptions, CharLstmOptions } from './steps/encoders/characters.js';
+import type { Encoder } from './steps/types.js';
 
 export { tfjsBackend } from './backends/tfjs.js';
 export type { BiaffineLayerOptions } from './layers/biaffine.js';
@@ -45,10 +47,15 @@ export {
   WordEmbeddingsLayer,
 };
 
+/** @inline */
+type CharacterStep<Options> = (
+  options?: Options & { minCount?: number },
+) => Encoder<{ characters: string[] }, string[], tf.Tensor>;
+
 export const biaffineHead = neural.biaffineHead<tf.Tensor>;
 export const biLstm = neural.biLstm<tf.Tensor>;
-export const charCnn: typeof neural.charCnn<tf.Tensor> = neural.charCnn;
-export const charLstm: typeof neural.charLstm<tf.Tensor> = neural.charLstm;
+export const charCnn: CharacterStep<CharCnnOptions> = neural.charCnn;
+export const charLstm: CharacterStep<CharLstmOptions> = neural.charLstm;
 export const transformer = neural.transformer<tf.Tensor>;
 
 /** Lets `tf.loadLayersModel` read models that hold these layers. Call it once, before loading. */
