@@ -36,7 +36,6 @@ export interface Predictor {
   evaluate(examples: readonly Example[]): Promise<SpanScores>;
 }
 
-/** @internal */
 export interface Reading {
   spans: Span[];
   words: ScoredSpan[];
