@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import type { Plugin } from 'esbuild';
 import { defineConfig, type Options } from 'tsup';
 
 const libraries = Object.fromEntries(
-  ['index', 'detect', 'neural', 'node', 'subwords', 'tfjs'].map((name) => [name, `src/${name}.ts`]),
+  ['index', 'accurate', 'detect', 'neural', 'node', 'subwords', 'tfjs'].map((name) => [name, `src/${name}.ts`]),
 );
 
 // Nothing imports these entries. Each puts its folder in a chunk of its own, which a user's bundler can drop whole.
@@ -20,6 +20,7 @@ function importInstead(filter: RegExp, path: string): Plugin {
   return { name: path, setup: (build) => build.onResolve({ filter }, () => ({ path, external: true })) };
 }
 
+// What src imports from devDependencies is bundled. Some libraries are there to keep the install under 40 MB.
 const shared: Options = {
   target: 'es2022',
   platform: 'node',
@@ -29,14 +30,16 @@ const shared: Options = {
   esbuildPlugins: [
     // package.json maps #tfjs to src/tfjs-peer.cjs under Node, and to TensorFlow.js itself elsewhere.
     importInstead(tfjs, '#tfjs'),
-    // Both formats can import CommonJS, so the embedded model is stored once.
+    // Both formats can import CommonJS, so each model is stored once.
     importInstead(/\/model\.generated\.js$/, './weights.cjs'),
+    importInstead(/\/accurate\.generated\.cjs$/, './accurate-weights.cjs'),
   ],
   noExternal: [tfjs],
 };
 
 // The two builds run side by side, so neither can clean the folder.
 rmSync('dist', { recursive: true, force: true });
+cpSync('src/detector/accurate.generated.cjs', 'dist/accurate-weights.cjs');
 
 export default defineConfig([
   {
@@ -44,7 +47,7 @@ export default defineConfig([
     entry: { ...libraries, ...parts, cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
     format: 'esm',
     // scripts/copy-types.mjs makes those of CommonJS from these.
-    dts: { entry: libraries },
+    dts: { entry: libraries, resolve: ['valibot'] },
   },
   {
     ...shared,

@@ -20,6 +20,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/package/pack.ts'],
     setupFiles: ['test/support/setup.ts'],
+    server: { deps: { external: [/\.generated\.cjs$/] } },
     maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,

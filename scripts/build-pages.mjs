@@ -9,7 +9,10 @@ const source = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url
 const weightsFromGlobal = {
   name: 'weights',
   setup(bundler) {
-    bundler.onResolve({ filter: /\/model\.generated\.js$/ }, () => ({ path: 'weights', namespace: 'global' }));
+    bundler.onResolve({ filter: /\/(model|accurate)\.generated\.c?js$/ }, () => ({
+      path: 'weights',
+      namespace: 'global',
+    }));
     bundler.onLoad({ filter: /./, namespace: 'global' }, () => ({
       contents: 'module.exports = globalThis.toxspanWeights;',
     }));
@@ -45,4 +48,7 @@ const files = {
     .map((name) => `======== ${name} ========\n\n${readFileSync(source(`../${name}`), 'utf8')}`)
     .join('\n'),
 };
-writeAssets('cli/playground', [['PLAYGROUND_FILES: Record<string, string>', files]]);
+writeAssets('cli/playground', [
+  ['PLAYGROUND_FILES: Record<string, string>', files],
+  ['WORKER_SCRIPT: string', await bundle('cli/playground/browser/worker.ts')],
+]);

@@ -47,7 +47,6 @@ export {
   WordEmbeddingsLayer,
 };
 
-/** @inline */
 type CharacterStep<Options> = (
   options?: Options & { minCount?: number },
 ) => Encoder<{ characters: string[] }, string[], tf.Tensor>;

@@ -22,11 +22,11 @@ const EMBEDDED_ROWS = 256;
 async function startRunner(flags: DetectFlags, typing: boolean): Promise<Runner> {
   const choice = systemChoice(flags);
   if (flags.workers === 1 || typing) {
-    // The embedded model gains nothing from batches, and a pipe should get each answer as its line comes.
+    // A detector gains nothing from batches, and a pipe should get each answer as its line comes.
     return localRunner(await openSystem(choice), choice.model && !typing ? MODEL_ROWS : 1);
   }
   const { poolRunner } = await import('./batch/pool.js');
-  return poolRunner(choice, flags.workers, choice.model ? MODEL_ROWS : EMBEDDED_ROWS);
+  return poolRunner(choice, flags.workers, choice.model || choice.accurate ? MODEL_ROWS : EMBEDDED_ROWS);
 }
 
 async function run(texts: string[], flags: DetectFlags): Promise<void> {
@@ -60,6 +60,7 @@ export function addDetect(program: Command): void {
       'after',
       examples(
         'toxspan detect "you are an idiot"',
+        'toxspan detect --accurate "Women belong in the kitchen."',
         'toxspan detect --input comments.csv --text-column body --output marked.html',
         'cat comments.txt | toxspan detect --format jsonl',
         'toxspan detect --input dump.jsonl.gz --workers 4 --skip-invalid --output marked.jsonl.gz',

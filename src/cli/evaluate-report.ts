@@ -33,9 +33,9 @@ export interface Contest {
 /** Reads like `runs/a + runs/b, threshold 0.4`. */
 function nameOf(source: string | SystemChoice): string {
   if (typeof source === 'string') return source === '-' ? 'standard input' : source;
-  const { model, backend: _, assumeToxic, ...settings } = source;
+  const { accurate, model = [], backend: _, assumeToxic, ...settings } = source;
   return [
-    model?.join(' + ') ?? 'the embedded model',
+    [...(accurate ? ['the accurate detector'] : []), ...model].join(' + ') || 'the embedded model',
     ...(assumeToxic ? ['assumed toxic'] : []),
     ...Object.entries(settings).map(([key, value]) => `${key} ${value}`),
   ].join(', ');

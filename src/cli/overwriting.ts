@@ -29,9 +29,11 @@ const namesIn = (folder: string): string[] => tried(() => readdirSync(folder)) ?
 const withContents = (path: string): string[] => [path, ...namesIn(path).map((name) => join(path, name))];
 
 function modelFiles(folder: string): string[] {
-  const listed = tried(() => Object.keys(JSON.parse(readFileSync(join(folder, 'toxspan.json'), 'utf8')).checksums));
+  const listed = ['toxspan.json', 'detector.json'].flatMap(
+    (manifest) => tried(() => Object.keys(JSON.parse(readFileSync(join(folder, manifest), 'utf8')).checksums)) ?? [],
+  );
   const names = namesIn(folder).filter((name) => MODEL_FILE.test(name) || MODEL_SUBFOLDER.test(name));
-  return [folder, ...[...names, ...(listed ?? [])].flatMap((name) => withContents(join(folder, name)))];
+  return [folder, ...[...names, ...listed].flatMap((name) => withContents(join(folder, name)))];
 }
 
 /** Other files in a model's folder, such as an earlier report, may be replaced. An input may be a folder. */

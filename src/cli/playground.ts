@@ -47,7 +47,7 @@ async function run({ port, out }: PlaygroundFlags): Promise<void> {
 export function addPlayground(program: Command): void {
   program
     .command('playground')
-    .description('try the embedded model in a browser')
+    .description('try the detectors in a browser')
     .option('--port <n>', 'the port on 127.0.0.1; 0 takes any free one', portNumber, 7420)
     .addOption(new Option('--out <dir>', 'write the static files there, to host them anywhere').conflicts('port'))
     .addHelpText('after', examples('toxspan playground', 'toxspan playground --out site'))

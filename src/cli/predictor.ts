@@ -14,7 +14,16 @@ export type ModelFlags = SystemChoice;
 export type Prediction = { row: DatasetRow; spans: Span[] };
 
 /** The flags that `addModelOptions` adds. */
-export const MODEL_FLAGS = ['model', 'backend', 'assumeToxic', 'threshold', 'gate', 'rule', 'combine'] as const;
+export const MODEL_FLAGS = [
+  'accurate',
+  'model',
+  'backend',
+  'assumeToxic',
+  'threshold',
+  'gate',
+  'rule',
+  'combine',
+] as const;
 
 const BATCH_ROWS = 32;
 const BATCH_LENGTH = 100_000;
@@ -24,6 +33,7 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 
 export function addModelOptions(command: Command): Command {
   return command
+    .option('--accurate', 'use the accurate detector, which is slower; with --model, it joins the ensemble')
     .option(
       '--model <dir>',
       "a model's folder, or a token classifier on the Hugging Face hub; repeat it for an ensemble",

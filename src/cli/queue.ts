@@ -22,7 +22,7 @@ interface QueueFlags extends MarkingFlags, ModelFlags {
   inFlight: number;
 }
 
-interface WorkerFlags extends Pick<ModelFlags, 'model' | 'backend'> {
+interface WorkerFlags extends Pick<ModelFlags, 'accurate' | 'model' | 'backend'> {
   redis: string;
   workers: number;
   lease: number;
@@ -108,7 +108,7 @@ export function addQueue(program: Command): void {
     .addOption(redisOption())
     .option('--workers <count>', 'run the model on this many threads', threadCount, 1)
     .option('--lease <seconds>', 'if this worker is silent so long, its shards go to another', wholeNumber(1), 30);
-  addSomeModelOptions(worker, (name) => name === 'model' || name === 'backend')
+  addSomeModelOptions(worker, (name) => ['accurate', 'model', 'backend'].includes(name))
     .addHelpText('after', examples('toxspan worker --redis redis://HOST:6379 --workers 4'))
     .action(serve);
 }

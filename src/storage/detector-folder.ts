@@ -27,10 +27,3 @@ export async function loadDetector(folder: string): Promise<Detector> {
   const open = hasTransformer(files) ? (await import('../detector/any.js')).detectorFromFiles : createDetector;
   return locate(folder, () => open(files));
 }
-
-/** The files of a shipped detector, `fast` or `accurate`, or of a folder. */
-export async function detectorFiles(name: string): Promise<Files> {
-  if (holdsDetector(name)) return readDetectorFiles(name);
-  if (name === 'fast') return (await import('../detector/embedded.js')).embeddedFiles();
-  throw new ToxspanError(`${name} is not fast, accurate, or a folder that has a ${DETECTOR}`);
-}

@@ -10,24 +10,27 @@ import type { Predictor } from '../pipeline/model.js';
 import { holdsDetector, readDetectorFiles } from './detector-folder.js';
 import { findModel, type Member } from './find.js';
 
-export { idOf } from './find.js';
-
 /** Plain JSON, so that it can go to another thread or machine. */
 export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
-  /** Folders, or names on the Hugging Face hub. Without any, the embedded detector. */
+  /** The accurate detector, alone or before the models. */
+  accurate?: boolean;
+  /** Folders, or names on the Hugging Face hub. Without any, and without `accurate`, the fast detector. */
   model?: string[];
   backend?: BackendName;
   assumeToxic?: boolean;
 }
 
-export async function membersOf({ model: names = [], backend }: SystemChoice): Promise<Member[]> {
-  if (names.length > 0) return Promise.all(names.map((name) => findModel(name, backend)));
-  if (backend !== undefined) throw new OptionError('--backend needs --model; the embedded model has no back end');
-  return [{ detector: () => import('../detector/embedded.js') }];
+export async function membersOf({ accurate, model: names = [], backend }: SystemChoice): Promise<Member[]> {
+  if (names.length === 0 && backend !== undefined) {
+    throw new OptionError('--backend needs --model; a built-in detector has no back end to choose');
+  }
+  const models = await Promise.all(names.map((name) => findModel(name, backend)));
+  if (accurate) return [{ detector: async () => (await import('../detector/accurate.js')).loadAccurate() }, ...models];
+  return models.length > 0 ? models : [{ detector: () => import('../detector/embedded.js') }];
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
-  const { model, backend, assumeToxic, ...decoding } = choice;
+  const { accurate, model, backend, assumeToxic, ...decoding } = choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
@@ -50,5 +53,6 @@ export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor
 export async function detectorFiles(name: string): Promise<Files> {
   if (holdsDetector(name)) return readDetectorFiles(name);
   if (name === 'fast') return (await import('../detector/embedded.js')).embeddedFiles();
+  if (name === 'accurate') return (await import('../detector/accurate.js')).accurateFiles();
   throw new ToxspanError(`${name} is not fast, accurate, or a folder that has a ${DETECTOR}`);
 }

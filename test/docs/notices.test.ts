@@ -66,7 +66,7 @@ test('NOTICES.md has the licence of every package that is bundled', async () => 
     (path) => `src/${path.replaceAll('\\', '/')}`,
   );
   const named = (pattern) => sources.filter((path) => pattern.test(path));
-  const generated = ['*.generated.js'];
+  const generated = ['*.generated.js', '*.generated.cjs'];
   // tsup leaves dependencies and peers out, and bundles all else.
   const external = [...generated, ...Object.keys({ ...dependencies, ...peerDependencies })];
   const inBuild = await bundledBy(named(/^src\/\w+\.ts$/), { platform: 'node', splitting: true, external });

@@ -1,7 +1,17 @@
 // Checks the packed tarball with linters, bundlers and other runtimes, all in one installed project.
 
 import { once } from 'node:events';
-import { cpSync, existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { createServer as createListener } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -21,6 +31,8 @@ let cwd: string;
 let run: ReturnType<typeof install>['run'];
 /** What the probe finds under Node. */
 let results: Record<string, never>;
+/** What the accurate detector's probe finds there. */
+let accurate: Record<string, never>;
 
 beforeEach((context) => {
   needPackage(context);
@@ -30,8 +42,11 @@ beforeEach((context) => {
   ({ run } = install(cwd, tarball));
   cpSync(join(root, 'test/package/app'), cwd, { recursive: true });
   // Turns each import into a require, and leaves the package alone.
-  const options = { entryPoints: ['print.mjs'], absWorkingDir: cwd, outfile: 'print.cjs', bundle: true, format: 'cjs' };
-  tool('esbuild').buildSync({ ...options, packages: 'external' });
+  const options = { absWorkingDir: cwd, bundle: true, format: 'cjs', packages: 'external' };
+  for (const name of ['print', 'accurate-print']) {
+    tool('esbuild').buildSync({ ...options, entryPoints: [`${name}.mjs`], outfile: `${name}.cjs` });
+  }
+  accurate = JSON.parse(run('node', 'accurate-print.mjs'));
   ({ results } = JSON.parse(run('node', 'print.mjs')));
 }, 300_000);
 afterAll(() => cwd && rmSync(cwd, { recursive: true, force: true }));
@@ -66,19 +81,41 @@ test('the probe finds something to compare', () => {
   expect(results.toxic).toMatchObject([{ text: expect.stringContaining('idiot') }]);
   expect(new Set(results.best.path).size).toBe(3);
   expect(results.spans.length).toBeGreaterThan(10);
+  expect(accurate).toMatchObject({ flagged: true, spans: [{ end: 31 }] });
 });
 
-test('a plain install is under 20 MB', () => {
+test('a plain install is under 40 MB', async ({ annotate }) => {
   const bytes = filesUnder('node_modules').reduce((sum, path) => sum + lstatSync(path).size, 0);
-  expect(bytes).toBeLessThan(20e6);
+  await annotate(`${bytes} bytes`);
+  expect(bytes).toBeLessThan(40e6);
 });
 
-test('the weights are in the package once', () => {
-  const path = join(cwd, 'node_modules/toxspan/dist/weights.cjs');
+test.each(['weights.cjs', 'accurate-weights.cjs'])('what %s holds is in the package once', (name) => {
+  const path = join(cwd, 'node_modules/toxspan/dist', name);
   const weights = readFileSync(path, 'utf8');
   const samples = [0.3, 0.5, 0.7].map((share) => weights.slice(share * weights.length).slice(0, 2000));
   const holdsWeights = (text) => samples.every((sample) => text.includes(sample));
   expect(filesUnder('node_modules/toxspan').filter((file) => holdsWeights(readFileSync(file, 'utf8')))).toEqual([path]);
+});
+
+test("nothing else loads or bundles the accurate detector's weights", async () => {
+  const path = join(cwd, 'node_modules/toxspan/dist/accurate-weights.cjs');
+  renameSync(path, `${path}.away`);
+  onTestFinished(() => renameSync(`${path}.away`, path));
+  const names = ['toxspan', ...['detect', 'neural', 'node', 'subwords'].map((name) => `toxspan/${name}`)];
+  for (const [file, load] of [
+    ['others.mjs', 'await import'],
+    ['others.cjs', 'require'],
+  ]) {
+    writeFileSync(join(cwd, file), `globalThis.kept = [${names.map((name) => `${load}('${name}')`)}];`);
+    run('node', file);
+    const options = { entryPoints: [file], absWorkingDir: cwd, bundle: true, write: false, logLevel: 'silent' };
+    await tool('esbuild').build({ ...options, platform: 'node', format: 'esm', external: ['@tensorflow/*'] });
+  }
+  const toxspan = (...args) => run('node', 'node_modules/.bin/toxspan', ...args);
+  expect(toxspan('detect', '--workers', '2', 'you idiot')).toContain('[idiot]');
+  expect(toxspan('detect', '--model', join(root, 'models/embedded'), 'you idiot')).toContain('[idiot]');
+  expect(() => toxspan('detect', '--accurate', 'you idiot')).toThrow('accurate-weights.cjs');
 });
 
 test('publint has no complaint', () => {
@@ -92,10 +129,13 @@ test('are-the-types-wrong finds no problem', () => {
 test('the types hold without the optional peers, and without skipLibCheck', () => {
   const program = `
     import * as core from 'toxspan';
+    import { type Detector, loadAccurate } from 'toxspan/accurate';
     import * as detector from 'toxspan/detect';
+    import * as neural from 'toxspan/neural';
     import * as node from 'toxspan/node';
     import * as subwords from 'toxspan/subwords';
-    export const all = [core, node, subwords];
+    export const all = [core, neural, node, subwords];
+    export const either: Promise<Detector>[] = [loadAccurate(), Promise.resolve(detector)];
     // @ts-expect-error: spans are not strings
     export const words: string[] = detector.detect('fool');`;
   for (const name of ['use.mts', 'use.cts']) writeFileSync(join(cwd, name), program);
@@ -124,6 +164,11 @@ describe.each([
     writeFileSync(join(cwd, 'bundle.mjs'), await bundle('print.mjs'));
     expect(JSON.parse(run('node', 'bundle.mjs')).results).toEqual(results);
   });
+
+  test('bundles the accurate detector too', async () => {
+    writeFileSync(join(cwd, 'bundle.mjs'), await bundle('accurate-print.mjs'));
+    expect(JSON.parse(run('node', 'bundle.mjs'))).toEqual(accurate);
+  });
 });
 
 test('the CommonJS files bundle for a browser too', async () => {
@@ -132,11 +177,11 @@ test('the CommonJS files bundle for a browser too', async () => {
 });
 
 describe('a Vite app in Chromium', () => {
-  async function open(browser, server) {
+  async function open(browser, server, name = '') {
     onTestFinished(() => server.close());
     const page = await browser.newPage();
     const failure = new Promise((_, reject) => page.on('pageerror', reject));
-    await page.goto(server.resolvedUrls.local[0]);
+    await page.goto(server.resolvedUrls.local[0] + name, { waitUntil: 'commit' });
     const read = async (id) => JSON.parse(await page.textContent(id, { timeout: 90_000 }));
     return Promise.race([failure, Promise.all([read('#page'), read('#worker')])]);
   }
@@ -154,10 +199,21 @@ describe('a Vite app in Chromium', () => {
     expect(await open(browser, server)).toEqual(Array(2).fill({ webAssembly, results }));
   });
 
-  test('works on the development server', async (context) => {
+  test('runs the accurate detector in the page and in a worker', async (context) => {
+    const browser = await launchBrowser(context);
+    const { build, preview } = await import(join(tools, 'vite/dist/node/index.js'));
+    const rolldownOptions = { input: join(cwd, 'accurate.html') };
+    const options = { root: cwd, logLevel: 'error', build: { outDir: 'dist-accurate', rolldownOptions } };
+    await build(options);
+    const headers = { 'Content-Security-Policy': "default-src 'self' 'wasm-unsafe-eval'" };
+    const server = await preview({ ...options, preview: { host: '127.0.0.1', port: 0, headers } });
+    expect(await open(browser, server, 'accurate.html')).toEqual([accurate, accurate]);
+  });
+
+  test('works on the development server', { timeout: 300_000 }, async (context) => {
     const browser = await launchBrowser(context);
     const { createServer } = await import(join(tools, 'vite/dist/node/index.js'));
-    const optimizeDeps = { entries: ['index.html'] };
+    const optimizeDeps = { entries: ['index.html', 'accurate.html'] };
     const server = await createServer({
       root: cwd,
       logLevel: 'error',
@@ -165,6 +221,7 @@ describe('a Vite app in Chromium', () => {
       server: { host: '127.0.0.1', port: 0 },
     });
     expect(await open(browser, await server.listen())).toEqual(Array(2).fill({ webAssembly: true, results }));
+    expect(await open(browser, server, 'accurate.html')).toEqual([accurate, accurate]);
   });
 });
 
@@ -185,12 +242,45 @@ test.for([
   for (const file of ['print.mjs', 'print.cjs']) {
     expect(JSON.parse(run(node, file))).toEqual({ webAssembly: true, results });
   }
+  expect(JSON.parse(run(node, 'accurate-print.cjs'))).toEqual(accurate);
   expect(run(node, 'node_modules/.bin/toxspan', 'detect', 'you are an idiot')).toContain('[idiot]');
 });
 
 describe('the command', () => {
   const comments = join(root, 'examples/comments.csv');
   const toxspan = (...args) => run('node', 'node_modules/.bin/toxspan', ...args);
+
+  test('marks a plain insult with the accurate detector', () => {
+    expect(run('npx', 'toxspan', 'detect', '--accurate', 'you are an idiot')).toContain('idiot]');
+  });
+
+  test('flags an identity attack that has no rude word', () => {
+    expect(run('npx', 'toxspan', 'detect', '--accurate', 'Women belong in the kitchen.')).toContain('identity attack');
+  });
+
+  test('fine-tunes a transformer with no peer, and its int8 copy runs here and in a browser', async (context) => {
+    const encoder = join(root, 'test/steps/encoders/transformer/fixtures/bert');
+    const settings = ['--preset', 'tagger', '--encoder', encoder, '--backend', 'plain', '--epochs', '1'];
+    toxspan('train', ...settings, '--train', comments, '--out', 'tagger');
+    toxspan('export', '--model', 'tagger', '--to', 'toxspan', '--precision', 'int8', '--out', 'int8');
+    // So small a model finds nothing by itself, and this way every text has a span with its score.
+    const printed = toxspan('detect', '--model', 'int8', '--threshold', '0', '--input', comments, '--format', 'jsonl');
+    const rows = printed.split('\n').map((line) => JSON.parse(line));
+    expect(rows.flatMap(({ spans }) => spans)).not.toEqual([]);
+
+    const page = await (await launchBrowser(context)).newPage();
+    await page.addScriptTag({ content: await bundleWithEsbuild('tagger.mjs') });
+    const files = readdirSync(join(cwd, 'int8')).map((name) => [
+      name,
+      new Uint8Array(readFileSync(join(cwd, 'int8', name))),
+    ]);
+    const found = await page.evaluate(
+      (call) => globalThis.tag(...call),
+      [Object.fromEntries(files), rows.map(({ text }) => text)],
+    );
+    const edges = (spans) => spans.map(({ start, end, score }) => [start, end, score.toFixed(3)]);
+    expect(found.map(edges)).toEqual(rows.map(({ spans }) => edges(spans)));
+  });
 
   test('finds the script of its worker threads', () => {
     const args = ['detect', '--input', comments, '--format', 'jsonl'];
@@ -214,6 +304,7 @@ describe('the command', () => {
     toxspan('playground', '--out', 'site');
     const size = (path) => lstatSync(join(cwd, path)).size;
     expect(size('site/weights.js') / size('node_modules/toxspan/dist/weights.cjs')).toBeCloseTo(1, 1);
+    expect(size('site/accurate.js') / size('node_modules/toxspan/dist/accurate-weights.cjs')).toBeCloseTo(1, 1);
     expect(readFileSync(join(cwd, 'site/index.html'), 'utf8')).toContain('playground.js');
   });
 });

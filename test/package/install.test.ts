@@ -59,7 +59,7 @@ test('from npm pack', options, (context) => {
     '--out',
     'run',
   ];
-  expect(spawnSync('npx', train, { cwd, env, encoding: 'utf8' })).toMatchObject({
+  expect(spawnSync('npx', [...train, '--backend', 'wasm'], { cwd, env, encoding: 'utf8' })).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('npm install @tensorflow/tfjs'),
   });
@@ -71,7 +71,7 @@ test('from npm pack', options, (context) => {
   mkdirSync(join(cwd, 'node_modules/@tensorflow'));
   for (const name of ['@tensorflow/tfjs', '@tensorflow/tfjs-backend-wasm'])
     symlinkSync(join(root, 'node_modules', name), join(cwd, 'node_modules', name));
-  run('npx', ...train);
+  run('npx', ...train, '--backend', 'wasm');
   expect(readFileSync(join(cwd, 'run/log.jsonl'), 'utf8')).toContain('"backend":"wasm"');
   const load = `require('toxspan/node').loadModel('run').then((model) => model.predict([''])).then((spans) => console.log(JSON.stringify(spans)))`;
   expect(evaluate('commonjs', load)).toBe('[[]]');

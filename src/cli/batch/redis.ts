@@ -10,7 +10,7 @@ import type { Shard } from './shards.js';
 
 export interface ShardJob {
   /** The submitter's choice, less what belongs to a machine. */
-  settings: Omit<SystemChoice, 'model' | 'backend'>;
+  settings: Omit<SystemChoice, 'accurate' | 'model' | 'backend'>;
   shard: Shard;
 }
 

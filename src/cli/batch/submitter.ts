@@ -27,7 +27,7 @@ const KEEP = { age: 24 * 60 * 60 };
 
 export async function queueRunner(choice: SystemChoice, options: SubmitOptions): Promise<Runner> {
   const { url, folder, shardRows, inFlight, onWarning } = options;
-  const { model: _folders, backend: _backend, ...settings } = choice;
+  const { accurate: _accurate, model: _folders, backend: _backend, ...settings } = choice;
   const model = await modelId(choice);
   const { bullmq, redis, shared, address } = await connect(url, onWarning);
   const queue = new bullmq.Queue<ShardJob, string>(queueName(model), {

@@ -39,14 +39,18 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
   const { threads, leaseSeconds, until, onWarning } = options;
   const model = await modelId(own);
   const reason = await refusal(server, model);
-  if (reason) throw new ToxspanError(`${reason}; give both the same --model and version of toxspan`);
+  if (reason) throw new ToxspanError(`${reason}; give both the same --accurate, --model and version of toxspan`);
   const heartbeat = await announce(server.redis, [servedKey(model)], model);
   // Even one thread leaves this one free to renew the lease during a long shard.
   const pool = await startPool(threads, { choice: own, model });
   const worker = new server.bullmq.Worker<ShardJob, string>(
     queueName(model),
     ({ data: { settings, shard } }) =>
-      pool.run({ choice: { ...settings, model: own.model, backend: own.backend }, shard, model }),
+      pool.run({
+        choice: { ...settings, accurate: own.accurate, model: own.model, backend: own.backend },
+        shard,
+        model,
+      }),
     {
       ...server.shared,
       concurrency: threads,

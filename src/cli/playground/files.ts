@@ -1,12 +1,16 @@
 // The playground's static files, by name.
-import * as weights from '../../detector/model.generated.js';
-import { PLAYGROUND_FILES } from './assets.generated.js';
+import { PACKED_FILES } from '../../detector/accurate.generated.cjs';
+import { MODEL_FILES } from '../../detector/model.generated.js';
+import { PLAYGROUND_FILES, WORKER_SCRIPT } from './assets.generated.js';
+
+const setGlobal = (name: string, value: unknown): string => `globalThis.${name} = ${JSON.stringify(value)};\n`;
 
 /** The weights are the library's own, so the package holds them once. scripts/build-pages.mjs reads the global. */
 export function playgroundFiles(): Record<string, Uint8Array> {
-  // In the built package the module is CommonJS, and other keys then hold all of it again.
-  const named = Object.entries(weights).filter(([key]) => key !== 'default' && key !== 'module.exports');
-  const script = `globalThis.toxspanWeights = ${JSON.stringify(Object.fromEntries(named))};\n`;
-  const files = { 'weights.js': script, ...PLAYGROUND_FILES };
+  const files = {
+    'weights.js': setGlobal('toxspanWeights', { MODEL_FILES }),
+    'accurate.js': setGlobal('toxspanWorker', setGlobal('toxspanWeights', { PACKED_FILES }) + WORKER_SCRIPT),
+    ...PLAYGROUND_FILES,
+  };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)]));
 }

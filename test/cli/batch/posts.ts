@@ -1,5 +1,5 @@
 // Numbered posts in a file, and what the commands should print for them.
-import { analyze } from '../../../src/detect.js';
+import * as fast from '../../../src/detect.js';
 import { labelled } from '../../pipeline/toy.js';
 
 export const LINEAR = 'test/storage/fixtures/format-1/linear';
@@ -12,8 +12,8 @@ export const makePosts = (count, repeats = 1) =>
 
 export const toLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
-/** `found` is a model's spans for each post, or the embedded detector's options. */
-export const marked = (posts, found = {}) =>
+/** `found` is a model's spans for each post, or the options of a detector. */
+export const marked = (posts, found = {}, { analyze } = fast) =>
   toLines(
     posts.map(({ text, id }, index) => {
       const { spans, attributes, flagged } = Array.isArray(found) ? { spans: found[index] } : analyze(text, found);

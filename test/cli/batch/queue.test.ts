@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loadAccurate } from '../../../src/accurate.js';
 import { modelId } from '../../../src/cli/batch/model-id.js';
 import { connect, PREFIX, queueName } from '../../../src/cli/batch/redis.js';
 import { OptionError } from '../../../src/common/errors.js';
@@ -97,6 +98,17 @@ test('refuses a worker with another model, and finishes on one with a copy of th
   worker('--model', copyOfLinear());
   expect((await job.ended).code).toBe(0);
   expect(result()).toBe(marked(posts, await (await openSystem(choice)).predict(posts)));
+});
+
+test('--accurate has a queue of its own, and its verdicts come back', async (context) => {
+  const posts = makePosts(5);
+  const { client, key, submit, worker, result } = await setUp(context, posts);
+  const job = submit('--accurate', '--threshold', '0.3');
+  const waiting = await key('wait', { accurate: true });
+  await until(async () => (await client.llen(waiting)) === 1);
+  worker('--accurate');
+  expect((await job.ended).code).toBe(0);
+  expect(result()).toBe(marked(posts, { threshold: 0.3 }, await loadAccurate()));
 });
 
 test('outlives a server that restarts empty, and reuses no answer for a row that has changed', async (context) => {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { afterAll, expect } from 'vitest';
+import { loadAccurate } from '../../../src/accurate.js';
 import { playgroundFiles } from '../../../src/cli/playground/files.js';
 import { serve } from '../../../src/cli/playground/server.js';
 import { writeFolderAtomic } from '../../../src/common/atomic.js';
@@ -116,6 +117,49 @@ inEachBrowser((test) => {
     });
     expect(Math.abs(needed - given)).toBeLessThan(3);
     await expectFitsPhone(page);
+  });
+
+  test('from a disk, the accurate detector loads when it is chosen, and typing does not wait for it', async (open) => {
+    const folder = scratchFolder();
+    await writeFolderAtomic(folder, files);
+    const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
+    const accurate = await loadAccurate();
+    const shown = (id) => expect.poll(() => page.locator(id).textContent(), { timeout: 90_000 });
+    await page.getByLabel('Detector').selectOption('accurate');
+    await shown('#model').toBe(accurate.analyze('').model);
+    await shown('#code').toContain('await loadAccurate()');
+
+    // A second key is taken while the worker still has the first text, whose answer is never shown.
+    const text = 'Read it again, you id!ot.';
+    const drawn = await page.getByRole('textbox').evaluate((box, last) => {
+      for (const value of ['An earlier draft. '.repeat(20), last]) {
+        box.value = value;
+        box.dispatchEvent(new Event('input'));
+      }
+      return [document.getElementById('marks').textContent, document.getElementById('code').textContent.includes(last)];
+    }, text);
+    expect(drawn).toEqual([`${text}\n`, false]);
+    await shown('#code').toContain(text);
+    const analysis = accurate.analyze(text);
+    expect(await marks(page)).toEqual(
+      analysis.spans.map((span) => [text.slice(span.start, span.end), describeFinding(span)]),
+    );
+    await shown('#verdict').toBe(describeVerdict(analysis));
+
+    await page.getByLabel('Detector').selectOption('fast');
+    await shown('#model').toBe(analyze('').model);
+    expect(await marks(page)).toEqual(expected(text));
+  });
+
+  test('without the accurate detector, the page says so and the fast one still works', async (open) => {
+    const folder = scratchFolder();
+    await writeFolderAtomic(folder, { ...files, 'accurate.js': Buffer.alloc(0) });
+    const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
+    await page.getByLabel('Detector').selectOption('accurate');
+    await page.getByRole('status').filter({ hasText: 'accurate.js is missing or damaged' }).waitFor();
+    await page.getByLabel('Detector').selectOption('fast');
+    await page.getByRole('textbox').fill('you idiot');
+    expect(await marks(page)).toEqual(expected('you idiot'));
   });
 
   test('a text past the limit is kept whole, and said to be unchecked', async (open) => {

@@ -1,9 +1,6 @@
 // Shows what the probe finds in the page, and in a web worker.
 import { probe } from './probe.mjs';
-
-function show(id, textContent) {
-  document.body.append(Object.assign(document.createElement('output'), { id, textContent }));
-}
+import { show } from './show.mjs';
 
 show('page', probe());
 const worker = new Worker(new URL('./worker.mjs', import.meta.url), { type: 'module' });

@@ -1,8 +1,10 @@
-// The playground's script: loads a detector, and runs it at each change of the text or the settings.
-import type { Detector } from '../../../detector/detector.js';
+// The playground's script: runs the chosen detector at each change of the text or the settings.
+import type { Analysis, DetectOptions } from '../../../detector/detector.js';
 import { byId, fill } from '../../../research/report/browser/dom.js';
 import { describeVerdict } from '../../../research/report/flag.js';
 import { counted } from '../../../research/report/format.js';
+import type { Span } from '../../../spans/types.js';
+import { type Analyze, OFFERS, type Offer } from './detectors.js';
 import { drawMarks } from './editor.js';
 import { addExamples, EXAMPLES } from './examples.js';
 import { attributeRows, codeFor, fillInSteps, spanRow, tokenCard } from './views.js';
@@ -10,25 +12,40 @@ import { attributeRows, codeFor, fillInSteps, spanRow, tokenCard } from './views
 /** The page reads and marks the whole text at each key, which would lag on a longer one. */
 const MAX_LENGTH = 20_000;
 
-type Analyzer = Pick<Detector, 'analyze'>;
+/** An answer that comes sooner needs no word about the wait. */
+const PATIENCE_MS = 300;
 
 const input = byId<HTMLTextAreaElement>('text');
 const slider = byId<HTMLInputElement>('threshold');
 const assume = byId<HTMLInputElement>('assume');
+const chooser = byId<HTMLSelectElement>('detector');
 
-/** The detector in use, or the reason why there is none. */
-let detector: Analyzer | string = 'Loading the model…';
+/** Each detector that has been asked for, or the reason why it cannot be used yet. `busy` while it has a text. */
+const detectors = new Map<Offer, string | { analyze: Analyze; busy?: boolean }>();
 
 /** Left out until the slider moves, so that the page shows what a plain `detect(text)` gives. */
 let threshold: number | undefined;
 
-/** Draws the results, and returns the words that sum them up. */
-function check(text: string, { analyze }: Analyzer): string {
-  const options = { threshold, assumeToxic: assume.checked };
-  const analysis = analyze(text, options);
+/** Counts the changes, so that the answer to an earlier one is not shown. */
+let changes = 0;
+let marked: { text: string; spans: readonly Span[] } = { text: '', spans: [] };
+let waiting: number | undefined;
+
+function say(status: string, checked: boolean): void {
+  clearTimeout(waiting);
+  waiting = undefined;
+  document.body.classList.toggle('unchecked', !checked);
+  if (!checked) drawMarks('', []);
+  // A screen reader speaks each change, even to the same words.
+  if (byId('status').textContent !== status) byId('status').textContent = status;
+}
+
+function show(text: string, options: DetectOptions, analysis: Analysis, { imports }: Offer): void {
   const { spans, words, flagged, attributes } = analysis;
+  say(`${flagged ? 'Flagged, ' : ''}${counted(spans.length, 'span')} found`, true);
   slider.value = `${analysis.threshold}`;
   byId('threshold-value').textContent = analysis.threshold.toFixed(2);
+  marked = { text, spans };
   drawMarks(text, spans);
   byId('verdict').textContent = describeVerdict(analysis);
   byId('verdict').classList.toggle('flagged', flagged);
@@ -36,39 +53,58 @@ function check(text: string, { analyze }: Analyzer): string {
   fillInSteps(byId('span-rows'), byId('more-spans'), spans, spanRow(text));
   fillInSteps(byId('tokens'), byId('more-tokens'), words, tokenCard(words, spans));
   byId('spans').hidden = spans.length === 0;
-  byId('code').textContent = codeFor(text, options);
+  byId('code').textContent = codeFor(imports, text, options);
   byId('model').textContent = analysis.model;
-  return `${flagged ? 'Flagged, ' : ''}${counted(spans.length, 'span')} found`;
 }
 
-function update(): void {
+/** The marks must wrap as the new text does. Those before the change stay, so that they do not blink. */
+function showWaiting(text: string): void {
+  const kept = marked.spans.filter(({ end }) => text.startsWith(marked.text.slice(0, end)));
+  drawMarks(text, kept);
+  waiting ??= window.setTimeout(() => say('Checking…', !document.body.classList.contains('unchecked')), PATIENCE_MS);
+}
+
+async function update(): Promise<void> {
+  const [change, text, offer] = [++changes, input.value, OFFERS[chooser.value]];
   const tooLong = `Not checked: this page takes up to ${counted(MAX_LENGTH, 'character')}. For more, use toxspan detect.`;
-  const ready = input.value.length > MAX_LENGTH ? tooLong : detector;
-  document.body.classList.toggle('unchecked', typeof ready === 'string');
-  if (typeof ready === 'string') drawMarks('', []);
-  const status = typeof ready === 'string' ? ready : check(input.value, ready);
-  // A screen reader speaks each change, even to the same words.
-  if (byId('status').textContent !== status) byId('status').textContent = status;
-}
-
-async function useDetector(load: () => Promise<Analyzer>): Promise<void> {
+  const detector = text.length > MAX_LENGTH ? tooLong : (detectors.get(offer) ?? 'Loading the model…');
+  if (typeof detector === 'string') return say(detector, false);
+  if (detector.busy) return showWaiting(text);
+  const options = { threshold, assumeToxic: assume.checked };
   try {
-    const loaded = await load();
-    // A detector may open its weights only at its first call.
-    loaded.analyze('');
-    detector = loaded;
+    const answer = detector.analyze(text, options);
+    detector.busy = answer instanceof Promise;
+    if (detector.busy) showWaiting(text);
+    const analysis = await answer;
+    detector.busy = false;
+    if (change === changes) return show(text, options, analysis, offer);
   } catch (error) {
-    detector = `The model could not be loaded (${(error as Error).message}). Reload the page to try again.`;
+    detectors.set(offer, `The model failed (${(error as Error).message}). Reload the page to try again.`);
   }
-  update();
+  return update();
 }
 
-async function loadEmbedded(): Promise<Analyzer> {
-  if (!('toxspanWeights' in globalThis)) throw new Error('weights.js is missing or damaged');
-  return import('../../../detector/embedded.js');
+async function useDetector(offer: Offer): Promise<void> {
+  if (!detectors.has(offer)) {
+    detectors.set(offer, 'Loading the model…');
+    update();
+    try {
+      const analyze = await offer.load();
+      // A detector may open its weights only at its first call.
+      await analyze('');
+      detectors.set(offer, { analyze });
+    } catch (error) {
+      detectors.set(
+        offer,
+        `The model could not be loaded (${(error as Error).message}). Reload the page to try again.`,
+      );
+    }
+  }
+  return update();
 }
 
 for (const control of [input, assume]) control.addEventListener('input', update);
+chooser.addEventListener('change', () => useDetector(OFFERS[chooser.value]));
 slider.addEventListener('input', () => {
   threshold = slider.valueAsNumber;
   update();
@@ -81,4 +117,4 @@ addExamples(input, update);
 
 // Someone may have started typing while the page loaded.
 input.value ||= EXAMPLES.Insult;
-useDetector(loadEmbedded);
+useDetector(OFFERS[chooser.value]);

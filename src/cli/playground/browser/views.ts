@@ -24,10 +24,10 @@ export function fillInSteps<Item>(
 }
 
 /** A whole program. The characters that `neutralise` spells out mean the same in a string literal. */
-export function codeFor(text: string, options: DetectOptions): string {
+export function codeFor(imports: string, text: string, options: DetectOptions): string {
   const given = Object.entries(options).flatMap(([key, value]) => (value ? [`${key}: ${value}`] : []));
   const call = `(text${given.length > 0 ? `, { ${given.join(', ')} }` : ''})`;
-  return `import { analyze, detect } from 'toxspan/detect';
+  return `${imports}
 
 const text = ${neutralise(JSON.stringify(text))};
 const spans = detect${call};

@@ -1,0 +1,4 @@
+// Prints what the accurate detector finds.
+import { probe } from './accurate-probe.mjs';
+
+probe().then(console.log);

@@ -1,0 +1,4 @@
+// The accurate detector in a web worker.
+import { probe } from './accurate-probe.mjs';
+
+probe().then(postMessage);
