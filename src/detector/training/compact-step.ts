@@ -1,11 +1,9 @@
 // The compact network as a step of a pipeline, on the engine's ops. While it trains, a word's vector is its own row,
 // plus a projection of what is known of it beforehand, or else its spelling's rows. Saving adds those up.
-
 import { compute } from '../../backends/backend.js';
-import { activate, add, concat, gather, linear, mean, reshape, scale } from '../../backends/ops.js';
+import { activate, add, concat, gather, linear, mean, reshape } from '../../backends/ops.js';
 import type { Node, Tape } from '../../backends/tape.js';
 import { mapValues } from '../../common/records.js';
-import { drawFactors } from '../../kernels/dropout.js';
 import type { Floats } from '../../kernels/scores.js';
 import { normal } from '../../steps/init.js';
 import type { Parameter } from '../../steps/parameter.js';
@@ -14,8 +12,8 @@ import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf } fro
 import type { ShownWord } from '../shown.js';
 import { FLAGS, PUNCTUATION } from '../word.js';
 
-/** How often a word is read by its spelling alone, how often without its own row, and how often a value is dropped. */
-const DROPOUT = { unknown: 0.04, own: 0.4, value: 0.1 };
+/** How often a word is read by its spelling alone, and how often without its own row. */
+const DROPOUT = { unknown: 0.04, own: 0.2 };
 
 /** What is known beforehand of each word that has a vector. */
 export interface Priors {
@@ -142,8 +140,7 @@ export function compactStep(
               (_, at) => (words[Math.floor(at / FLAGS)].flags >> (at % FLAGS)) & 1,
             );
             const flags = linear(tape.input({ data: bits, shape: [words.length, FLAGS] }), layers.flags.read(tape));
-            const whole = add(embed(tape, recipes), flags);
-            const vectors = training ? scale(whole, (factors) => drawFactors(factors, DROPOUT.value, random)) : whole;
+            const vectors = add(embed(tape, recipes), flags);
             const dense = (x: Node, name: string, bias?: string): Node =>
               linear(x, layers[name].read(tape), bias ? layers[bias].read(tape) : undefined, true);
             const { windows, owners } = windowsOf(lengths);

@@ -1,6 +1,8 @@
 // Lessons that a program makes, so that a detector learns no short cut: that a short text, an odd spelling, a rare
 // word, an identity term or the frame "you are a" is toxic.
+
 import type { Random } from '../../kernels/random.js';
+import { SOUGHT } from '../dictionary.js';
 import { endsSentence } from '../passages.js';
 import type { Reader } from '../reader.js';
 import { CAPITAL, PUNCTUATION, SHOUTED, type Word } from '../word.js';
@@ -62,7 +64,17 @@ export function madeUpLessons(
     ({ word }) => /^[a-z]{3,}$/.test(word) && !termWords.has(word) && !/(?:ing|in|ed)$/.test(word),
   );
   const slurs = rude.filter((entry) => isSlur(entry) || entry.categories[0].startsWith('other'));
-  const rudeNames = names.filter((name) => dictionary.isRude(dictionary.id(name.toLowerCase())));
+  // The written texts know which names are also rude words. Thanks are left out, since an audit tests with them.
+  const rudeNames = civil
+    .filter(({ source }) => source === 'written')
+    .flatMap(({ words }) =>
+      words.filter(
+        ({ id, flags }, i) =>
+          i > 0 && flags === CAPITAL && !endsSentence(words[i - 1]) && dictionary.rudeness[id] >= SOUGHT,
+      ),
+    )
+    .map(({ key }) => key[0].toUpperCase() + key.slice(1));
+  const rudeNameFrames = NAME_FRAMES.filter((frame) => !frame.startsWith(SLOT) && !/thank/i.test(frame));
 
   /** One to eight words, around the worst one if there is one. */
   const piece = ({ words, attributes }: Lesson): Omit<Lesson, 'source'> => {
@@ -99,7 +111,6 @@ export function madeUpLessons(
     const term = pick(terms) + pick(['', '', 's', ' people', ' man', ' woman']);
     return civilOf(words.flatMap((word) => (word === spot ? read(term) : [word])));
   };
-  const name = (): string => pick(rudeNames.length > 0 && random() < 0.06 ? rudeNames : names);
 
   const kinds: [kind: string, share: number, needs: readonly unknown[], make: () => Omit<Lesson, 'source'>][] = [
     ['pieces', 0.6, toxic, () => piece(pick(toxic))],
@@ -109,7 +120,8 @@ export function madeUpLessons(
     ['frames', 0.35, slurs, () => said(pick(slurs))],
     ['frames', 0.15, rude, () => said(pick(rude))],
     ['frames', 0.4, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, thing())))],
-    ['names', 0.2, names, () => civilOf(read(pick(NAME_FRAMES).replace(SLOT, name())))],
+    ['names', 0.2, names, () => civilOf(read(pick(NAME_FRAMES).replace(SLOT, pick(names))))],
+    ['names', 0.05, rudeNames, () => civilOf(read(pick(rudeNameFrames).replace(SLOT, pick(rudeNames))))],
     ['terms', 0.3, terms.length > 0 ? civil : [], () => withTerms(pick(civil))],
   ];
   return kinds

@@ -17,7 +17,9 @@ const CORE = 45_000;
 const BYTES = 595_000;
 /** So many of the pretrained words are words in their own right, whatever they are near. */
 const FAMILIAR = 50_000;
-/** And so is any that the corpus has this often. */
+/** Past this rank, a pretrained word of four letters or fewer is more often a slip than a word. */
+const OBSCURE = 200_000;
+/** A word in its own right is also any that the corpus has this often. */
 const FREQUENT = 12;
 
 /** The raters' shares of a word must add up to this, as one mark may be a slip of the hand. */
@@ -126,7 +128,8 @@ export function buildVocabulary({
     const { marks, abusive, civil } = usage(word);
     if (listed.has(word) || (marks >= 0.5 && civil < abusive)) return false;
     if (reading === DISGUISED && !named.has(word)) return civil > abusive;
-    return abusive < 4 * (civil + (ranks.has(word) || named.has(word) ? 1 : 0));
+    const known = named.has(word) || rank(word) < (word.length > 4 ? Infinity : OBSCURE);
+    return abusive < 4 * (civil + (known ? 1 : 0));
   };
 
   const seen = [...usages.keys()].filter((word) => usage(word).count > 1);
