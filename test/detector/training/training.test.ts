@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createDetector } from 'toxspan/detect';
@@ -126,6 +126,22 @@ test('with an encoder, it makes an accurate detector and a fast one, and the acc
   );
   const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
   expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.2);
+});
+
+test("--init learns a site's rows that have only a label, with no public data, and keeps what it knew", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(
+    join(cwd, 'site.csv'),
+    `Text;Status\r\n${SITE.map(({ text }, i) => `${text};${i % 2 ? 'kept' : 'Removed'}\r\n`).join('')}`,
+  );
+  const command = ['train-detector', '--init', 'fast', '--train', 'site.csv', '--data-dir', 'none', '--out', 'ours'];
+  const unnamed = await toxspan(command, { cwd });
+  expect(unnamed.stderr).toMatch(/site.csv, line 2: the row has neither spans nor a label .* --label-column/);
+  expect(existsSync(join(cwd, 'ours/detector.json'))).toBe(false);
+  expect(await toxspan([...command, '--label-column', 'status'], { cwd })).toMatchObject({ code: 0 });
+  const { analyze } = await loadDetector(join(cwd, 'ours'));
+  const texts = ['hey blorp', 'hey wibble', 'You stupid idiot.', 'Thanks for the edit.'];
+  expect(texts.map((text) => analyze(text).flagged)).toEqual([true, false, true, false]);
 });
 
 test.for([
