@@ -14,9 +14,9 @@ import { isToxic, type Lesson } from './lessons.js';
  */
 const SAMPLE: Record<string, [toxic: number, other: number]> = {
   rated: [6000, 2000],
-  written: [4200, 5800],
+  written: [5000, 7000],
   dynahate: [7000, 7000],
-  edos: [3400, 5000],
+  edos: [6400, 8000],
   'measuring-hate-speech': [1800, 1800],
   'davidson-tweets': [1400, 1200],
   paradetox: [2400, 1600],
