@@ -4,6 +4,7 @@ export { OptionError, ToxspanError } from './common/errors.js';
 export { loadAccurate } from './detector/accurate.js';
 export type { Attribute } from './detector/attributes.js';
 export type { Analysis, CensorOptions, DetectOptions, Detector, Judgement, Segment } from './detector/detector.js';
+export type { Policy } from './detector/policy.js';
 export type { ToxicLabel } from './detector/scorer.js';
 export type { ToxicSpan } from './detector/spans.js';
 export type { Span } from './spans/types.js';

@@ -9,6 +9,7 @@ import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
 import { addModelOptions, type ModelFlags, systemChoice } from './predictor.js';
+import { addRuleOptions } from './rules.js';
 
 interface AuditFlags extends DataFlags, ModelFlags, TableFlags {
   split: Split;
@@ -69,7 +70,7 @@ export function addAudit(program: Command): void {
         .conflicts('sample'),
     )
     .option('--json', 'print one JSON object');
-  addTableOptions(addDataOptions(addModelOptions(command)))
+  addTableOptions(addDataOptions(addRuleOptions(addModelOptions(command))))
     .addHelpText(
       'after',
       examples(

@@ -11,6 +11,7 @@ import { addTableOptions, examples, readOptions, type TableFlags } from './optio
 import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { addModelOptions, MODEL_FLAGS, type ModelFlags, predictRows, repeated, systemChoice } from './predictor.js';
+import { addRuleOptions } from './rules.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 
 interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
@@ -127,7 +128,7 @@ export function addEvaluate(program: Command): void {
     )
     .addOption(skipOption())
     .option('--json', 'print one JSON object');
-  addTableOptions(addModelOptions(command))
+  addTableOptions(addRuleOptions(addModelOptions(command)))
     .addHelpText(
       'after',
       examples(

@@ -13,7 +13,7 @@ export type ModelFlags = SystemChoice;
 
 export type Prediction = { row: DatasetRow; spans: Span[] };
 
-/** The flags that `addModelOptions` adds. */
+/** The flags that `addModelOptions` and `addRuleOptions` add. */
 export const MODEL_FLAGS = [
   'accurate',
   'model',
@@ -23,6 +23,7 @@ export const MODEL_FLAGS = [
   'gate',
   'rule',
   'combine',
+  'policy',
 ] as const;
 
 const BATCH_ROWS = 32;

@@ -12,6 +12,7 @@ import { note, warn } from './messages.js';
 import { addTableOptions, examples, wholeNumber } from './options.js';
 import { isFile, writeOutput } from './output.js';
 import { addModelOptions, type ModelFlags, systemChoice } from './predictor.js';
+import { addRuleOptions } from './rules.js';
 import { threadCount } from './threads.js';
 
 interface QueueFlags extends MarkingFlags, ModelFlags {
@@ -98,7 +99,8 @@ export function addQueue(program: Command): void {
     .requiredOption('--output <file>', 'write here when all is done; after a stop, the same command goes on')
     .option('--shard-size <rows>', 'the most rows that a worker takes at a time', wholeNumber(1), 1000)
     .option('--in-flight <shards>', 'the most shards on the server at a time', wholeNumber(1), 64);
-  addTableOptions(addSomeModelOptions(addMarkingOptions(queue, 'jsonl'), (name) => name !== 'backend'))
+  addSomeModelOptions(addMarkingOptions(queue, 'jsonl'), (name) => name !== 'backend');
+  addTableOptions(addRuleOptions(queue))
     .addHelpText('after', examples('toxspan queue --redis redis://HOST:6379 --input dump.csv.gz --output marked.jsonl'))
     .action(submit);
 

@@ -3,6 +3,15 @@ import type { ToxicLabel } from './model.js';
 
 export type Attribute = 'toxicity' | 'severeToxicity' | 'insult' | 'profanity' | 'threat' | 'identityAttack';
 
+export const ATTRIBUTES: readonly Attribute[] = [
+  'toxicity',
+  'severeToxicity',
+  'insult',
+  'profanity',
+  'threat',
+  'identityAttack',
+];
+
 /** The attributes that raters have labelled, in the order of a network's outputs. */
 export const LEARNED = ['toxicity', 'insult', 'profanity', 'threat', 'identityAttack'] as const;
 

@@ -11,7 +11,8 @@ import { toSegments } from '../spans/segments.js';
 import { type Attribute, toAttributes } from './attributes.js';
 import { DETECTOR, loadDetectorModel, scoringModel } from './format.js';
 import type { ScoringModel } from './model.js';
-import { Scorer } from './scorer.js';
+import { flagsText, keepsLabel, type Policy, PolicySchema } from './policy.js';
+import { type ScoredWord, Scorer } from './scorer.js';
 import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
 
 export interface DetectOptions {
@@ -25,6 +26,8 @@ export interface DetectOptions {
   allow?: readonly string[];
   /** Words and phrases that are always marked, with the score 1. */
   block?: readonly string[];
+  /** The site's own rules. They decide `flagged`, and which spans are returned and censored. */
+  policy?: Policy;
 }
 
 export interface CensorOptions extends DetectOptions {
@@ -84,6 +87,7 @@ const Options = v.strictObject({
   ignore: v.optional(v.array(v.object({ start: v.number(), end: v.number() }))),
   allow: v.optional(v.array(v.string())),
   block: v.optional(v.array(v.string())),
+  policy: v.optional(PolicySchema),
 });
 const Censoring = v.strictObject({
   ...Options.entries,
@@ -123,21 +127,31 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
   const scorer = new Scorer(model);
 
   const read = (caller: string, text: string, options: DetectOptions, judge = false, allWords = false) => {
-    const { threshold: given, assumeToxic = false, ignore, allow, block } = options;
+    const { threshold: given, assumeToxic = false, ignore, allow, block, policy } = options;
     checkText(caller, text);
     if (ignore) checkSpans(`${caller}: ignore`, ignore, text);
     const own = assumeToxic ? model.toxicPost : model.anyText;
     const gate = given ?? own.gate;
     // No word below this can be marked, whatever the rest of the text holds.
     const keepFrom = allWords ? undefined : (given ?? own.threshold * gate);
-    const { words, top, learned } = scorer.score(text, { assumeToxic, ignore, allow, block, keepFrom, judge });
+    const scores = scorer.score(text, {
+      assumeToxic,
+      ignore,
+      allow,
+      block,
+      policy,
+      keepFrom,
+      judge: judge || !!policy,
+    });
+    const { words, top } = scores;
     const threshold = given ?? thresholdFor(own, top);
-    return { words, learned, threshold, gate, spans: toSpans(text, words, threshold, gate) };
+    const keeps = policy && (({ blocked, label }: ScoredWord): boolean => blocked || keepsLabel(policy, label, scores));
+    return { scores, policy, threshold, gate, spans: toSpans(text, words, threshold, gate, keeps) };
   };
-  const judgement = ({ spans, learned }: ReturnType<typeof read>): Judgement => ({
+  const judgement = ({ spans, scores, policy = {} }: ReturnType<typeof read>): Judgement => ({
     spans,
-    flagged: spans.length > 0 || (model.flagFrom ?? []).some((least, i) => learned[i] >= least),
-    attributes: toAttributes(learned),
+    flagged: spans.length > 0 || flagsText(policy, scores, model.flagFrom),
+    attributes: toAttributes(scores.learned),
   });
   const cut = (caller: string, text: string, options: DetectOptions): Segment[] =>
     toSegments(text, read(caller, text, options).spans).map(({ text, spans: [span] }) =>
@@ -149,7 +163,8 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
     judge: (text, options) => judgement(read('detect', text, checked('detect', Options, options), true)),
     analyze(text, options) {
       const result = read('analyze', text, checked('analyze', Options, options), true, true);
-      const { words, threshold, gate } = result;
+      const { threshold, gate } = result;
+      const { words } = result.scores;
       const score = topScore(words);
       return {
         score,

@@ -7,6 +7,7 @@ import { WordLists } from './lists.js';
 import { SKIPPED } from './markup.js';
 import type { Curve, ScoringModel, ToxicLabel } from './model.js';
 import { passageCutter } from './passages.js';
+import { countedToxicity, letsPass, type Policy, type TextScores } from './policy.js';
 import { Reader } from './reader.js';
 import { isEmoji, PUNCTUATION, type Word } from './word.js';
 
@@ -16,6 +17,8 @@ export type { ToxicLabel };
 export interface ScoredWord extends Range {
   score: number;
   label: ToxicLabel;
+  /** A blocked word is kept whatever the text's attributes are. */
+  blocked: boolean;
 }
 
 export interface ScoreOptions {
@@ -23,18 +26,17 @@ export interface ScoreOptions {
   ignore?: readonly Range[];
   allow?: readonly string[];
   block?: readonly string[];
+  policy?: Policy;
   /** Keeps only the words that may be marked and reach this score. All words are kept if it is left out. */
   keepFrom?: number;
-  /** Whether `learned` is wanted. */
+  /** Whether `learned` and `counted` are wanted. */
   judge?: boolean;
 }
 
-export interface Scores {
+export interface Scores extends TextScores {
   words: ScoredWord[];
   /** The network's highest score for any word, whatever the lists say. */
   top: number;
-  /** The probabilities of `LEARNED`: each the highest of any passage. */
-  learned: number[];
 }
 
 /** A blocked word that the network scores below this is labelled `other`. */
@@ -56,7 +58,7 @@ export class Scorer {
 
   /** O(text) in time. Beside what it returns, it holds one passage's words. */
   score(text: string, options: ScoreOptions = {}): Scores {
-    const scores: Scores = { words: [], top: 0, learned: LEARNED.map(() => 0) };
+    const scores: Scores = { words: [], top: 0, counted: 0, learned: LEARNED.map(() => 0) };
     const passages = passageCutter(text, (passage) => this.#scorePassage(passage, options, scores));
     const allowing = this.#lists.marker(options.allow, 0, passages);
     this.reader.scan(text, options.ignore ?? [], this.#lists.marker(options.block, 1, allowing));
@@ -77,7 +79,7 @@ export class Scorer {
 
   #scorePassage(
     passage: readonly Word[],
-    { assumeToxic = false, keepFrom, judge }: ScoreOptions,
+    { assumeToxic = false, keepFrom, judge, policy }: ScoreOptions,
     scores: Scores,
   ): void {
     const { dictionary, network, flagFrom, anyText, toxicPost } = this.model;
@@ -98,12 +100,17 @@ export class Scorer {
       const kept = keepFrom === undefined || (score > 0 && score >= keepFrom);
       if (!kept && !derive) continue;
       const label = scored ? outputs.label(place) : 'other';
-      if (kept) words.push({ start, end, score, label: listed !== undefined && own < LABELLED ? 'other' : label });
+      const unsure = listed !== undefined && own < LABELLED;
+      if (kept) words.push({ start, end, score, label: unsure ? 'other' : label, blocked: listed === 1 });
       if (!derive || listed === 0) continue;
       learned[0] = Math.max(learned[0], own);
       learned[ATTRIBUTE_OF[label]] = Math.max(learned[ATTRIBUTE_OF[label]], own);
+      if (!letsPass(policy, label)) scores.counted = Math.max(scores.counted, own);
     }
     const logits = judge && outputs?.attributes?.();
-    if (logits) for (let i = 0; i < learned.length; i++) learned[i] = Math.max(learned[i], logistic(logits[i]));
+    if (!logits) return;
+    const chances = learned.map((_, i) => logistic(logits[i]));
+    for (let i = 0; i < learned.length; i++) learned[i] = Math.max(learned[i], chances[i]);
+    scores.counted = Math.max(scores.counted, countedToxicity(chances, policy));
   }
 }

@@ -31,10 +31,18 @@ function nextBoundary(text: string, at: number): number {
 
 /**
  * Marked words make one span where only spaces, or a hyphen or apostrophe, part them. A grapheme that a span would
- * split goes with its first character.
+ * split goes with its first character. `keeps` may drop a marked word before they are joined.
  */
-export function toSpans(text: string, words: readonly ScoredWord[], threshold: number, gate: number): ToxicSpan[] {
-  const marked = markByThreshold(words, threshold, gate).map((mark, i) => mark && words[i].score > 0);
+export function toSpans(
+  text: string,
+  words: readonly ScoredWord[],
+  threshold: number,
+  gate: number,
+  keeps?: (word: ScoredWord) => boolean,
+): ToxicSpan[] {
+  const marked = markByThreshold(words, threshold, gate).map(
+    (mark, i) => mark && words[i].score > 0 && (keeps?.(words[i]) ?? true),
+  );
   const near = ({ end }: Range, { start }: Range): boolean =>
     start - end < 9 && /^(?: *|[-'’])$/.test(text.slice(end, start));
   return (joinMarked(words, marked, near) as ToxicSpan[]).filter((span) => {

@@ -4,6 +4,7 @@ import type { Files } from '../common/bytes.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import type { Detector } from '../detector/detector.js';
 import { DETECTOR } from '../detector/format.js';
+import type { Policy } from '../detector/policy.js';
 import { detectorPredictor, type JudgingPredictor, withVerdicts } from '../detector/predictor.js';
 import type { EnsembleOptions } from '../pipeline/ensemble.js';
 import type { Predictor } from '../pipeline/model.js';
@@ -18,6 +19,7 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
   model?: string[];
   backend?: BackendName;
   assumeToxic?: boolean;
+  policy?: Policy;
 }
 
 export async function membersOf({ accurate, model: names = [], backend }: SystemChoice): Promise<Member[]> {
@@ -30,12 +32,15 @@ export async function membersOf({ accurate, model: names = [], backend }: System
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
-  const { accurate, model, backend, assumeToxic, ...decoding } = choice;
+  const { accurate, model, backend, assumeToxic, policy, ...decoding } = choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
   const alone = members.length === 1 && given.every((key) => key === 'threshold' && 'detector' in members[0]);
-  const options = { assumeToxic, threshold: alone ? decoding.threshold : undefined };
+  if (policy && !(alone && 'detector' in members[0])) {
+    throw new OptionError('--policy needs one detector, without --rule, --gate or --combine');
+  }
+  const options = { assumeToxic, policy, threshold: alone ? decoding.threshold : undefined };
   const opened: Predictor[] = [];
   let detector: Detector | undefined;
   for (const member of members) {

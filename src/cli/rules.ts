@@ -1,0 +1,30 @@
+// The options that give a detector a site's own rules. Each names a file, and holds its content when the command runs.
+import type { Command } from 'commander';
+import { OptionError } from '../common/errors.js';
+import { refuseOverwriting } from './overwriting.js';
+
+type RuleFiles = typeof import('./rule-files.js');
+
+const RULES = {
+  policy: {
+    help: 'JSON with a threshold for each attribute, or false to let it pass',
+    read: (files: RuleFiles, path: string) => files.readPolicy(path),
+  },
+};
+
+type RuleName = keyof typeof RULES;
+
+/** Adds `--NAME <file>` for each of the rules. The files are read and checked before the command's action runs. */
+export function addRuleOptions(command: Command, names = Object.keys(RULES) as readonly RuleName[]): Command {
+  for (const name of names) command.option(`--${name} <file>`, RULES[name].help);
+  return command.hook('preAction', async () => {
+    const flags = command.opts<Partial<Record<RuleName | 'output' | 'report', string>>>();
+    for (const name of names) {
+      const path = flags[name];
+      if (path === undefined) continue;
+      if (path === '' || path === '-') throw new OptionError(`--${name} needs the name of a file`);
+      for (const flag of ['output', 'report'] as const) refuseOverwriting(`--${flag}`, flags[flag], { inputs: [path] });
+      command.setOptionValue(name, await RULES[name].read(await import('./rule-files.js'), path));
+    }
+  });
+}

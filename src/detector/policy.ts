@@ -1,0 +1,66 @@
+// A site's own rules: which attributes flag a text, and which marked words are kept.
+import * as v from 'valibot';
+import { probability } from '../common/schema.js';
+import { ATTRIBUTE_OF, ATTRIBUTES, type Attribute, LEARNED, toAttributes } from './attributes.js';
+import type { ToxicLabel } from './model.js';
+
+/**
+ * For each attribute, the score from which it flags a text and keeps its spans, or `false` to let it pass. One that is
+ * left out stays as the model has it.
+ *
+ * @example { profanity: false, threat: 0.3 }
+ */
+export type Policy = Partial<Record<Attribute, number | false>>;
+
+const level = v.optional(
+  v.pipe(
+    v.unknown(),
+    v.check((value) => value === false || v.is(probability, value), 'must be a number from 0 to 1, or false'),
+  ),
+);
+
+export const PolicySchema = v.pipe(
+  v.unknown(),
+  v.check((value) => !Array.isArray(value), 'must be an object'),
+  v.strictObject(Object.fromEntries(ATTRIBUTES.map((name) => [name, level]))),
+);
+
+/** What the scorer found of a whole text. */
+export interface TextScores {
+  /** The probabilities of `LEARNED`: each the highest of any passage. */
+  learned: number[];
+  /** The highest toxicity of any passage, less what the policy lets pass. */
+  counted: number;
+}
+
+export const letsPass = (policy: Policy | undefined, label: ToxicLabel): boolean =>
+  policy?.[LEARNED[ATTRIBUTE_OF[label]]] === false;
+
+/**
+ * A passage's toxicity without the share that an attribute set to `false` explains. What another attribute accounts for
+ * still counts, so swearing cannot hide an insult.
+ */
+export function countedToxicity(learned: readonly number[], policy: Policy | undefined): number {
+  let [explained, others] = [0, 0];
+  for (let i = 1; policy && i < LEARNED.length; i++) {
+    if (policy[LEARNED[i]] === false) explained = Math.max(explained, learned[i]);
+    else others = Math.max(others, learned[i]);
+  }
+  return Math.max(learned[0] * (1 - explained), Math.min(learned[0], others));
+}
+
+/** Whether the words with this label, if they are marked, make spans. */
+export function keepsLabel(policy: Policy, label: ToxicLabel, { learned, counted }: TextScores): boolean {
+  const at = ATTRIBUTE_OF[label];
+  const least = policy[LEARNED[at]] ?? 0;
+  return least !== false && (at === 0 ? counted : learned[at]) >= least;
+}
+
+/** Whether an attribute flags the text. `flagFrom` has the model's own levels, if it judges whole texts. */
+export function flagsText(policy: Policy, { learned, counted }: TextScores, flagFrom: readonly number[] = []): boolean {
+  const reaches = (score: number, least: number | false = false): boolean => least !== false && score >= least;
+  return (
+    LEARNED.some((name, i) => reaches(i === 0 ? counted : learned[i], policy[name] ?? flagFrom[i])) ||
+    reaches(toAttributes(learned).severeToxicity, policy.severeToxicity)
+  );
+}
