@@ -6,6 +6,7 @@ import { addsToSpans, describeVerdict, type Verdict } from '../research/report/f
 import { counted } from '../research/report/format.js';
 import type { Span } from '../spans/types.js';
 import { predictInShards, type Runner } from './batch/shards.js';
+import { ForeignRows } from './foreign-rows.js';
 import { warn } from './messages.js';
 import { choice, readOptions, type TableFlags } from './options.js';
 import { streamOf, toTerminal } from './output.js';
@@ -52,13 +53,16 @@ export function addMarkingOptions(command: Command, format: Format): Command {
 
 async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper, format: Format): Marked {
   const withVerdict = format === 'jsonl' || format === 'csv' ? verdictFields(format === 'csv') : undefined;
+  const foreign = new ForeignRows();
   for await (const results of predictInShards(rows, runner, skipper.onBadRow)) {
     for (const { row, spans, verdict } of results) {
+      foreign.add(row, verdict?.unscored);
       row.goldSpans ??= row.spans;
       if (verdict && withVerdict) row.fields = withVerdict(row.fields, verdict);
       yield Object.assign(row, { spans, verdict });
     }
   }
+  foreign.report();
 }
 
 /** Each piece that a writer makes, with its row. For formats that have no header. */

@@ -24,6 +24,8 @@ export const MODEL_FLAGS = [
   'rule',
   'combine',
   'policy',
+  'allow',
+  'block',
 ] as const;
 
 const BATCH_ROWS = 32;

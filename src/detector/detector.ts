@@ -10,10 +10,12 @@ import { checkSpans } from '../spans/check.js';
 import { toSegments } from '../spans/segments.js';
 import { type Attribute, toAttributes } from './attributes.js';
 import { DETECTOR, loadDetectorModel, scoringModel } from './format.js';
+import type { ListEntry } from './list-entry.js';
 import type { ScoringModel } from './model.js';
 import { flagsText, keepsLabel, type Policy, PolicySchema } from './policy.js';
 import { type ScoredWord, Scorer } from './scorer.js';
 import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
+import type { Unscored } from './unscored.js';
 
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
@@ -23,9 +25,9 @@ export interface DetectOptions {
   /** Ranges that are neither read nor marked, such as quotations or code. */
   ignore?: readonly { start: number; end: number }[];
   /** Words and phrases that are never marked. They win over `block`. */
-  allow?: readonly string[];
-  /** Words and phrases that are always marked, with the score 1. */
-  block?: readonly string[];
+  allow?: readonly (string | ListEntry)[];
+  /** Words, phrases, links and mentions that are always marked, with the score 1. Freeze a long list. */
+  block?: readonly (string | ListEntry)[];
   /** The site's own rules. They decide `flagged`, and which spans are returned and censored. */
   policy?: Policy;
 }
@@ -43,6 +45,8 @@ export interface Judgement {
   flagged: boolean;
   /** Each the chance that a rater would say so of the whole text. What `allow` and `ignore` cover counts for none. */
   attributes: Record<Attribute, number>;
+  /** The ranges that were not judged, in order, such as those in another language. */
+  unscored: Unscored[];
 }
 
 export interface Analysis extends Judgement {
@@ -81,12 +85,19 @@ export interface Detector {
   judge?(text: string, options?: DetectOptions): Judgement;
 }
 
+/** Its entries are checked when it is prepared, and not at every call. */
+const List = v.optional(
+  v.pipe(
+    v.unknown(),
+    v.check((value) => Array.isArray(value), 'must be Array'),
+  ),
+);
 const Options = v.strictObject({
   threshold: v.optional(probability),
   assumeToxic: v.optional(v.boolean()),
   ignore: v.optional(v.array(v.object({ start: v.number(), end: v.number() }))),
-  allow: v.optional(v.array(v.string())),
-  block: v.optional(v.array(v.string())),
+  allow: List,
+  block: List,
   policy: v.optional(PolicySchema),
 });
 const Censoring = v.strictObject({
@@ -152,6 +163,7 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
     spans,
     flagged: spans.length > 0 || flagsText(policy, scores, model.flagFrom),
     attributes: toAttributes(scores.learned),
+    unscored: scores.unscored.ranges,
   });
   const cut = (caller: string, text: string, options: DetectOptions): Segment[] =>
     toSegments(text, read(caller, text, options).spans).map(({ text, spans: [span] }) =>

@@ -1,67 +1,101 @@
-// The caller's own allowed and blocked words and phrases.
-import { SKIPPED } from './markup.js';
+// Finds the entries of the caller's allow and block lists among a text's words.
+import { checkEntry, type ListEntry } from './list-entry.js';
+import { ListIndex, type Step } from './list-index.js';
+import { entryKeys, wordForms } from './list-keys.js';
 import type { Reader } from './reader.js';
-import { foldLookAlikes, unleet } from './respell.js';
-import { GUESSED, isEmoji, type Word, type WordSink } from './word.js';
+import { fold } from './respell.js';
+import type { Word, WordSink } from './word.js';
 
-interface Compiled {
-  source: string;
-  /** Each phrase's words, under its first. */
-  phrases: Map<string, string[][]>;
-  longest: number;
+export type WordList = readonly (string | ListEntry)[];
+
+interface Prepared {
+  index: ListIndex;
+  /** Where each dictionary word that has been met leads from the start. */
+  firstSteps: Map<number, Step[]>;
+  /** A copy of the list, for as long as it can change. */
+  copy?: WordList;
+}
+
+function isSame(was: string | ListEntry, now: string | ListEntry): boolean {
+  if (typeof was === 'string' || typeof now === 'string') return was === now;
+  return was.text === now?.text && was.label === now.label && was.match === now.match;
 }
 
 export class WordLists {
-  readonly #compiled = new WeakMap<readonly string[], Compiled>();
+  readonly #prepared = new WeakMap<WordList, Prepared>();
 
   constructor(readonly reader: Reader) {}
 
-  /** A list is read again only when its content has changed. */
-  #compile(list: readonly string[]): Compiled {
-    const source = list.join('\n');
-    const known = this.#compiled.get(list);
-    if (known?.source === source) return known;
-    const phrases: Compiled['phrases'] = new Map();
-    let longest = 0;
-    for (const entry of list) {
-      const keys = this.reader.read(entry).map(({ key }) => key);
-      longest = Math.max(longest, keys.length);
-      if (keys.length > 0) phrases.set(keys[0], [...(phrases.get(keys[0]) ?? []), keys]);
+  /** O(list) at first. After that, O(1) for a frozen list, and one comparison an entry for any other. */
+  #prepare(name: string, list: WordList): Prepared {
+    let prepared = this.#prepared.get(list);
+    const copy = prepared?.copy;
+    if (!prepared || (copy && !(copy.length === list.length && copy.every((was, i) => isSame(was, list[i]))))) {
+      const entries = Array.from(list, (entry, i) => checkEntry(`${name}[${i}]`, entry));
+      prepared = {
+        index: this.#index(entries),
+        firstSteps: new Map(),
+        copy: entries.map((entry, i) => (typeof list[i] === 'string' ? entry.text : entry)),
+      };
+      this.#prepared.set(list, prepared);
     }
-    this.#compiled.set(list, { source, phrases, longest });
-    return { source, phrases, longest };
+    if (prepared.copy && Object.isFrozen(list)) prepared.copy = undefined;
+    return prepared;
   }
 
-  /** A word as it is spelt, as the detector reads it, and, for words that it does not know, without simple disguises. */
-  #forms(word: Word): string[] {
-    const { key, spelling, id, flags } = word;
-    if (isEmoji(word)) return [key, key.replace(/\p{Emoji_Modifier}/gu, '')];
-    const read = this.reader.dictionary.words[id];
-    // A compound is read as its rude part, but only whole words match.
-    if (id >= 0) return flags & GUESSED && (spelling !== key || key.length > read.length + 2) ? [key] : [key, read];
-    const plain = unleet(foldLookAlikes(key));
-    return [key, plain, plain.replace(/(.)\1{2,}/g, '$1'), plain.replace(/(.)\1{2,}/g, '$1$1')];
+  #index(entries: readonly ListEntry[]): ListIndex {
+    const index = new ListIndex();
+    for (const entry of entries) {
+      const { text, match = 'word' } = entry;
+      if (match === 'inside' && text.trim()) index.add([fold(text).trim()], match, entry);
+      // What the reader cuts up, such as Chinese, is inside no one word, and is found as a phrase.
+      for (const keys of entryKeys(this.reader, text))
+        if (match !== 'inside' || keys.length > 1) index.add(keys, match === 'word' ? match : 'prefix', entry);
+    }
+    return index;
   }
 
-  /** A stage that gives the score to each word of a listed phrase. Only whole words match, in any letter case. */
-  marker(list: readonly string[] | undefined, score: 0 | 1, next: WordSink): WordSink {
+  /** A stage that notes on each word of a listed phrase that it is allowed or blocked. */
+  marker(name: 'allow' | 'block', list: WordList | undefined, next: WordSink): WordSink {
     if (!list?.length) return next;
-    const { phrases, longest } = this.#compile(list);
-    const held: { word: Word; forms: string[] }[] = [];
-    const release = (): void => {
-      for (const phrase of held[0].forms.flatMap((form) => phrases.get(form) ?? [])) {
-        if (!phrase.every((key, i) => held[i]?.forms.includes(key))) continue;
-        for (const { word } of held.slice(0, phrase.length)) if (word.key !== SKIPPED) word.listed = score;
-      }
-      next.push(held[0].word);
-      held.shift();
+    const { index, firstSteps } = this.#prepare(name, list);
+    const { dictionary } = this.reader;
+    const forms = (word: Word): string[] => [...new Set(wordForms(dictionary, word))];
+    const fromStart = (word: Word): Step[] => {
+      const plain = word.id >= 0 && !word.skipped && word.key === dictionary.words[word.id];
+      let steps = plain ? firstSteps.get(word.id) : undefined;
+      if (steps) return steps;
+      steps = index.follow(ListIndex.START, forms(word));
+      if (plain) firstSteps.set(word.id, steps);
+      return steps;
+    };
+    /** The phrases that are under way, the shortest first, and the words of the longest. */
+    let open: { step: Step; length: number }[] = [];
+    const held: Word[] = [];
+    const release = (keep: number): void => {
+      for (const word of held.splice(0, held.length - keep)) next.push(word);
     };
     return {
-      push: (word) => {
-        if (held.push({ word, forms: this.#forms(word) }) >= longest) release();
+      push(word) {
+        const first = fromStart(word);
+        if (first.length === 0 && open.length === 0) return next.push(word);
+        held.push(word);
+        const reached = first.map((step) => ({ step, length: 1 }));
+        const spellings = open.length > 0 ? forms(word) : [];
+        for (const { step: from, length } of open)
+          for (const step of index.follow(from, spellings)) reached.push({ step, length: length + 1 });
+        // The closest match comes last, so its label stands.
+        for (const { step, length } of reached) {
+          for (const each of step.entry ? held.slice(-length) : []) {
+            each.listed = name === 'block' ? 1 : 0;
+            each.label = name === 'block' ? step.entry?.label : undefined;
+          }
+        }
+        open = reached.filter(({ step }) => step.onward !== undefined);
+        release(open.at(-1)?.length ?? 0);
       },
       end() {
-        while (held.length > 0) release();
+        release(0);
         next.end();
       },
     };

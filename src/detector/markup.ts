@@ -5,6 +5,13 @@ import { isRegion } from './emoji.js';
 /** Fills what must never be marked. It reads as one piece of punctuation. */
 export const SKIPPED = '\ufffc';
 
+/** A range that is filled with `SKIPPED`. */
+export interface Skipped extends Range {
+  reason: 'link' | 'mention' | 'ignored';
+  /** A link or mention as it is written, without the punctuation that follows it. */
+  link?: string;
+}
+
 // Each pattern starts at the start of a word and has bounded repeats, so the search takes linear time.
 const HOST = String.raw`(?:[a-z\d-]{1,63}\.){1,8}`;
 /** Without a scheme, a host must end in a usual top-level domain or a country's, so that "stupid.idiot/moron" is none. */
@@ -22,22 +29,45 @@ const LINK = new RegExp(
   'g',
 );
 const MAY_LINK = /[/@]|\.[a-z]{2}|\]\(/;
+const AFTER_LINK = /(?<=.)[.,;:!?)\]"'*]{1,8}$/;
 const SPOILER = /(?<!\p{L})\|\|([^|\n]{1,300})\|\|/gu;
 /** Stands for a spoiler's bars, so that the letters on both sides of them make one word. */
 const INVISIBLE = '\u2060\u2060';
 const EMPHASIS = /(?<![\p{L}\p{N}*_])(\*{1,3}|_{1,3})(?![\s*_])([^\n]{1,300}?)(?<!\s)\1(?![\p{L}\p{N}*_])/gu;
 
+/** In order and apart. A link that an ignored range cuts into becomes part of that range. */
+function withIgnored(links: Skipped[], ignore: readonly Range[]): Skipped[] {
+  const ignored = ignore.flatMap(({ start, end }): Skipped[] =>
+    start < end ? [{ start, end, reason: 'ignored' }] : [],
+  );
+  const ranges: Skipped[] = [];
+  for (const range of [...links, ...ignored].sort((a, b) => a.start - b.start)) {
+    const last = ranges.at(-1);
+    if (!last || range.start > last.end || (range.start === last.end && (range.link || last.link))) ranges.push(range);
+    else ranges[ranges.length - 1] = { start: last.start, end: Math.max(last.end, range.end), reason: 'ignored' };
+  }
+  return ranges;
+}
+
 /**
- * A text of the same length, so that offsets hold.
+ * A text of the same length, so that offsets hold, and the ranges in it that are not read.
  *
  * @param isWord says whether `@…` is a word with `@` for an `a`, and so no mention
  */
-export function blankMarkup(text: string, ignore: readonly Range[], isWord: (mention: string) => boolean): string {
+export function blankMarkup(
+  text: string,
+  ignore: readonly Range[],
+  isWord: (mention: string) => boolean,
+): { plain: string; skipped: Skipped[] } {
   let plain = text;
+  const links: Skipped[] = [];
   if (MAY_LINK.test(plain)) {
-    plain = plain.replace(LINK, (link, country?: string) => {
+    plain = plain.replace(LINK, (link: string, country: string | undefined, start: number) => {
       const wording = country ? !isRegion(country) : link[0] === '@' && isWord(link);
-      return wording ? link : SKIPPED.repeat(link.length);
+      if (wording) return link;
+      const reason = /^(?:@|\/?u\/)/.test(link) ? 'mention' : 'link';
+      links.push({ start, end: start + link.length, reason, link: link.replace(AFTER_LINK, '') });
+      return SKIPPED.repeat(link.length);
     });
   }
   if (plain.includes('||')) plain = plain.replace(SPOILER, `${INVISIBLE}$1${INVISIBLE}`);
@@ -47,10 +77,9 @@ export function blankMarkup(text: string, ignore: readonly Range[], isWord: (men
       return spaces + inner + spaces;
     });
   }
+  if (ignore.length === 0) return { plain, skipped: links };
+  const skipped = withIgnored(links, ignore);
   let result = '';
-  for (const { start, end } of ignore.toSorted((a, b) => a.start - b.start)) {
-    const from = Math.max(start, result.length);
-    if (end > from) result += plain.slice(result.length, from) + SKIPPED.repeat(end - from);
-  }
-  return result + plain.slice(result.length);
+  for (const { start, end } of skipped) result += plain.slice(result.length, start) + SKIPPED.repeat(end - start);
+  return { plain: result + plain.slice(result.length), skipped };
 }

@@ -1,8 +1,8 @@
 // What a detector needs of a model, whatever its network.
 import type { Dictionary } from './dictionary.js';
-import type { Word } from './word.js';
+import type { ToxicLabel, Word } from './word.js';
 
-export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+export type { ToxicLabel };
 
 /** A calibrated probability is logistic(slope × logit + intercept). */
 export interface Curve {

@@ -23,8 +23,8 @@ export function detectorPredictor(detector: Detector, options: DetectOptions = {
     evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
     judge: async (texts) =>
       texts.map((input) => {
-        const { spans, flagged, attributes } = judge(textOf(input), options);
-        return { spans, flagged, attributes };
+        const { spans, flagged, attributes, unscored } = judge(textOf(input), options);
+        return { spans, flagged, attributes, unscored };
       }),
   };
 }
@@ -39,10 +39,10 @@ export function withVerdicts(decoder: Predictor, detector: Detector, options: De
     evaluate: (examples) => decoder.evaluate(examples),
     async judge(texts) {
       const found = await decoder.predict(texts);
-      return (await judge(texts)).map(({ flagged, attributes }, i) => ({
+      return (await judge(texts)).map(({ flagged, ...rest }, i) => ({
+        ...rest,
         spans: found[i],
         flagged: flagged || found[i].length > 0,
-        attributes,
       }));
     },
   };

@@ -2,7 +2,7 @@
 import type { Range } from '../spans/types.js';
 import type { Dictionary } from './dictionary.js';
 import { areRealFlags, EMOJI, ENCLOSED, FLAG_LETTERS } from './emoji.js';
-import { blankMarkup } from './markup.js';
+import { blankMarkup, SKIPPED, type Skipped } from './markup.js';
 import { isLetter, PlainWords, STANDS_ALONE } from './plain-words.js';
 import { fold, foldLookAlikes, respell } from './respell.js';
 import { spacedLetterJoiner } from './spaced.js';
@@ -58,24 +58,25 @@ export class Reader {
 
   /** Gives the sink the same words one by one, and keeps none of them. */
   scan(text: string, ignore: readonly Range[], sink: WordSink): void {
-    const plain = blankMarkup(text, ignore, (mention) => {
+    const { plain, skipped } = blankMarkup(text, ignore, (mention) => {
       const { id } = this.#spell(mention);
       return this.dictionary.isRude(id) && this.dictionary.words[id][0] === 'a';
     });
     const words = spacedLetterJoiner(this.dictionary, plain, splitWordJoiner(this.dictionary, plain, sink));
-    for (let at = 0; at < plain.length; ) {
+    for (let at = 0, passed = 0; at < plain.length; ) {
       const code = plain.charCodeAt(at);
       const end = isLetter(code) ? this.#plain.open(plain, at) : -1;
       if (end > 0) at = this.#readPlain(words, plain, at, end);
       else if (code === 32) at++;
       else if (code < 128 && STANDS_ALONE[code] && plain[at + 1] !== plain[at])
         at = this.#pushMark(words, at, at + 1, plain[at]);
-      else at = this.#readPiece(words, plain, at);
+      else if (at === skipped[passed]?.start) at = this.#pushSkipped(words, skipped[passed++]);
+      else at = this.#readPiece(words, plain, at, skipped[passed]?.start);
     }
     words.end();
   }
 
-  /** Returns where the next piece may start, as the three below do. */
+  /** Returns where the next piece may start, as those below do. */
   #readPlain(words: WordSink, text: string, start: number, end: number): number {
     const known = this.#plain.recall();
     if (known >= 0) {
@@ -92,12 +93,20 @@ export class Reader {
     return this.#push(words, start, end, { key, spelling: key, id, flags });
   }
 
-  #readPiece(words: WordSink, text: string, start: number): number {
+  #pushSkipped(words: WordSink, skipped: Skipped): number {
+    const { start, link } = skipped;
+    const [end, id] = [link ? start + link.length : skipped.end, this.dictionary.id(SKIPPED)];
+    words.push({ start, end, key: SKIPPED, spelling: SKIPPED, id, flags: PUNCTUATION, skipped });
+    return skipped.end;
+  }
+
+  /** `limit` keeps a `SKIPPED` that the text itself has apart from a skipped range after it. */
+  #readPiece(words: WordSink, text: string, start: number, limit = text.length): number {
     PIECE.lastIndex = start;
     const match = PIECE.exec(text);
     if (!match) return start + 1;
     const [piece, emoji, flags, run, mark] = match;
-    const end = start + piece.length;
+    const end = Math.min(start + piece.length, limit);
     if (run) this.#readRun(words, run, start);
     else if (!flags) this.#pushMark(words, start, end, mark ?? emoji.replace(/[\ufe0e\ufe0f]/g, ''));
     else if (!areRealFlags(flags)) this.#push(words, start, end, this.#spell(flags));

@@ -3,12 +3,13 @@ import { logistic } from '../kernels/logistic.js';
 import type { Range } from '../spans/types.js';
 import { ATTRIBUTE_OF, LEARNED } from './attributes.js';
 import { foreignWords } from './language.js';
-import { WordLists } from './lists.js';
+import { type WordList, WordLists } from './lists.js';
 import { SKIPPED } from './markup.js';
 import type { Curve, ScoringModel, ToxicLabel } from './model.js';
 import { passageCutter } from './passages.js';
 import { countedToxicity, letsPass, type Policy, type TextScores } from './policy.js';
 import { Reader } from './reader.js';
+import { UnscoredRanges } from './unscored.js';
 import { isEmoji, PUNCTUATION, type Word } from './word.js';
 
 export type { ToxicLabel };
@@ -17,19 +18,19 @@ export type { ToxicLabel };
 export interface ScoredWord extends Range {
   score: number;
   label: ToxicLabel;
-  /** A blocked word is kept whatever the text's attributes are. */
+  /** Whether the block list keeps it marked, whatever the text's attributes are. */
   blocked: boolean;
 }
 
 export interface ScoreOptions {
   assumeToxic?: boolean;
   ignore?: readonly Range[];
-  allow?: readonly string[];
-  block?: readonly string[];
+  allow?: WordList;
+  block?: WordList;
   policy?: Policy;
   /** Keeps only the words that may be marked and reach this score. All words are kept if it is left out. */
   keepFrom?: number;
-  /** Whether `learned` and `counted` are wanted. */
+  /** Whether `learned`, `counted` and `unscored` are wanted. */
   judge?: boolean;
 }
 
@@ -37,6 +38,7 @@ export interface Scores extends TextScores {
   words: ScoredWord[];
   /** The network's highest score for any word, whatever the lists say. */
   top: number;
+  unscored: UnscoredRanges;
 }
 
 /** A blocked word that the network scores below this is labelled `other`. */
@@ -58,10 +60,16 @@ export class Scorer {
 
   /** O(text) in time. Beside what it returns, it holds one passage's words. */
   score(text: string, options: ScoreOptions = {}): Scores {
-    const scores: Scores = { words: [], top: 0, counted: 0, learned: LEARNED.map(() => 0) };
+    const scores: Scores = {
+      words: [],
+      top: 0,
+      counted: 0,
+      unscored: new UnscoredRanges(),
+      learned: LEARNED.map(() => 0),
+    };
     const passages = passageCutter(text, (passage) => this.#scorePassage(passage, options, scores));
-    const allowing = this.#lists.marker(options.allow, 0, passages);
-    this.reader.scan(text, options.ignore ?? [], this.#lists.marker(options.block, 1, allowing));
+    const allowing = this.#lists.marker('allow', options.allow, passages);
+    this.reader.scan(text, options.ignore ?? [], this.#lists.marker('block', options.block, allowing));
     return scores;
   }
 
@@ -94,14 +102,19 @@ export class Scorer {
       const { start, end, listed } = passage[i];
       const place = places ? places[i] : i;
       const scored = outputs && isWording(passage[i]) && !hidden(i);
+      if (judge) scores.unscored.add(passage[i], scored === true);
       const own = scored ? calibrate(assumeToxic ? toxicPost : anyText, outputs.logit(place, assumeToxic)) : 0;
       if (own > scores.top) scores.top = own;
       const score = listed ?? own;
       const kept = keepFrom === undefined || (score > 0 && score >= keepFrom);
       if (!kept && !derive) continue;
       const label = scored ? outputs.label(place) : 'other';
-      const unsure = listed !== undefined && own < LABELLED;
-      if (kept) words.push({ start, end, score, label: unsure ? 'other' : label, blocked: listed === 1 });
+      if (kept) {
+        const given = passage[i].label;
+        const blocked = listed === 1 && !(given && letsPass(policy, given));
+        const unsure = listed !== undefined && own < LABELLED;
+        words.push({ start, end, score, label: given ?? (unsure ? 'other' : label), blocked });
+      }
       if (!derive || listed === 0) continue;
       learned[0] = Math.max(learned[0], own);
       learned[ATTRIBUTE_OF[label]] = Math.max(learned[ATTRIBUTE_OF[label]], own);

@@ -1,4 +1,7 @@
 // A word as the detector reads it.
+import type { Skipped } from './markup.js';
+
+export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
 
 export interface Word {
   start: number;
@@ -15,6 +18,10 @@ export interface Word {
   flags: number;
   /** The score that the caller's lists give it: 0 if it is allowed, 1 if it is blocked. */
   listed?: 0 | 1;
+  /** The label of the entry that blocks it. */
+  label?: ToxicLabel;
+  /** What it stands for, if that is not read. */
+  skipped?: Skipped;
 }
 
 /** One stage of reading. It is given a text's words in order, and holds back only the few that it must. */

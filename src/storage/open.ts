@@ -20,6 +20,9 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
   backend?: BackendName;
   assumeToxic?: boolean;
   policy?: Policy;
+  /** Each list's JSON. A choice is sent with every shard, and one string crosses threads far faster than many. */
+  allow?: string;
+  block?: string;
 }
 
 export async function membersOf({ accurate, model: names = [], backend }: SystemChoice): Promise<Member[]> {
@@ -32,7 +35,7 @@ export async function membersOf({ accurate, model: names = [], backend }: System
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
-  const { accurate, model, backend, assumeToxic, policy, ...decoding } = choice;
+  const { accurate, model, backend, assumeToxic, policy, allow, block, ...decoding } = choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
@@ -40,7 +43,17 @@ export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor
   if (policy && !(alone && 'detector' in members[0])) {
     throw new OptionError('--policy needs one detector, without --rule, --gate or --combine');
   }
-  const options = { assumeToxic, policy, threshold: alone ? decoding.threshold : undefined };
+  if ((allow || block) && !(members.length === 1 && 'detector' in members[0])) {
+    throw new OptionError('--allow and --block need one detector; other models and ensembles take no lists');
+  }
+  const [allowed, blocked] = [allow, block].map((json) => json && Object.freeze(JSON.parse(json)));
+  const options = {
+    assumeToxic,
+    policy,
+    allow: allowed,
+    block: blocked,
+    threshold: alone ? decoding.threshold : undefined,
+  };
   const opened: Predictor[] = [];
   let detector: Detector | undefined;
   for (const member of members) {

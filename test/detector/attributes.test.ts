@@ -49,6 +49,8 @@ test('what is allowed or ignored counts for no attribute, and what is blocked fl
 
 test('judge says what analyze does', async () => {
   const texts = fc.sample(awkwardText, { seed: 1, numRuns: 100 }).map((text, i) => (i % 2 ? `${text} moron` : text));
-  const expected = texts.map(analyze).map(({ spans, flagged, attributes }) => ({ spans, flagged, attributes }));
+  const expected = texts
+    .map(analyze)
+    .map(({ spans, flagged, attributes, unscored }) => ({ spans, flagged, attributes, unscored }));
   expect(await detectorPredictor(embedded).judge(texts)).toEqual(expected);
 });

@@ -3,7 +3,6 @@ import { OptionError, ToxspanError } from '../../common/errors.js';
 import type { DatasetRow } from '../../datasets/types.js';
 import type { Judged, JudgingPredictor } from '../../detector/predictor.js';
 import type { Input } from '../../pipeline/documents.js';
-import type { Verdict } from '../../research/report/flag.js';
 import type { Span } from '../../spans/types.js';
 
 /** All that a model needs of some rows. Their other fields stay with the reader. */
@@ -15,7 +14,7 @@ export type Answer = Span[] | Judged | string;
 interface Result<Row> {
   row: Row;
   spans: Span[];
-  verdict?: Verdict;
+  verdict?: Judged;
 }
 
 /** Whatever answers shards: this thread, a pool of threads, or a queue. */
