@@ -15,6 +15,7 @@ import { addQueue } from './cli/queue.js';
 import { addReproduce } from './cli/reproduce.js';
 import { addTrain } from './cli/train.js';
 import { addTrainDetector } from './cli/train-detector.js';
+import { addTune } from './cli/tune.js';
 import { neutralise } from './research/report/neutralise.js';
 
 /** A mistyped option is echoed, and may hold a server's address. */
@@ -38,6 +39,7 @@ for (const add of [
   addDetect,
   addEvaluate,
   addPlayground,
+  addTune,
   addAudit,
   addTrain,
   addTrainDetector,

@@ -98,7 +98,8 @@ export async function readList(path: string): Promise<(string | ListEntry)[]> {
     if (!Array.isArray(json)) throw new ToxspanError(`${path}: a list in JSON must be an array`);
     return asInput(() => json.map((entry, i) => checkEntry(`${path}, entry ${i + 1}`, entry)));
   }
-  const rows = lines.slice(lines.findIndex(({ text }) => HEADER.test(text)) + 1);
+  // One title may stand above a header.
+  const rows = lines.slice(HEADER.test(lines[1]?.text ?? '') ? 1 : 0).filter(({ text }) => !HEADER.test(text));
   const entries = asInput(() => rows.map(({ text, place }) => entryOf(text, place)));
   const joined = entries.findIndex(
     (entry, i) => typeof entry === 'string' && /^[^"].*[,;]/.test(rows[i].text) && /[,;]/.test(entry),
