@@ -1,22 +1,23 @@
 // Reads the files that hold a site's own rules.
 import { locate, quote, ToxspanError } from '../common/errors.js';
 import { parseOptions } from '../common/schema.js';
-import { fold } from '../datasets/columns.js';
+import { fold, matchingNames } from '../datasets/columns.js';
+import { HEADER_LINES } from '../datasets/csv-header.js';
 import { countLines } from '../datasets/input.js';
 import { checkDepth, parseJson } from '../datasets/json.js';
 import { streamDataset } from '../datasets/read.js';
 import { isObject } from '../datasets/tools/task.js';
-import type { DatasetRow } from '../datasets/types.js';
+import type { DatasetRow, ReadOptions } from '../datasets/types.js';
 import { ATTRIBUTES } from '../detector/attributes.js';
 import { checkEntry, type ListEntry } from '../detector/list-entry.js';
 import { LABELS } from '../detector/outputs.js';
 import { type Policy, PolicySchema } from '../detector/policy.js';
 import { warn } from './messages.js';
 
-async function readLines(path: string): Promise<DatasetRow[]> {
-  const lines: DatasetRow[] = [];
-  for await (const line of streamDataset(path, { format: 'text', requireSpans: false })) lines.push(line);
-  return lines;
+async function readRows(path: string, options: ReadOptions = { format: 'text' }): Promise<DatasetRow[]> {
+  const rows: DatasetRow[] = [];
+  for await (const row of streamDataset(path, { ...options, requireSpans: false })) rows.push(row);
+  return rows;
 }
 
 /** A fault in a file is bad input, even where the same value in a program would be a wrong call. */
@@ -42,7 +43,7 @@ function parseLines(path: string, lines: readonly DatasetRow[]): unknown {
 
 /** The JSON of a policy, or of an object with one under `policy`. Names may be spelt as `IDENTITY_ATTACK` too. */
 export async function readPolicy(path: string): Promise<Policy> {
-  const json = parseLines(path, await readLines(path));
+  const json = parseLines(path, await readRows(path));
   return asInput(() =>
     locate(path, () => {
       const given = isObject(json) && 'policy' in json ? json.policy : json;
@@ -61,22 +62,32 @@ export async function readPolicy(path: string): Promise<Policy> {
 
 const labelNamed = (name: string): ListEntry['label'] => LABELS.find((label) => fold(label) === fold(name));
 
+/** What a line or a table's row says. */
+interface Cells {
+  text: string;
+  label: string;
+  place: string;
+  /** Whether it has a bare comma or semicolon, which may have been meant to part two entries. */
+  joined?: boolean;
+}
+
 /** Spreadsheets quote a cell that has a comma. */
 const unquoted = (cell: string): string => cell.trim().replace(/^"(.*)"$/, (_, inner) => inner.replaceAll('""', '"'));
 
-/** A line's text and label. After a comma or semicolon, what is no label belongs to the phrase. */
-function cellsOf(line: string, place: string): [text: string, label?: ListEntry['label']] {
+/** After a comma or semicolon, what is no label belongs to the phrase. */
+function cellsOf({ text: line, place = '' }: DatasetRow): Cells {
   const cut = line.includes('\t') ? line.indexOf('\t') : Math.max(line.lastIndexOf(','), line.lastIndexOf(';'));
-  const name = unquoted(line.slice(cut + 1));
-  const label = cut < 0 ? undefined : labelNamed(name);
-  if (label || (cut >= 0 && name === '')) return [unquoted(line.slice(0, cut)), label];
-  if (line[cut] !== '\t') return [unquoted(line)];
-  throw new ToxspanError(`${place}: ${quote(name)} is no label; they are ${LABELS.join(', ')}`);
+  const after = unquoted(line.slice(cut + 1));
+  const parted = cut >= 0 && (line[cut] === '\t' || after === '' || labelNamed(after));
+  const cell = parted ? line.slice(0, cut) : line;
+  const text = unquoted(cell);
+  return { text, label: parted ? after : '', place, joined: text === cell.trim() && /[,;]/.test(text) };
 }
 
 /** `word*` is a prefix, and `*word*` matches inside a word. Other stars are letters, as in `f*ck` and `f***`. */
-function entryOf(line: string, place: string): string | ListEntry {
-  const [cell, label] = cellsOf(line, place);
+function entryOf({ text: cell, label: name, place }: Cells): string | ListEntry {
+  const label = labelNamed(name);
+  if (name && !label) throw new ToxspanError(`${place}: ${quote(name)} is no label; they are ${LABELS.join(', ')}`);
   const [, before, text = cell, after] = /^(\*?)([^*](?:.*[^*])?)(\*?)$/.exec(cell) ?? [];
   if (before && !after)
     throw new ToxspanError(`${place}: no entry matches only a word's end; write ${quote(`${cell}*`)}`);
@@ -85,27 +96,42 @@ function entryOf(line: string, place: string): string | ListEntry {
 }
 
 const COMMENT = /^#(?:\s|#|$)/;
-const HEADER = /^"?(?:word|term|text|phrase|entry)s?"?\s*[\t,;]\s*"?label"?$/i;
+const ENTRY_COLUMN = /^(?:word|term|text|phrase|entry)s?$/i;
 
-/** An entry a line, or a JSON list of entries as `allow` and `block` take them. */
+/** The name of the entries' column, if the file is a table: its header has `label` too, or it is named as one. */
+function entryColumn(path: string, lines: readonly DatasetRow[]): string | undefined {
+  for (const [i, { text }] of lines.slice(0, HEADER_LINES).entries()) {
+    const names = text.split(/[\t,;|]/).map(unquoted);
+    const column = names.find((name) => ENTRY_COLUMN.test(name));
+    if (column && (names.some((name) => fold(name) === 'label') || (i === 0 && /\.[ct]sv(\.gz)?$/i.test(path))))
+      return column;
+  }
+  return undefined;
+}
+
+async function readTable(path: string, textColumn: string): Promise<Cells[]> {
+  const rows = await readRows(path, { format: 'csv', textColumn, onWarning: warn });
+  return rows.map(({ text, fields = {}, place = path }) => {
+    const [label] = matchingNames(Object.keys(fields), 'label');
+    return { text: text.trim(), label: String(fields[label] ?? '').trim(), place };
+  });
+}
+
+/** An entry a line, a table of words and labels, or a JSON list of entries as `allow` and `block` take them. */
 export async function readList(path: string): Promise<(string | ListEntry)[]> {
-  const all = await readLines(path);
+  const all = await readRows(path);
   const lines = all
-    .map(({ text, place = path }) => ({ text: text.trim(), place }))
+    .map(({ text, place }) => ({ text: text.trim(), place }))
     .filter(({ text }) => /[^\s,;]/.test(text) && !COMMENT.test(text));
   if (/\.json(\.gz)?$/i.test(path) || /^\[\s*(?:["{\]]|$)/.test(lines[0]?.text ?? '')) {
     const json = parseLines(path, all);
     if (!Array.isArray(json)) throw new ToxspanError(`${path}: a list in JSON must be an array`);
     return asInput(() => json.map((entry, i) => checkEntry(`${path}, entry ${i + 1}`, entry)));
   }
-  // One title may stand above a header.
-  const rows = lines.slice(HEADER.test(lines[1]?.text ?? '') ? 1 : 0).filter(({ text }) => !HEADER.test(text));
-  const entries = asInput(() => rows.map(({ text, place }) => entryOf(text, place)));
-  const joined = entries.findIndex(
-    (entry, i) => typeof entry === 'string' && /^[^"].*[,;]/.test(rows[i].text) && /[,;]/.test(entry),
-  );
-  if (joined >= 0)
-    warn(`${rows[joined].place}: this is read as one phrase; give each entry a line, or put quotes around it`);
-  if (entries.length === 0) warn(`${path} has no entries`);
-  return entries;
+  const column = entryColumn(path, lines);
+  const rows = column ? await readTable(path, column) : lines.map(cellsOf);
+  const joined = rows.find((row) => row.joined);
+  if (joined) warn(`${joined.place}: this is read as one phrase; give each entry a line, or put quotes around it`);
+  if (rows.length === 0) warn(`${path} has no entries`);
+  return asInput(() => rows.map(entryOf));
 }

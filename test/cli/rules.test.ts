@@ -25,6 +25,7 @@ test.each([
   [readList, 'w.txt', '*head', /line 1: .*write "\*head\*"/],
   [readList, 'w.txt', 'a\tspam', /line 1: "spam" is no label/],
   [readList, 'w.txt', Buffer.from('\ufeffword', 'utf16le'), /UTF-8/],
+  [readList, 'w.csv', 'word,label\na,spam', /line 2: "spam" is no label/],
   [readList, 'w.json', '["a", 1]', /entry 2 must be a string/],
   [readList, 'w.json', '{}', /must be an array/],
 ])('a bad file is bad input, with its place (%#)', async (read, name, content, message) => {
@@ -36,6 +37,7 @@ test.each([
 test.each([
   'pot\nf***\n#tag\nzorb*\n*blat*\tidentity attack\n"no, thanks"',
   '\ufeff# Ours\r\n\r\n pot \r\nf***\r\n#tag\r\nzorb*\r\n*blat*, IDENTITY_ATTACK\r\n"no, thanks"\r\n',
+  'label,term,note\n,pot,x\n,f***,\n,#tag,\n,zorb*,\nidentity attack,*blat*,\n,"no, thanks",\n',
   'Our list;\rWord;Label\rpot;\r;\rf***;\r#tag;\r"zorb*";""\r*blat*;"identityAttack"\r"no, thanks";',
 ])('reads the list %j', async (content) => {
   expect(await readList(file('words.txt', content))).toEqual([

@@ -41,7 +41,14 @@ export function wasRemoved({ text, fields = {}, place }: DatasetRow, column: str
   const value = fields[matchingNames(Object.keys(fields), column)[0]] ?? '';
   if (String(value).trim() === '') return undefined;
   if (isDecision(value)) return REMOVED.test(fold(String(value)));
-  const [{ attributes }] = ownTexts([{ text, place, fields: { [column]: value } }], column);
-  const yes = (attributes.toxicity ?? 0) >= 0.5;
-  return KEPT.test(fold(column)) ? !yes : yes;
+  try {
+    const [{ attributes }] = ownTexts([{ text, fields: { label: value } }]);
+    const yes = (attributes.toxicity ?? 0) >= 0.5;
+    return KEPT.test(fold(column)) ? !yes : yes;
+  } catch (error) {
+    if (!(error instanceof ToxspanError)) throw error;
+    throw new ToxspanError(
+      `${place}: ${column} must be kept or removed, yes or no, or from 0 to 1, but is ${quote(value)}`,
+    );
+  }
 }
