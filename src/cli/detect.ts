@@ -7,7 +7,7 @@ import { addMarkingOptions, type MarkingFlags, markTexts } from './marking.js';
 import { note, warn } from './messages.js';
 import { addTableOptions, examples } from './options.js';
 import { toTerminal, writeOutput } from './output.js';
-import { addModelOptions, type ModelFlags, systemChoice } from './predictor.js';
+import { addModelOptions, addTextOptions, type ModelFlags, systemChoice } from './predictor.js';
 import { addRuleOptions } from './rules.js';
 import { threadCount } from './threads.js';
 
@@ -56,7 +56,7 @@ export function addDetect(program: Command): void {
     .option('--input <file>', 'a text a line, CSV, JSON Lines or CoNLL; a folder; or - for standard input')
     .option('--workers <count>', 'run the model on this many threads; the results stay in order', threadCount, 1)
     .option('--output <file>', 'write here, and only when all is done');
-  addTableOptions(addRuleOptions(addModelOptions(addMarkingOptions(command, 'pretty'))))
+  addTableOptions(addRuleOptions(addTextOptions(addModelOptions(addMarkingOptions(command, 'pretty')))))
     .addHelpText(
       'after',
       examples(

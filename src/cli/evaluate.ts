@@ -10,7 +10,15 @@ import { warn } from './messages.js';
 import { addTableOptions, examples, readOptions, type TableFlags } from './options.js';
 import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
-import { addModelOptions, MODEL_FLAGS, type ModelFlags, predictRows, repeated, systemChoice } from './predictor.js';
+import {
+  addModelOptions,
+  addTextOptions,
+  MODEL_FLAGS,
+  type ModelFlags,
+  predictRows,
+  repeated,
+  systemChoice,
+} from './predictor.js';
 import { addRuleOptions } from './rules.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 
@@ -128,7 +136,7 @@ export function addEvaluate(program: Command): void {
     )
     .addOption(skipOption())
     .option('--json', 'print one JSON object');
-  addTableOptions(addRuleOptions(addModelOptions(command)))
+  addTableOptions(addRuleOptions(addTextOptions(addModelOptions(command))))
     .addHelpText(
       'after',
       examples(

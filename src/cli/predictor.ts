@@ -13,7 +13,7 @@ export type ModelFlags = SystemChoice;
 
 export type Prediction = { row: DatasetRow; spans: Span[] };
 
-/** The flags that `addModelOptions` and `addRuleOptions` add. */
+/** The flags that `addModelOptions`, `addRuleOptions` and `addTextOptions` add. */
 export const MODEL_FLAGS = [
   'accurate',
   'model',
@@ -26,6 +26,8 @@ export const MODEL_FLAGS = [
   'policy',
   'allow',
   'block',
+  'markup',
+  'username',
 ] as const;
 
 const BATCH_ROWS = 32;
@@ -48,6 +50,13 @@ export function addModelOptions(command: Command): Command {
     .option('--gate <probability>', 'a text has spans if and only if its likeliest word reaches this', probability)
     .addOption(choice('--rule <rule>', "how words' probabilities become spans", RULES))
     .addOption(choice('--combine <way>', 'how an ensemble combines its models (default: average)', COMBINATIONS));
+}
+
+/** The options that say what kind of text a detector is given. */
+export function addTextOptions(command: Command): Command {
+  return command
+    .addOption(choice('--markup <language>', 'read each text as it is shown once it is rendered', ['html', 'markdown']))
+    .addOption(new Option('--username', 'each text is a user name, whose words may run together').conflicts('markup'));
 }
 
 export function systemChoice(flags: ModelFlags): SystemChoice {

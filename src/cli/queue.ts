@@ -11,7 +11,7 @@ import { addMarkingOptions, type MarkingFlags, markTexts } from './marking.js';
 import { note, warn } from './messages.js';
 import { addTableOptions, examples, wholeNumber } from './options.js';
 import { isFile, writeOutput } from './output.js';
-import { addModelOptions, type ModelFlags, systemChoice } from './predictor.js';
+import { addModelOptions, addTextOptions, type ModelFlags, systemChoice } from './predictor.js';
 import { addRuleOptions } from './rules.js';
 import { threadCount } from './threads.js';
 
@@ -100,7 +100,7 @@ export function addQueue(program: Command): void {
     .option('--shard-size <rows>', 'the most rows that a worker takes at a time', wholeNumber(1), 1000)
     .option('--in-flight <shards>', 'the most shards on the server at a time', wholeNumber(1), 64);
   addSomeModelOptions(addMarkingOptions(queue, 'jsonl'), (name) => name !== 'backend');
-  addTableOptions(addRuleOptions(queue))
+  addTableOptions(addRuleOptions(addTextOptions(queue)))
     .addHelpText('after', examples('toxspan queue --redis redis://HOST:6379 --input dump.csv.gz --output marked.jsonl'))
     .action(submit);
 

@@ -10,8 +10,8 @@ import { isObject } from '../datasets/tools/task.js';
 import type { DatasetRow, ReadOptions } from '../datasets/types.js';
 import { ATTRIBUTES } from '../detector/attributes.js';
 import { checkEntry, type ListEntry } from '../detector/list-entry.js';
-import { LABELS } from '../detector/outputs.js';
 import { type Policy, PolicySchema } from '../detector/policy.js';
+import { type Cells, cellsOf, entryOf, hasEntry, unquoted } from './list-lines.js';
 import { warn } from './messages.js';
 
 async function readRows(path: string, options: ReadOptions = { format: 'text' }): Promise<DatasetRow[]> {
@@ -60,42 +60,6 @@ export async function readPolicy(path: string): Promise<Policy> {
   );
 }
 
-const labelNamed = (name: string): ListEntry['label'] => LABELS.find((label) => fold(label) === fold(name));
-
-/** What a line or a table's row says. */
-interface Cells {
-  text: string;
-  label: string;
-  place: string;
-  /** Whether it has a bare comma or semicolon, which may have been meant to part two entries. */
-  joined?: boolean;
-}
-
-/** Spreadsheets quote a cell that has a comma. */
-const unquoted = (cell: string): string => cell.trim().replace(/^"(.*)"$/, (_, inner) => inner.replaceAll('""', '"'));
-
-/** After a comma or semicolon, what is no label belongs to the phrase. */
-function cellsOf({ text: line, place = '' }: DatasetRow): Cells {
-  const cut = line.includes('\t') ? line.indexOf('\t') : Math.max(line.lastIndexOf(','), line.lastIndexOf(';'));
-  const after = unquoted(line.slice(cut + 1));
-  const parted = cut >= 0 && (line[cut] === '\t' || after === '' || labelNamed(after));
-  const cell = parted ? line.slice(0, cut) : line;
-  const text = unquoted(cell);
-  return { text, label: parted ? after : '', place, joined: text === cell.trim() && /[,;]/.test(text) };
-}
-
-/** `word*` is a prefix, and `*word*` matches inside a word. Other stars are letters, as in `f*ck` and `f***`. */
-function entryOf({ text: cell, label: name, place }: Cells): string | ListEntry {
-  const label = labelNamed(name);
-  if (name && !label) throw new ToxspanError(`${place}: ${quote(name)} is no label; they are ${LABELS.join(', ')}`);
-  const [, before, text = cell, after] = /^(\*?)([^*](?:.*[^*])?)(\*?)$/.exec(cell) ?? [];
-  if (before && !after)
-    throw new ToxspanError(`${place}: no entry matches only a word's end; write ${quote(`${cell}*`)}`);
-  if (!label && !after) return text;
-  return checkEntry(place, { text, label, match: before ? 'inside' : after ? 'prefix' : undefined });
-}
-
-const COMMENT = /^#(?:\s|#|$)/;
 const ENTRY_COLUMN = /^(?:word|term|text|phrase|entry)s?$/i;
 
 /** The name of the entries' column, if the file is a table: its header has `label` too, or it is named as one. */
@@ -120,9 +84,7 @@ async function readTable(path: string, textColumn: string): Promise<Cells[]> {
 /** An entry a line, a table of words and labels, or a JSON list of entries as `allow` and `block` take them. */
 export async function readList(path: string): Promise<(string | ListEntry)[]> {
   const all = await readRows(path);
-  const lines = all
-    .map(({ text, place }) => ({ text: text.trim(), place }))
-    .filter(({ text }) => /[^\s,;]/.test(text) && !COMMENT.test(text));
+  const lines = all.map(({ text, place }) => ({ text: text.trim(), place })).filter(({ text }) => hasEntry(text));
   if (/\.json(\.gz)?$/i.test(path) || /^\[\s*(?:["{\]]|$)/.test(lines[0]?.text ?? '')) {
     const json = parseLines(path, all);
     if (!Array.isArray(json)) throw new ToxspanError(`${path}: a list in JSON must be an array`);

@@ -13,10 +13,14 @@ import { note, warn } from './messages.js';
 import { choice, examples, readOptions, type TableFlags } from './options.js';
 import { isFile, writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
+import { addTextOptions } from './predictor.js';
 import { addRuleOptions } from './rules.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 
-interface TuneFlags extends TableFlags, SkipFlags, Pick<SystemChoice, 'accurate' | 'allow' | 'block'> {
+interface TuneFlags
+  extends TableFlags,
+    SkipFlags,
+    Pick<SystemChoice, 'accurate' | 'allow' | 'block' | 'markup' | 'username'> {
   falseAlarms: number;
   labelColumn?: string;
   model?: string;
@@ -60,7 +64,7 @@ async function readComments(file: string, flags: TuneFlags): Promise<Row[]> {
   return rows;
 }
 
-function judging({ accurate, model, allow, block }: TuneFlags, foreign: ForeignRows): Judge<Row> {
+function judging({ accurate, model, allow, block, markup, username }: TuneFlags, foreign: ForeignRows): Judge<Row> {
   const seen = new Set<Row>();
   return async (rows, policy = {}) => {
     const { startProgress } = await import('./progress.js');
@@ -71,6 +75,8 @@ function judging({ accurate, model, allow, block }: TuneFlags, foreign: ForeignR
       allow,
       block,
       policy,
+      markup,
+      username,
     })) as Required<JudgingPredictor>;
     const bar = startProgress('Judging', rows.length);
     const verdicts: Judged[] = [];
@@ -120,7 +126,7 @@ export function addTune(program: Command): void {
     .option('--output <file>', 'write the policy here')
     .option('--json', 'one JSON object with the policy and the rates; --policy reads it too')
     .addOption(skipOption());
-  addRuleOptions(command, ['allow', 'block'])
+  addRuleOptions(addTextOptions(command), ['allow', 'block'])
     .addHelpText(
       'after',
       examples(

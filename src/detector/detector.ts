@@ -16,6 +16,9 @@ import { flagsText, keepsLabel, type Policy, PolicySchema } from './policy.js';
 import { type ScoredWord, Scorer } from './scorer.js';
 import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
 import type { Unscored } from './unscored.js';
+import { censorMarkup } from './visible/censor.js';
+import { MARKUPS, viewer } from './visible/index.js';
+import type { View } from './visible/view.js';
 
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
@@ -30,12 +33,16 @@ export interface DetectOptions {
   block?: readonly (string | ListEntry)[];
   /** The site's own rules. They decide `flagged`, and which spans are returned and censored. */
   policy?: Policy;
+  /** Reads the text as it is shown once it is rendered. Offsets still index the string that was given. */
+  markup?: 'html' | 'markdown';
+  /** The text is a user name, whose words may run together, as in `xXidiotXx`. */
+  username?: boolean;
 }
 
 export interface CensorOptions extends DetectOptions {
   /** Stands for each character of a span but its white space. `*` if left out. */
   mask?: string;
-  /** Stands for a whole span, in place of the mask. */
+  /** Stands for a whole span, in place of the mask. With `markup`, it is given the visible text, and is escaped. */
   replace?: string | ((found: string, span: ToxicSpan) => string);
 }
 
@@ -99,6 +106,8 @@ const Options = v.strictObject({
   allow: List,
   block: List,
   policy: v.optional(PolicySchema),
+  markup: v.optional(v.picklist(MARKUPS)),
+  username: v.optional(v.boolean()),
 });
 const Censoring = v.strictObject({
   ...Options.entries,
@@ -136,18 +145,22 @@ export function createDetector(files: Files): Detector {
 
 export function detectorOf(model: ScoringModel & { id: string }): Required<Detector> {
   const scorer = new Scorer(model);
+  const viewOf = viewer(scorer.lists);
 
   const read = (caller: string, text: string, options: DetectOptions, judge = false, allWords = false) => {
     const { threshold: given, assumeToxic = false, ignore, allow, block, policy } = options;
     checkText(caller, text);
     if (ignore) checkSpans(`${caller}: ignore`, ignore, text);
+    const view = viewOf(caller, text, options);
+    const visible = view?.text ?? text;
     const own = assumeToxic ? model.toxicPost : model.anyText;
     const gate = given ?? own.gate;
     // No word below this can be marked, whatever the rest of the text holds.
     const keepFrom = allWords ? undefined : (given ?? own.threshold * gate);
-    const scores = scorer.score(text, {
+    const scores = scorer.score(visible, {
       assumeToxic,
-      ignore,
+      names: view?.names,
+      ignore: view && ignore ? view.fromSource(ignore) : ignore,
       allow,
       block,
       policy,
@@ -157,13 +170,15 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
     const { words, top } = scores;
     const threshold = given ?? thresholdFor(own, top);
     const keeps = policy && (({ blocked, label }: ScoredWord): boolean => blocked || keepsLabel(policy, label, scores));
-    return { scores, policy, threshold, gate, spans: toSpans(text, words, threshold, gate, keeps) };
+    const found = toSpans(visible, words, threshold, gate, keeps);
+    // `found` and `scores` index the visible text, and `spans` the caller's.
+    return { view, scores, policy, threshold, gate, found, spans: view?.toSource(found) ?? found };
   };
-  const judgement = ({ spans, scores, policy = {} }: ReturnType<typeof read>): Judgement => ({
+  const judgement = ({ view, spans, scores, policy = {} }: ReturnType<typeof read>): Judgement => ({
     spans,
     flagged: spans.length > 0 || flagsText(policy, scores, model.flagFrom),
     attributes: toAttributes(scores.learned),
-    unscored: scores.unscored.ranges,
+    unscored: view?.toSource(scores.unscored.ranges) ?? scores.unscored.ranges,
   });
   const cut = (caller: string, text: string, options: DetectOptions): Segment[] =>
     toSegments(text, read(caller, text, options).spans).map(({ text, spans: [span] }) =>
@@ -181,7 +196,7 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
       return {
         score,
         ...judgement(result),
-        words: words.map(({ start, end, label, score }) => ({
+        words: (result.view?.toSource(words) ?? words).map(({ start, end, label, score }) => ({
           start,
           end,
           text: text.slice(start, end),
@@ -199,9 +214,13 @@ export function detectorOf(model: ScoringModel & { id: string }): Required<Detec
         typeof replace === 'function'
           ? replace(found, span)
           : (replace ?? found.replace(/\S[\p{M}\p{Cf}]*/gu, () => mask ?? '*'));
-      return cut('censor', text, rest)
-        .map(({ text, span }) => (span ? hide(text, span) : text))
-        .join('');
+      if (!rest.markup) {
+        return cut('censor', text, rest)
+          .map(({ text, span }) => (span ? hide(text, span) : text))
+          .join('');
+      }
+      const { view, found } = read('censor', text, rest);
+      return censorMarkup(view as View, found, hide, replace !== undefined);
     },
     highlight: (text, options) =>
       cut('highlight', text, checked('highlight', Options, options))

@@ -55,6 +55,13 @@ export class WordLists {
     return index;
   }
 
+  /** Whether a word with one of these spellings is an entry by itself. */
+  matcher(name: 'allow' | 'block', list: WordList | undefined): (spellings: readonly string[]) => boolean {
+    if (!list?.length) return () => false;
+    const { index } = this.#prepare(name, list);
+    return (spellings) => index.follow(ListIndex.START, spellings).some(({ entry }) => entry);
+  }
+
   /** A stage that notes on each word of a listed phrase that it is allowed or blocked. */
   marker(name: 'allow' | 'block', list: WordList | undefined, next: WordSink): WordSink {
     if (!list?.length) return next;

@@ -24,6 +24,8 @@ export interface ScoredWord extends Range {
 
 export interface ScoreOptions {
   assumeToxic?: boolean;
+  /** In a user name, the ranges that are names. They are hidden from the network, in place of foreign words. */
+  names?: readonly Range[];
   ignore?: readonly Range[];
   allow?: WordList;
   block?: WordList;
@@ -49,13 +51,19 @@ export const calibrate = ({ slope, intercept }: Curve, logit: number): number =>
 /** Punctuation, numbers and other scripts are never marked. */
 const isWording = ({ id, key, flags }: Word): boolean => !(flags & PUNCTUATION) && (id >= 0 || /[a-z]/.test(key));
 
+/** The places of the words that lie inside one of the ranges. */
+const wordsWithin = (ranges: readonly Range[], words: readonly Word[]): Set<number> =>
+  new Set(
+    words.flatMap((word, i) => (ranges.some(({ start, end }) => start <= word.start && word.end <= end) ? i : [])),
+  );
+
 export class Scorer {
   readonly reader: Reader;
-  readonly #lists: WordLists;
+  readonly lists: WordLists;
 
   constructor(readonly model: ScoringModel) {
     this.reader = new Reader(model.dictionary);
-    this.#lists = new WordLists(this.reader);
+    this.lists = new WordLists(this.reader);
   }
 
   /** O(text) in time. Beside what it returns, it holds one passage's words. */
@@ -68,8 +76,8 @@ export class Scorer {
       learned: LEARNED.map(() => 0),
     };
     const passages = passageCutter(text, (passage) => this.#scorePassage(passage, options, scores));
-    const allowing = this.#lists.marker('allow', options.allow, passages);
-    this.reader.scan(text, options.ignore ?? [], this.#lists.marker('block', options.block, allowing));
+    const allowing = this.lists.marker('allow', options.allow, passages);
+    this.reader.scan(text, options.ignore ?? [], this.lists.marker('block', options.block, allowing));
     return scores;
   }
 
@@ -87,14 +95,14 @@ export class Scorer {
 
   #scorePassage(
     passage: readonly Word[],
-    { assumeToxic = false, keepFrom, judge, policy }: ScoreOptions,
+    { assumeToxic = false, names, keepFrom, judge, policy }: ScoreOptions,
     scores: Scores,
   ): void {
     const { dictionary, network, flagFrom, anyText, toxicPost } = this.model;
     const { words, learned } = scores;
-    const foreign = foreignWords(dictionary, passage);
-    const hidden = (i: number): boolean => foreign?.has(i) || (flagFrom !== undefined && passage[i].listed === 0);
-    const hides = flagFrom && (foreign || passage.some(({ listed }) => listed === 0));
+    const unread = names ? wordsWithin(names, passage) : foreignWords(dictionary, passage);
+    const hidden = (i: number): boolean => unread?.has(i) || (flagFrom !== undefined && passage[i].listed === 0);
+    const hides = flagFrom && (unread || passage.some(({ listed }) => listed === 0));
     const [shown, places] = hides ? this.#hide(passage, hidden) : [passage];
     const outputs = shown.some((word) => isWording(word) || isEmoji(word)) ? network.run(shown) : undefined;
     const derive = judge && !flagFrom;
@@ -102,7 +110,7 @@ export class Scorer {
       const { start, end, listed } = passage[i];
       const place = places ? places[i] : i;
       const scored = outputs && isWording(passage[i]) && !hidden(i);
-      if (judge) scores.unscored.add(passage[i], scored === true);
+      if (judge) scores.unscored.add(passage[i], scored === true || (names !== undefined && hidden(i)));
       const own = scored ? calibrate(assumeToxic ? toxicPost : anyText, outputs.logit(place, assumeToxic)) : 0;
       if (own > scores.top) scores.top = own;
       const score = listed ?? own;

@@ -2,7 +2,7 @@
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
-import type { Detector } from '../detector/detector.js';
+import type { DetectOptions, Detector } from '../detector/detector.js';
 import { DETECTOR } from '../detector/format.js';
 import type { Policy } from '../detector/policy.js';
 import { detectorPredictor, type JudgingPredictor, withVerdicts } from '../detector/predictor.js';
@@ -12,7 +12,7 @@ import { holdsDetector, readDetectorFiles } from './detector-folder.js';
 import { findModel, type Member } from './find.js';
 
 /** Plain JSON, so that it can go to another thread or machine. */
-export interface SystemChoice extends Omit<EnsembleOptions, 'weights'> {
+export interface SystemChoice extends Omit<EnsembleOptions, 'weights'>, Pick<DetectOptions, 'markup' | 'username'> {
   /** The accurate detector, alone or before the models. */
   accurate?: boolean;
   /** Folders, or names on the Hugging Face hub. Without any, and without `accurate`, the fast detector. */
@@ -35,7 +35,7 @@ export async function membersOf({ accurate, model: names = [], backend }: System
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
-  const { accurate, model, backend, assumeToxic, policy, allow, block, ...decoding } = choice;
+  const { accurate, model, backend, assumeToxic, policy, allow, block, markup, username, ...decoding } = choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
@@ -46,10 +46,17 @@ export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor
   if ((allow || block) && !(members.length === 1 && 'detector' in members[0])) {
     throw new OptionError('--allow and --block need one detector; other models and ensembles take no lists');
   }
+  if ((markup || username) && !(alone && 'detector' in members[0])) {
+    throw new OptionError(
+      `--${markup ? 'markup' : 'username'} needs one detector, without --rule, --gate or --combine`,
+    );
+  }
   const [allowed, blocked] = [allow, block].map((json) => json && Object.freeze(JSON.parse(json)));
   const options = {
     assumeToxic,
     policy,
+    markup,
+    username,
     allow: allowed,
     block: blocked,
     threshold: alone ? decoding.threshold : undefined,

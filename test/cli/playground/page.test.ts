@@ -193,6 +193,42 @@ inEachBrowser((test) => {
     }
   });
 
+  test('markup, user names, a policy and lists give what the library gives, and a refusal passes', async (open) => {
+    const { page } = await ready(open, url, PHONE);
+    const [box, status] = [page.getByLabel('Comment'), page.getByRole('status')];
+    const shows = (text) => expect.poll(() => status.textContent(), { timeout: 90_000 }).toContain(text);
+    const html = 'you <b>id</b>iot, you muppets\nEres un idiota y todo el mundo lo sabe';
+    await box.fill(html);
+    await page.getByLabel('Read it as').selectOption('html');
+    expect(await marks(page)).toEqual(expected(html, { markup: 'html' }));
+    await page.getByText('Your site’s rules').click();
+    await page.locator('#policy').getByLabel('insult').selectOption('false');
+    await page.getByLabel('Block').fill('*pet');
+    await shows('Not checked: block, line 1');
+    await page.getByLabel('Block').fill('\nmuppet*, threat');
+    const block = [{ text: 'muppet', label: 'threat', match: 'prefix' }];
+    const options = { markup: 'html', policy: { insult: false }, block };
+    expect(await marks(page)).toEqual(expected(html, options));
+    const code = (await page.locator('#code').textContent()).replace(/^import.*/, '');
+    expect(runInNewContext(`${code}; spans`, { analyze, detect })).toEqual(detect(html, options));
+    expect(await page.locator('#unscored-rows tr > *').allTextContents()).toEqual([
+      html.slice(30),
+      'language',
+      '30–68',
+    ]);
+    await shows('another language was not judged');
+    await expectFitsPhone(page);
+
+    await page.getByLabel('Read it as').selectOption('username');
+    for (const detector of ['fast', 'accurate']) {
+      await page.getByLabel('Detector').selectOption(detector);
+      await box.fill('a'.repeat(1001));
+      await shows('Not checked: the user name has 1001 characters');
+      await box.fill('xXmuppetXx');
+      await shows('Flagged, 1 span');
+    }
+  });
+
   test('in a long comment the marks lie on their words, and the results stay in sight', async (open) => {
     const { page } = await ready(open, url, { viewport: { width: 1100, height: 700 } });
     const lines = Array.from(

@@ -1,9 +1,10 @@
 // The detectors that the playground offers, and how each is loaded.
+import { ToxspanError } from '../../../common/errors.js';
 import type { Analysis, Detector } from '../../../detector/detector.js';
 import { element } from '../../../research/report/browser/dom.js';
 
 export type Request = Parameters<Detector['analyze']>;
-export type Reply = { analysis: Analysis } | { failure: string };
+export type Reply = { analysis: Analysis } | { refusal: string } | { failure: string };
 export type Analyze = (...request: Request) => Analysis | Promise<Analysis>;
 
 export interface Offer {
@@ -45,6 +46,7 @@ async function loadInWorker(): Promise<Analyze> {
     });
     const reply = await Promise.race([answered, broken]).finally(() => port1.close());
     if ('analysis' in reply) return reply.analysis;
+    if ('refusal' in reply) throw new ToxspanError(reply.refusal);
     worker.terminate();
     throw new Error(reply.failure);
   };

@@ -1,4 +1,5 @@
 // The playground's script: runs the chosen detector at each change of the text or the settings.
+import { ToxspanError } from '../../../common/errors.js';
 import type { Analysis, DetectOptions } from '../../../detector/detector.js';
 import { byId, fill } from '../../../research/report/browser/dom.js';
 import { describeVerdict } from '../../../research/report/flag.js';
@@ -7,7 +8,8 @@ import type { Span } from '../../../spans/types.js';
 import { type Analyze, OFFERS, type Offer } from './detectors.js';
 import { drawMarks } from './editor.js';
 import { addExamples, EXAMPLES } from './examples.js';
-import { attributeRows, codeFor, fillInSteps, spanRow, tokenCard } from './views.js';
+import { addRules } from './rules.js';
+import { attributeRows, codeFor, fillInSteps, spanRow, tokenCard, unscoredRow } from './views.js';
 
 /** The page reads and marks the whole text at each key, which would lag on a longer one. */
 const MAX_LENGTH = 20_000;
@@ -19,6 +21,8 @@ const input = byId<HTMLTextAreaElement>('text');
 const slider = byId<HTMLInputElement>('threshold');
 const assume = byId<HTMLInputElement>('assume');
 const chooser = byId<HTMLSelectElement>('detector');
+const kind = byId<HTMLSelectElement>('kind');
+const rules = addRules(update);
 
 /** Each detector that has been asked for, or the reason why it cannot be used yet. `busy` while it has a text. */
 const detectors = new Map<Offer, string | { analyze: Analyze; busy?: boolean }>();
@@ -41,8 +45,9 @@ function say(status: string, checked: boolean): void {
 }
 
 function show(text: string, options: DetectOptions, analysis: Analysis, { imports }: Offer): void {
-  const { spans, words, flagged, attributes } = analysis;
-  say(`${flagged ? 'Flagged, ' : ''}${counted(spans.length, 'span')} found`, true);
+  const { spans, words, flagged, attributes, unscored } = analysis;
+  const foreign = unscored.some(({ reason }) => reason === 'language') ? '; another language was not judged' : '';
+  say(`${flagged ? 'Flagged, ' : ''}${counted(spans.length, 'span')} found${foreign}`, true);
   slider.value = `${analysis.threshold}`;
   byId('threshold-value').textContent = analysis.threshold.toFixed(2);
   marked = { text, spans };
@@ -52,6 +57,8 @@ function show(text: string, options: DetectOptions, analysis: Analysis, { import
   fill(byId('attributes'), attributeRows(attributes));
   fillInSteps(byId('span-rows'), byId('more-spans'), spans, spanRow(text));
   fillInSteps(byId('tokens'), byId('more-tokens'), words, tokenCard(words, spans));
+  fillInSteps(byId('unscored-rows'), byId('more-unscored'), unscored, unscoredRow(text));
+  byId('unscored').hidden = unscored.length === 0;
   byId('spans').hidden = spans.length === 0;
   byId('code').textContent = codeFor(imports, text, options);
   byId('model').textContent = analysis.model;
@@ -64,14 +71,20 @@ function showWaiting(text: string): void {
   waiting ??= window.setTimeout(() => say('Checking…', !document.body.classList.contains('unchecked')), PATIENCE_MS);
 }
 
+function chosenOptions(): DetectOptions {
+  const username = kind.value === 'username';
+  const markup = username ? undefined : ((kind.value || undefined) as DetectOptions['markup']);
+  return { threshold, assumeToxic: assume.checked, markup, username, ...rules() };
+}
+
 async function update(): Promise<void> {
   const [change, text, offer] = [++changes, input.value, OFFERS[chooser.value]];
   const tooLong = `Not checked: this page takes up to ${counted(MAX_LENGTH, 'character')}. For more, use toxspan detect.`;
   const detector = text.length > MAX_LENGTH ? tooLong : (detectors.get(offer) ?? 'Loading the model…');
   if (typeof detector === 'string') return say(detector, false);
   if (detector.busy) return showWaiting(text);
-  const options = { threshold, assumeToxic: assume.checked };
   try {
+    const options = chosenOptions();
     const answer = detector.analyze(text, options);
     detector.busy = answer instanceof Promise;
     if (detector.busy) showWaiting(text);
@@ -79,7 +92,11 @@ async function update(): Promise<void> {
     detector.busy = false;
     if (change === changes) return show(text, options, analysis, offer);
   } catch (error) {
-    detectors.set(offer, `The model failed (${(error as Error).message}). Reload the page to try again.`);
+    const { message } = error as Error;
+    detector.busy = false;
+    if (!(error instanceof ToxspanError))
+      detectors.set(offer, `The model failed (${message}). Reload the page to try again.`);
+    else if (change === changes) return say(`Not checked: ${message.replace(/^analyze: /, '')}.`, false);
   }
   return update();
 }
@@ -103,7 +120,7 @@ async function useDetector(offer: Offer): Promise<void> {
   return update();
 }
 
-for (const control of [input, assume]) control.addEventListener('input', update);
+for (const control of [input, assume, kind]) control.addEventListener('input', update);
 chooser.addEventListener('change', () => useDetector(OFFERS[chooser.value]));
 slider.addEventListener('input', () => {
   threshold = slider.valueAsNumber;

@@ -1,5 +1,6 @@
 // Turns the detector's findings into the playground's elements.
 import type { DetectOptions } from '../../../detector/detector.js';
+import type { Unscored } from '../../../detector/unscored.js';
 import { element, fill } from '../../../research/report/browser/dom.js';
 import { attributeName, type Verdict } from '../../../research/report/flag.js';
 import { neutralise } from '../../../research/report/neutralise.js';
@@ -25,13 +26,15 @@ export function fillInSteps<Item>(
 
 /** A whole program. The characters that `neutralise` spells out mean the same in a string literal. */
 export function codeFor(imports: string, text: string, options: DetectOptions): string {
-  const given = Object.entries(options).flatMap(([key, value]) => (value ? [`${key}: ${value}`] : []));
+  const given = Object.entries(options).flatMap(([key, value]) =>
+    value ? [`${key}: ${neutralise(JSON.stringify(value))}`] : [],
+  );
   const call = `(text${given.length > 0 ? `, { ${given.join(', ')} }` : ''})`;
   return `${imports}
 
 const text = ${neutralise(JSON.stringify(text))};
 const spans = detect${call};
-const { flagged, attributes } = analyze${call};`;
+const { flagged, attributes, unscored } = analyze${call};`;
 }
 
 /** The figure beside it says the same, so screen readers skip it. */
@@ -56,6 +59,15 @@ export function spanRow(text: string): (span: Span) => HTMLElement {
       element('th', { scope: 'row' }, [element('mark', { dir: 'auto' }, [neutralise(text.slice(start, end))])]),
       element('td', {}, [label]),
       element('td', {}, [bar(score), score.toFixed(2)]),
+      element('td', {}, [`${start}–${end}`]),
+    ]);
+}
+
+export function unscoredRow(text: string): (range: Unscored) => HTMLElement {
+  return ({ start, end, reason }) =>
+    element('tr', {}, [
+      element('th', { scope: 'row' }, [element('bdi', {}, [neutralise(text.slice(start, end))])]),
+      element('td', {}, [reason]),
       element('td', {}, [`${start}–${end}`]),
     ]);
 }
