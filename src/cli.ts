@@ -13,6 +13,7 @@ import { examples } from './cli/options.js';
 import { addPlayground } from './cli/playground.js';
 import { addQueue } from './cli/queue.js';
 import { addReproduce } from './cli/reproduce.js';
+import { addServe } from './cli/serve.js';
 import { addTrain } from './cli/train.js';
 import { addTrainDetector } from './cli/train-detector.js';
 import { addTune } from './cli/tune.js';
@@ -40,6 +41,7 @@ for (const add of [
   addEvaluate,
   addPlayground,
   addTune,
+  addServe,
   addAudit,
   addTrain,
   addTrainDetector,

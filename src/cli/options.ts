@@ -59,6 +59,11 @@ export function wholeNumber(least: number): (value: string) => number {
   };
 }
 
+export function portNumber(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= 65_535) return Number(value);
+  throw new InvalidArgumentError('It must be a whole number from 0 to 65535.');
+}
+
 export function probability(value: string): number {
   if (value.trim() && Number(value) >= 0 && Number(value) <= 1) return Number(value);
   throw new InvalidArgumentError('It must be a number from 0 to 1.');

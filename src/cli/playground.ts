@@ -1,21 +1,16 @@
 // toxspan playground: serves the page, or writes it to a folder.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { writeFolderAtomic } from '../common/atomic.js';
-import { OptionError, ToxspanError } from '../common/errors.js';
+import { OptionError } from '../common/errors.js';
 import { note } from './messages.js';
-import { examples } from './options.js';
+import { examples, portNumber } from './options.js';
 import { writeOutput } from './output.js';
 
 interface PlaygroundFlags {
   port: number;
   out?: string;
-}
-
-function portNumber(value: string): number {
-  if (/^\d+$/.test(value) && Number(value) <= 65_535) return Number(value);
-  throw new InvalidArgumentError('It must be a whole number from 0 to 65535.');
 }
 
 /** An earlier playground is replaced, and someone's own site is not. */
@@ -36,10 +31,7 @@ async function run({ port, out }: PlaygroundFlags): Promise<void> {
   const files = (await import('./playground/files.js')).playgroundFiles();
   if (out !== undefined) return writeSite(out, files);
   const { serve } = await import('./playground/server.js');
-  const { url } = await serve(files, port).catch((error) => {
-    if (error.code !== 'EADDRINUSE') throw error;
-    throw new ToxspanError(`port ${port} is in use; choose another with --port, or any free one with --port 0`);
-  });
+  const { url } = await serve(files, port);
   note('Open this address in a browser. Ctrl-C stops the server.');
   await writeOutput([`${url}\n`]);
 }

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
-type Kind = 'data' | 'native' | 'models' | 'package' | 'browser' | 'redis';
+type Kind = 'data' | 'native' | 'models' | 'package' | 'browser' | 'redis' | 'clients';
 
 /** Skips the test with the reason. Where TOXSPAN_REQUIRE lists the kind, as in CI, the test fails instead. */
 export function need(context, kind: Kind, present: boolean, reason: string) {

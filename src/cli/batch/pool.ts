@@ -1,7 +1,8 @@
-// Answers shards on a pool of threads, each with its own copy of the model.
+// A pool of threads, each with its own copy of the model, and the runner that answers shards on it.
 import { Piscina } from 'piscina';
 import { OptionError } from '../../common/errors.js';
 import type { SystemChoice } from '../../storage/open.js';
+import { warn } from '../messages.js';
 import type { Runner } from './shards.js';
 import type { Reply, Task } from './thread.js';
 
@@ -14,16 +15,27 @@ export interface Pool {
   close(): Promise<void>;
 }
 
-/** Resolves once the threads have opened the model. */
-export async function startPool(threads: number, first: Omit<Task, 'shard'>): Promise<Pool> {
-  const piscina = new Piscina<Task, Reply>({
+/** Threads that run the export of thread.ts with this name. One that dies fails its tasks, and is replaced. */
+export function startThreads<In, Out>(name: string, threads: number, tasksAThread: number): Piscina<In, Out> {
+  const piscina = new Piscina<In, Out>({
     filename: new URL('./thread.js', import.meta.url).href,
+    name,
     minThreads: threads,
     maxThreads: threads,
-    concurrentTasksPerWorker: TASKS_A_THREAD,
+    concurrentTasksPerWorker: tasksAThread,
+    // Otherwise the first task in line goes to the back whenever it finds no free thread.
+    stricterFIFO: true,
     // With atomics, an idle thread blocks its event loop, and so its back end's own callbacks.
     atomics: 'disabled',
   });
+  // A thread that dies with no task has nobody to fail.
+  piscina.on('error', (error) => warn(`a thread stopped with ${error?.code ?? error?.name}`));
+  return piscina;
+}
+
+/** Resolves once the threads have opened the model. */
+export async function startPool(threads: number, first: Omit<Task, 'shard'>): Promise<Pool> {
+  const piscina = startThreads<Task, Reply>('default', threads, TASKS_A_THREAD);
   const pool: Pool = {
     async run(task) {
       const reply = await piscina.run(task);

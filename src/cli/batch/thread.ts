@@ -4,6 +4,8 @@ import type { Predictor } from '../../pipeline/model.js';
 import { openSystem, type SystemChoice } from '../../storage/open.js';
 import { answerShard, type Shard } from './shards.js';
 
+export { respond } from '../server/respond.js';
+
 export interface Task {
   choice: SystemChoice;
   shard: Shard;
