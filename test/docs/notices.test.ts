@@ -69,7 +69,11 @@ test('NOTICES.md has the licence of every package that is bundled', async () => 
   const generated = ['*.generated.js', '*.generated.cjs'];
   // tsup leaves dependencies and peers out, and bundles all else.
   const external = [...generated, ...Object.keys({ ...dependencies, ...peerDependencies })];
-  const inBuild = await bundledBy(named(/^src\/\w+\.ts$/), { platform: 'node', splitting: true, external });
+  const inBuild = await bundledBy(named(/^src\/(?:\w+|cli\/batch\/thread)\.ts$/), {
+    platform: 'node',
+    splitting: true,
+    external,
+  });
   const inPages = await bundledBy(named(/\/browser\/[^/]+\.(?:ts|css)$/), { splitting: true, external: generated });
   expect(inPages).toContain('confusables');
   const uses = {
