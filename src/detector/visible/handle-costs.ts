@@ -19,11 +19,11 @@ export const COST = {
   seamInName: 5,
   /** Of a rude word that is spelt with symbols or by sound, that has a slip, that has one and runs on, and that has accents. */
   disguise: 2,
-  slip: 9,
-  joinedSlip: 11,
+  slip: 11,
+  joinedSlip: 12,
   accent: 8,
   /** Of a rude word that runs into its neighbour: any, one of under four letters, and one that few raters mark. */
-  joined: 3,
+  joined: 4,
   short: 6,
   mild: 4,
   /** Taken off for each hundredth of rudeness. */
@@ -32,10 +32,13 @@ export const COST = {
 
 /** A harmless word past this rank is taken for a name. */
 const COMMON = 6000;
-/** A barely rude word before this rank is an ordinary one too, like "Peter". After it come the lexicon's spellings. */
+/** A short, barely rude word before this rank is an ordinary one too, like "Peter". After it come the lexicon's spellings. */
 const FAMILIAR = 30_000;
-/** The rudeness below which a word is mild. */
+/** The rudeness below which a word is mild, and that from which it is sought behind a slip. */
 const MILD = 25;
+const STRONG = 40;
+/** The rank before which the network knows a word well enough to judge it without context. */
+const WELL_KNOWN = 2000;
 
 export interface Candidate {
   /** Its spelling, folded. */
@@ -75,6 +78,7 @@ export class PartCosts {
       const found = respell(dictionary, key, false);
       if (!found || found.parts || (!found.sure && (!maySlip || accents > 0))) return Infinity;
       id = found.id;
+      if (!found.sure && dictionary.rudeness[id] < STRONG) return Infinity;
       cost += found.sure ? COST.disguise : alone ? COST.slip : COST.joinedSlip;
     }
     if (id < 0 || !this.#isShown(id)) return Infinity;
@@ -84,9 +88,18 @@ export class PartCosts {
     return cost + COST.joined + (key.length < 4 ? COST.short : 0) + (rudeness < MILD ? COST.mild : 0);
   }
 
+  /** Whether a part that is read as a word says something by itself. Any other may as well be a surname, like "Hammer". */
+  speaks(key: string, alone: boolean): boolean {
+    const id = this.dictionary.id(key);
+    const rudeness = this.dictionary.rudeness[id];
+    return (
+      id < 0 || rudeness >= MILD || (rudeness > 0 && rudeness < SOUGHT) || (alone && id < WELL_KNOWN && key.length > 3)
+    );
+  }
+
   /** Whether the network is shown this word. It may have learned anything of a rare one. */
   #isShown(id: number): boolean {
     const rudeness = this.dictionary.rudeness[id];
-    return rudeness >= SOUGHT || (rudeness > 0 ? id > FAMILIAR : id < COMMON);
+    return rudeness >= SOUGHT || (rudeness > 0 ? id > FAMILIAR || this.dictionary.words[id].length > 6 : id < COMMON);
   }
 }

@@ -7,14 +7,23 @@ import { type Candidate, COST, PartCosts } from './handle-costs.js';
 import { type Part, View } from './view.js';
 
 const LONGEST_PART = 24;
+/** So many words are no name. */
+const PHRASE = 3;
 
 const LETTER = String.raw`\p{L}\p{N}\p{M}\p{Cf}\p{RI}${ENCLOSED}@$!|+*`;
 const SEPARATOR = String.raw`\s_.~-`;
 /** A run of what may be letters, or else of emoji and punctuation. Separators are left out. */
-const RUN = new RegExp(`([${LETTER}]+)|[^${LETTER}${SEPARATOR}](?:[\\p{M}\\p{Cf}]|[^${LETTER}${SEPARATOR}])*`, 'gu');
+const RUN = `([${LETTER}]+)|[^${LETTER}${SEPARATOR}](?:[\\p{M}\\p{Cf}]|[^${LETTER}${SEPARATOR}])*`;
 const CHARACTER = /.[\p{M}\p{Cf}]*/gu;
 
 type IsListed = (spelling: string) => boolean;
+
+interface Cut {
+  start: number;
+  text: string;
+  /** `either` is a word beside a `word` or in a phrase, and else a name. `other` is left to the reader. */
+  kind: 'word' | 'name' | 'either' | 'other';
+}
 
 const kindOf = (character: string): string =>
   /^\p{Lu}/u.test(character) ? 'A' : /^\d/.test(character) ? '1' : /^[@$!|+*]/.test(character) ? '*' : 'a';
@@ -30,6 +39,7 @@ function seamsOf(characters: readonly string[]): boolean[] {
 
 export class HandleSplitter {
   readonly #costs: PartCosts;
+  readonly #runs = new RegExp(RUN, 'gu');
 
   constructor(dictionary: Dictionary) {
     this.#costs = new PartCosts(dictionary);
@@ -42,29 +52,32 @@ export class HandleSplitter {
    * @param isListed whether the caller's lists have a spelling, which then counts as a word
    */
   view(handle: string, whole: readonly Range[] = [], isListed?: IsListed): View {
+    const cuts: Cut[] = [];
+    let at = 0;
+    for (const { start, end } of [...whole, { start: handle.length, end: handle.length }]) {
+      for (const { 0: run, 1: letters, index } of handle.slice(at, start).matchAll(this.#runs)) {
+        // Another script is left to the reader, which takes it for English only where it spells a rude word.
+        if (letters && /[a-z\d]/i.test(run.normalize('NFKD'))) cuts.push(...this.#cut(run, at + index, isListed));
+        else cuts.push({ start: at + index, text: run, kind: 'other' });
+      }
+      cuts.push({ start, text: handle.slice(start, end), kind: 'other' });
+      at = end;
+    }
+    const phrase =
+      cuts.some(({ kind }) => kind === 'word') || cuts.filter(({ kind }) => kind === 'either').length >= PHRASE;
     const parts: Part[] = [];
     const names: Range[] = [];
     let shown = 0;
-    const add = (start: number, text: string, name = false): number => {
-      if (name) names.push({ start: shown, end: shown + text.length });
+    for (const { start, text, kind } of cuts) {
+      if (kind === 'name' || (kind === 'either' && !phrase)) names.push({ start: shown, end: shown + text.length });
       parts.push({ start, end: start + text.length, text, syntax: 'plain' }, ' ');
       shown += text.length + 1;
-      return start + text.length;
-    };
-    let at = 0;
-    for (const { start, end } of [...whole, { start: handle.length, end: handle.length }]) {
-      for (const { 0: run, 1: letters, index } of handle.slice(at, start).matchAll(RUN)) {
-        // Another script is left to the reader, which takes it for English only where it spells a rude word.
-        if (!letters || !/[a-z\d]/i.test(run.normalize('NFKD'))) add(at + index, run);
-        else this.#cut(run, isListed).reduce((from, { text, name }) => add(from, text, name), at + index);
-      }
-      at = add(start, handle.slice(start, end));
     }
     return new View(handle, parts, names);
   }
 
   /** The parts whose costs add up to the least. */
-  #cut(run: string, isListed?: IsListed): { text: string; name: boolean }[] {
+  #cut(run: string, start: number, isListed?: IsListed): Cut[] {
     const characters = run.match(CHARACTER) as string[];
     const keys = characters.map((character) => foldLookAlikes(character));
     const accents = characters.map((character) => +/^[a-z]\p{M}|^[đłøıß]/iu.test(character.normalize('NFD')));
@@ -84,9 +97,15 @@ export class HandleSplitter {
         if (cost < best[to].cost) best[to] = { cost, from, name: name < word };
       }
     }
-    const parts: { text: string; name: boolean }[] = [];
-    for (let to = keys.length; to > 0; to = best[to].from)
-      parts.push({ text: characters.slice(best[to].from, to).join(''), name: best[to].name });
-    return parts.reverse();
+    const cuts: Cut[] = [];
+    let end = start + run.length;
+    for (let to = keys.length; to > 0; to = best[to].from) {
+      const { from, name } = best[to];
+      const text = characters.slice(from, to).join('');
+      const speaks = this.#costs.speaks(keys.slice(from, to).join(''), seams[from] && seams[to]);
+      end -= text.length;
+      cuts.push({ start: end, text, kind: name ? 'name' : speaks ? 'word' : 'either' });
+    }
+    return cuts.reverse();
   }
 }

@@ -1,6 +1,7 @@
 // Parses CommonMark with strikethrough, within limits that keep the time linear.
-import { type LeafBlock, type MarkdownParser, parser, Strikethrough } from '@lezer/markdown';
+import type { LeafBlock, MarkdownParser } from '@lezer/markdown';
 import { ToxspanError } from '../../common/errors.js';
+import { loadLezer } from './lezer.cjs';
 
 export type Tree = ReturnType<MarkdownParser['parse']>;
 
@@ -14,6 +15,7 @@ const marksIn = (text: string): number => text.length - text.replace(/[*_~`[\]<]
 let limited: MarkdownParser | undefined;
 
 function limitedParser(): MarkdownParser {
+  const { parser, Strikethrough } = loadLezer();
   const marksSoFar = new WeakMap<LeafBlock, number>();
   const refuse = (what: string): never => {
     throw new ToxspanError(`the Markdown ${what}; check it as a plain text, or as HTML once it is rendered`);
@@ -53,5 +55,10 @@ function limitedParser(): MarkdownParser {
 /** O(markdown). Line ends must be line feeds. */
 export function parseMarkdown(markdown: string): Tree {
   limited ??= limitedParser();
-  return limited.parse(markdown);
+  try {
+    return limited.parse(markdown);
+  } catch (error) {
+    // The parser's pattern for a tag runs out of stack on about a million attributes.
+    throw error instanceof RangeError ? new ToxspanError('the Markdown has a tag with too many attributes') : error;
+  }
 }

@@ -1,0 +1,1 @@
+export function loadLezer(): typeof import('@lezer/markdown');
