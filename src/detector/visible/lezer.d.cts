@@ -1,1 +1,3 @@
-export function loadLezer(): typeof import('@lezer/markdown');
+import type * as Lezer from '@lezer/markdown' with { 'resolution-mode': 'import' };
+
+export function loadLezer(): typeof Lezer;
