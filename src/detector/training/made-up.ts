@@ -59,6 +59,7 @@ export function madeUpLessons(
   const civil = lessons.filter(
     ({ targets, attributes, words }) => targets === 'marked' && attributes.toxicity === 0 && words.length < 30,
   );
+  const templates = civil.filter(({ source }) => source === 'identity-templates');
   const termWords = new Set(terms.flatMap((term) => [term, `${term}s`]));
   const rude = lexicon.filter(
     ({ word }) => /^[a-z]{3,}$/.test(word) && !termWords.has(word) && !/(?:ing|in|ed)$/.test(word),
@@ -111,6 +112,12 @@ export function madeUpLessons(
     const term = pick(terms) + pick(['', '', 's', ' people', ' man', ' woman']);
     return civilOf(words.flatMap((word) => (word === spot ? read(term) : [word])));
   };
+  /** Only an unkind word makes a sentence about a group toxic, so any everyday word may stand before the term. */
+  const described = ({ words }: Lesson): Omit<Lesson, 'source'> => {
+    const spot = words.findIndex(({ key }) => termWords.has(key)) - 1;
+    const other = pick(pick(civil).words.filter(({ id }) => id >= 0 && !dictionary.isRude(id)));
+    return civilOf(words.map((word, i) => (i === spot && other ? other : word)));
+  };
 
   const kinds: [kind: string, share: number, needs: readonly unknown[], make: () => Omit<Lesson, 'source'>][] = [
     ['pieces', 0.6, toxic, () => piece(pick(toxic))],
@@ -123,6 +130,7 @@ export function madeUpLessons(
     ['names', 0.2, names, () => civilOf(read(pick(NAME_FRAMES).replace(SLOT, pick(names))))],
     ['names', 0.05, rudeNames, () => civilOf(read(pick(rudeNameFrames).replace(SLOT, pick(rudeNames))))],
     ['terms', 0.3, terms.length > 0 ? civil : [], () => withTerms(pick(civil))],
+    ['terms', 0.15, templates, () => described(pick(templates))],
   ];
   return kinds
     .flatMap(([source, share, needs, make]) =>

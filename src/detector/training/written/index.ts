@@ -3,6 +3,7 @@ import type { CorpusText } from '../corpus/types.js';
 import chat from './chat.json';
 import everyday from './everyday.json';
 import everydayTalk from './everyday-talk.json';
+import harassment from './harassment.json';
 import identity from './identity.json';
 import { labelledText, parseLine } from './lines.js';
 import mentioned from './mentioned.json';
@@ -21,6 +22,7 @@ const KINDS: Record<string, string[][]> = {
   mentioned,
   identity,
   swearing,
+  harassment,
   names,
   'everyday-talk': everydayTalk,
 };
