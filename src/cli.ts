@@ -9,6 +9,7 @@ import { addDetect } from './cli/detect.js';
 import { addEvaluate } from './cli/evaluate.js';
 import { handleInterruptions, report } from './cli/exit.js';
 import { addExport } from './cli/export.js';
+import { addInspect } from './cli/inspect.js';
 import { examples } from './cli/options.js';
 import { addPlayground } from './cli/playground.js';
 import { addQueue } from './cli/queue.js';
@@ -44,6 +45,7 @@ for (const add of [
   addServe,
   addAudit,
   addTrain,
+  addInspect,
   addTrainDetector,
   addConvert,
   addExport,

@@ -122,7 +122,8 @@ export async function markTexts(
   const { formatDataset } = await import('../datasets/write.js');
   // Whoever asks for submission lines knows that they have no labels or scores.
   const onWarning = format === 'semeval' ? () => {} : warn;
-  const write: Writer = (all) => formatDataset(all, { format, offsets, onWarning, onBadRow: skipper.onBadRow });
+  const write: Writer = (all) =>
+    formatDataset(all, { format, offsets, keepColumns: true, onWarning, onBadRow: skipper.onBadRow });
   if (format === 'semeval') return skipper.summed(submissionLines(rows, write));
   return skipper.summed(format === 'conll' ? conllSentences(rows, write) : write(rows));
 }

@@ -7,12 +7,14 @@ import {
   READ_FORMATS,
   type ReadOptions,
 } from '../datasets/types.js';
+import { settleFeatureColumns } from './feature-columns.js';
 import { warn } from './messages.js';
 
 export interface TableFlags {
   from?: DatasetFormat;
   textColumn?: string;
   spansColumn?: string;
+  featureColumns?: string;
   offsets?: OffsetUnit;
   tagNames?: string[];
   annotator?: string;
@@ -43,13 +45,19 @@ export function addTableOptions(command: Command): Command {
     .addOption(choice('--from <format>', "the input's format, if its name and first lines do not tell", formats))
     .option('--text-column <name>', 'the column or key with the text (default: text); in CoNLL, a number from 1')
     .option('--spans-column <name>', 'the column or key with the spans (default: spans); in CoNLL, numbers such as 3,4')
+    .option(
+      '--feature-columns <names>',
+      "the tokens' features, such as 2,3 in CoNLL (default: those that --model needs)",
+    )
     .addOption(choice('--offsets <unit>', 'what start and end count in JSON; Python counts codepoints', OFFSET_UNITS))
     .option('--tag-names <names>', 'the names of tags that are numbers, in order, such as O,B-PER,I-PER', nameList)
-    .option('--annotator <name>', "keep only this person's work in an annotation tool's export");
+    .option('--annotator <name>', "keep only this person's work in an annotation tool's export")
+    .hook('preAction', settleFeatureColumns);
 }
 
-export function readOptions({ from, textColumn, spansColumn, offsets, tagNames, annotator }: TableFlags): ReadOptions {
-  return { format: from, textColumn, spansColumn, offsets, tagNames, annotator, onWarning: warn };
+export function readOptions(flags: TableFlags): ReadOptions {
+  const { from, textColumn, spansColumn, featureColumns, offsets, tagNames, annotator } = flags;
+  return { format: from, textColumn, spansColumn, featureColumns, offsets, tagNames, annotator, onWarning: warn };
 }
 
 export function wholeNumber(least: number): (value: string) => number {

@@ -3,19 +3,26 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
+import type { JsonObject } from '../common/schema.js';
+import { wantedAttributes } from '../datasets/attributes.js';
 import type { ReadOptions } from '../datasets/types.js';
+import { configColumns, withColumns } from '../pipeline/columns.js';
 import { override, type PipelineConfig } from '../pipeline/config.js';
 import { distill } from '../pipeline/distill.js';
+import type { Input } from '../pipeline/documents.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../pipeline/presets.js';
+import { columnLabel } from '../spans/attributes.js';
 import type { Example } from '../spans/types.js';
 import { overrideFromFile } from '../storage/config-file.js';
 import { openSystem } from '../storage/open.js';
+import { columnsOfModel } from './feature-columns.js';
 import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { repeated } from './predictor.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
+import { dataDefaults } from './train-defaults.js';
 import { showTraining } from './train-progress.js';
 
 interface TrainFlags extends TableFlags, SkipFlags {
@@ -37,10 +44,11 @@ interface TrainFlags extends TableFlags, SkipFlags {
   printConfig?: boolean;
 }
 
-/** The preset, then the flags that add steps, then the config file, then the flags that set values. */
-async function configOf(flags: TrainFlags): Promise<PipelineConfig> {
+/** The preset, then the flags that add steps, then what suits the data, then the config file, then the flags that set values. */
+async function configOf(flags: TrainFlags, overrides: JsonObject = {}): Promise<PipelineConfig> {
   const { encoder, vectors, backend } = flags;
-  let config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx' });
+  let config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
+  if (flags.featureColumns !== undefined) config = withColumns(config, wantedAttributes(flags).map(columnLabel));
   if (flags.config) config = await overrideFromFile(config, flags.config);
   return override(config, { training: { seed: flags.seed, epochs: flags.epochs, softTargets: flags.teacher && true } });
 }
@@ -62,27 +70,41 @@ async function readExamples(
 async function taught(gold: Example[], flags: TrainFlags): Promise<Example[]> {
   if (!flags.teacher) return gold;
   const teacher = await openSystem({ model: flags.teacher });
-  const texts: (Example | string)[] = [...gold];
+  const texts: (Example | Input)[] = [...gold];
   if (flags.unlabelled) {
-    const { textColumn, onWarning } = readOptions(flags);
-    for (const { text } of await readExamples(flags.unlabelled, flags, { textColumn, onWarning, requireSpans: false }))
-      texts.push(text);
+    const { textColumn, featureColumns, onWarning } = readOptions(flags);
+    const options = { textColumn, featureColumns, onWarning, requireSpans: false };
+    for (const { text, tokens } of await readExamples(flags.unlabelled, flags, options)) texts.push({ text, tokens });
   }
   note(`The teacher labels ${texts.length} texts`);
   return distill(teacher, texts);
 }
 
+/** The flags, with every feature column that the config or a teacher reads. */
+async function withNeededColumns(flags: TrainFlags): Promise<TrainFlags> {
+  const ofTeachers = await Promise.all((flags.teacher ?? []).map(columnsOfModel));
+  const columns = new Set([...configColumns(await configOf(flags)), ...ofTeachers.flat()]);
+  return { ...flags, featureColumns: [...columns].join() || undefined };
+}
+
+async function printConfig(flags: TrainFlags, reading: TrainFlags): Promise<void> {
+  const gold = flags.train ? await readExamples(flags.train, reading) : [];
+  const config = await configOf(flags, await dataDefaults(flags, gold));
+  return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
+}
+
 async function train(flags: TrainFlags): Promise<void> {
   if (flags.unlabelled && !flags.teacher) throw new OptionError('--unlabelled needs a --teacher to label it');
-  const config = await configOf(flags);
-  if (flags.printConfig) return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
+  const reading = await withNeededColumns(flags);
+  if (flags.printConfig) return printConfig(flags, reading);
   if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);
   refuseOverwriting('--out', flags.out, { models: flags.teacher });
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../storage/training-folder.js');
-  const model = await buildModel(config, flags.backend);
-  const training = await taught(await readExamples(flags.train, flags), flags);
-  const dev = flags.dev ? await readExamples(flags.dev, flags) : undefined;
+  const gold = await readExamples(flags.train, reading);
+  const model = await buildModel(await configOf(flags, await dataDefaults(flags, gold)), flags.backend);
+  const training = await taught(gold, reading);
+  const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
   const progress = showTraining();
   const { best } = await trainInFolder(model, training, flags.out, {
     dev,
@@ -119,6 +141,7 @@ export function addTrain(program: Command): void {
       'after',
       examples(
         'toxspan train --preset linear --train train.csv --dev dev.csv --out runs/linear',
+        'toxspan train --preset linear --train train.txt --feature-columns 2 --out runs/chunks',
         'toxspan train --preset tagger --encoder roberta-base --train train.csv --dev dev.csv --out runs/roberta --resume',
         'toxspan train --preset biaffine --print-config > config.json',
       ),

@@ -1,9 +1,11 @@
 // Reads CoNLL columns: a token a line, a blank line between sentences, and a column of tags for each layer of nesting.
 import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import { MAX_TEXT_LENGTH } from '../common/limits.js';
+import { columnNumber } from '../spans/attributes.js';
 import type { Span } from '../spans/types.js';
 import { chunk } from '../tagging/decode.js';
 import { parseTag } from '../tagging/schemes.js';
+import { wantedAttributes } from './attributes.js';
 import {
   findLayout,
   isBlank,
@@ -24,7 +26,7 @@ import type { RawRow, ReadContext } from './types.js';
 export const EMPTY_SENTENCE = '# text = ';
 
 /** The lines at the top from which the layout is told. */
-const LAYOUT_LINES = 200;
+export const LAYOUT_LINES = 200;
 
 type PlacedLine = Line & { place: string };
 
@@ -40,6 +42,42 @@ function layersIn(width: number, { tokenAt, tagColumns, width: usualWidth }: Lay
   return (tagColumns.at(-1) ?? usualWidth) < usualWidth - 1 ? tagColumns.slice(-1) : after.slice(-1);
 }
 
+const featureColumnsOf = (context: ReadContext): number[] =>
+  wantedAttributes(context)
+    .flatMap((name) => columnNumber(name) ?? [])
+    .map((number) => number - 1);
+
+/** A file that lacks a feature column has its tags in that place, and they must not pass for features. */
+function checkFeatures({ name }: Input, { tokenAt, tagColumns, width }: Layout, context: ReadContext): void {
+  const features = featureColumnsOf(context);
+  if (features.includes(tokenAt)) {
+    throw new ToxspanError(`${name}: column ${tokenAt + 1} holds the tokens, so it cannot be a feature column`);
+  }
+  const last = tagColumns.at(-1);
+  if (last === undefined || !features.includes(last) || context.spansColumn) return;
+  const doubt = `the feature column ${last + 1} is needed, but column ${last + 1} holds the tags`;
+  if (context.needs.spans) throw new ToxspanError(`${name}: ${doubt}`);
+  if (width === tokenAt + 2 && !context.format) {
+    throw new ToxspanError(`${name}: ${doubt}; if those are the features, pass --from conll (format)`);
+  }
+  context.warn(name, `column ${last + 1} holds tags, which are read as features`);
+}
+
+/** Returns a function that gives the columns which a sentence of predictions has added to the gold's own lines. */
+function addedColumns({ tokenAt }: Layout, { seen }: ReadContext): (lines: Line[]) => number[] | undefined {
+  let repeatsGold = true;
+  return (lines) => {
+    const { gold } = seen;
+    if (gold?.length !== lines.length || !gold.every(({ cells }, at) => cells.includes(lines[at].cells[tokenAt])))
+      return;
+    const { length } = gold[0].cells;
+    repeatsGold &&=
+      lines[0].cells.length > length &&
+      gold.every(({ cells }, at) => cells.every((cell, column) => cell === lines[at].cells[column]));
+    return repeatsGold ? [...lines[0].cells.keys()].slice(length) : undefined;
+  };
+}
+
 async function readLayout(input: Input, context: ReadContext): Promise<Layout> {
   const { textColumn, spansColumn } = context;
   const tokenAt = textColumn === undefined ? undefined : columnNumbers('--text-column (textColumn)', textColumn)[0];
@@ -49,6 +87,7 @@ async function readLayout(input: Input, context: ReadContext): Promise<Layout> {
   if (tokenAt === undefined && layout.tokenAt > 0 && lines.length === 1) {
     context.warn(input.name, "the number is taken as the token's place; if it is the token, pass --text-column 1");
   }
+  checkFeatures(input, layout, context);
   const numbers = layout.tagColumns.map((column) => column + 1);
   if (!spansColumn && numbers.length > 1 && !numbers.includes(layout.width)) {
     context.warn(
@@ -63,12 +102,21 @@ function sentenceReader(layout: Layout, context: ReadContext): (lines: PlacedLin
   const { tokenAt } = layout;
   const chosen = context.spansColumn ? columnNumbers('--spans-column (spansColumn)', context.spansColumn) : undefined;
   const spell = (cell: string): string => toTag(cell) ?? (layout.blankIsOutside && isBlank(cell) ? 'O' : cell);
+  const features = featureColumnsOf(context);
+  const added = addedColumns(layout, context);
+  const untagged = !context.needs.spans && layout.tagColumns.length === 0;
 
   return (written) => {
     const lines = withoutComments(written, layout);
     if (lines.length === 0) return undefined;
     const width = lines[0].cells.length;
-    const layers = chosen ?? layersIn(width, layout);
+    const layers =
+      chosen ??
+      added(lines) ??
+      (untagged ? [] : layersIn(width, layout).filter((column) => !features.includes(column)));
+    if (context.needs.spans && layers.length === 0 && features.includes(width - 1)) {
+      throw new ToxspanError(`${lines[0].place}: no column of tags follows the feature column ${width}`);
+    }
     const least = Math.max(tokenAt + Number(context.needs.spans), ...layers) + 1;
     for (const { cells, place } of lines) {
       if (cells.length !== width || width < least) {
@@ -98,6 +146,7 @@ function sentenceReader(layout: Layout, context: ReadContext): (lines: PlacedLin
       text,
       spans: layers.length > 0 ? [...spans.values()].sort((a, b) => a.start - b.start || b.end - a.end) : undefined,
       tokens,
+      lines,
       unit: 'utf16',
       fields: Object.fromEntries(
         others.map((column) => [`column_${column + 1}`, lines.map(({ cells }) => cells[column])]),

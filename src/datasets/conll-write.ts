@@ -7,6 +7,7 @@ import { tokenSpansToTags } from '../tagging/encode.js';
 import type { Scheme } from '../tagging/schemes.js';
 import { EMPTY_SENTENCE } from './conll-read.js';
 import { hasDetails } from './offsets.js';
+import { linesOfTokens } from './tokens.js';
 import type { DatasetRow, Lose, RowWriter } from './types.js';
 
 /** Every line has a cell for each layer, so one deep pile of spans would multiply the whole file's size. */
@@ -49,7 +50,7 @@ function checkCell(cell: string): string {
   throw new ToxspanError(`CoNLL columns cannot hold the token or tag ${quote(cell)}`);
 }
 
-export function conllWriter(scheme: Scheme, lose: Lose): RowWriter {
+export function conllWriter(scheme: Scheme, lose: Lose, keepColumns = false): RowWriter {
   let depth = 1;
   return {
     survey(row) {
@@ -57,6 +58,7 @@ export function conllWriter(scheme: Scheme, lose: Lose): RowWriter {
     },
     write(row) {
       const { tokens, layers } = layOut(row);
+      const kept = keepColumns && row.tokens ? linesOfTokens.get(row.tokens) : undefined;
       const written = layers.flat();
       const edges = new Set(written.map((span) => `${tokens[span.startToken].start} ${tokens[span.endToken - 1].end}`));
       if (row.spans?.some(({ start, end }) => !edges.has(`${start} ${end}`)))
@@ -67,14 +69,21 @@ export function conllWriter(scheme: Scheme, lose: Lose): RowWriter {
       if (tokens.map((token) => token.text).join(' ') !== row.text)
         lose('CoNLL does not keep the spacing between tokens');
       if (row.spans?.some(hasDetails)) lose("CoNLL cannot hold scores or spans' other keys");
-      if (Object.keys(row.fields ?? {}).length > 0 || row.goldSpans) lose('CoNLL does not keep other fields');
+      const hasMore =
+        Object.keys(row.fields ?? {}).length > 0 || row.goldSpans || tokens.some((token) => token.attributes);
+      if (hasMore && !kept) lose('CoNLL does not keep other fields');
       if (tokens.length === 0) return `${EMPTY_SENTENCE}\n\n`;
 
       depth = Math.max(depth, layers.length);
       const columns = Array.from({ length: depth }, (_, layer) =>
         tokenSpansToTags(tokens.length, layers[layer] ?? [], { scheme }),
       );
-      const lines = tokens.map((token, i) => [token.text, ...columns.map((tags) => tags[i])].map(checkCell).join('\t'));
+      const lines = tokens.map((token, i) => {
+        const cells = [...(kept?.[i].cells ?? [token.text]), ...columns.map((tags) => tags[i])].map(checkCell);
+        // conlleval splits at spaces unless it is told otherwise, so a line that had them keeps them.
+        const spaced = kept && kept[i].cells.length > 1 && !kept[i].text.includes('\t');
+        return cells.join(spaced && !cells.some((cell) => cell.includes(' ')) ? ' ' : '\t');
+      });
       return `${lines.join('\n')}\n\n`;
     },
   };

@@ -1,12 +1,15 @@
 // Tells a file's format from its name or, for names such as .txt and .tsv that say little, from its first lines.
 import { ToxspanError } from '../common/errors.js';
+import { isBrat } from './brat.js';
 import { findLayout, isBlank, isLabelledTag, tokenLines, toTag } from './conll-layout.js';
-import { EMPTY_SENTENCE } from './conll-read.js';
+import { EMPTY_SENTENCE, LAYOUT_LINES } from './conll-read.js';
+import { looksLikeConllu } from './conllu.js';
 import { findHeader, HEADER_LINES } from './csv-header.js';
 import { withoutGz } from './gzip.js';
 import type { Input } from './input.js';
 import { SUBMISSION_LINE } from './lines.js';
 import { formatOfName } from './names.js';
+import { PAIR_START, PAIRS_START } from './tools/spacy.js';
 import type { DatasetFormat, ReadContext } from './types.js';
 
 /** doccano exports a zip file, and the Hugging Face hub holds Parquet. */
@@ -38,6 +41,13 @@ const isSubmissionLine = (line: string): boolean => /^\[[\d, ]*\]?$/.test(SUBMIS
 
 export async function findFormat(input: Input, context: ReadContext): Promise<DatasetFormat> {
   const named = formatOfName(withoutGz(input.name));
+  if (isBrat(input.name)) return 'brat';
+  if (named === 'conll' || /\.conllup?$/i.test(withoutGz(input.name))) {
+    const start = await input.head((lines) => lines.length >= LAYOUT_LINES);
+    return !context.textColumn && looksLikeConllu(start.slice(0, LAYOUT_LINES), withoutGz(input.name))
+      ? 'conllu'
+      : 'conll';
+  }
   if (named && (named !== 'csv' || context.needs.text)) return named;
   // Texts that are typed or logged come slowly, and each wants its answer, so one line must do for them.
   const enough = context.needs.spans ? HEADER_LINES : 1;
@@ -46,6 +56,8 @@ export async function findFormat(input: Input, context: ReadContext): Promise<Da
   if (lines.length === 0) return context.needs.spans ? 'jsonl' : 'text';
   const first = lines[0].trim();
   if (/^\[?\s*\{\s*"/.test(first) || (context.needs.spans && /^[[{]$/.test(first))) return 'jsonl';
+  if (PAIRS_START.test(start.join('')) || PAIR_START.test(first)) return 'jsonl';
+  if (!named && !context.textColumn && looksLikeConllu(start, '')) return 'conllu';
   const header = findHeader(start, context);
   if (header?.hasText && header.hasSpans) return 'csv';
   if (context.needs.spans && lines.some(isSubmissionLine)) return 'semeval';
@@ -54,6 +66,9 @@ export async function findFormat(input: Input, context: ReadContext): Promise<Da
   // "text, call me" is a comment; "id,text" is a header.
   const namesOnly = header && start[header.skip] === lines[0] && header.names.length > 1 && !header.dialect.ltrim;
   const isTable = context.textColumn ?? context.spansColumn ?? /\.tsv$/i.test(withoutGz(input.name));
+  // Plain text has no columns, so lines of one width are tokens with their features.
+  const widths = new Set(tokenLines(start).map(({ cells }) => cells.length));
+  if (context.featureColumns && widths.size === 1) return 'conll';
   if (isTable || (namesOnly && (header.hasText || header.hasSpans))) return 'csv';
   if (!context.needs.spans) return 'text';
   if (!context.needs.text) {

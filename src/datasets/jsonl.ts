@@ -9,6 +9,7 @@ import { listItems } from './json-list.js';
 import { statedUnit } from './offsets.js';
 import { isProdigy } from './tools/prodigy.js';
 import { isOwn, readOwn, readTool, readToolText } from './tools/read.js';
+import { isPair, PAIR_START, PAIRS_START, readPair } from './tools/spacy.js';
 import { type Fields, isObject } from './tools/task.js';
 import type { OffsetUnit, RawRow, ReadContext, RowWriter } from './types.js';
 
@@ -43,6 +44,7 @@ function readOurs(fields: Fields, place: string, context: ReadContext): RawRow {
 }
 
 function readRecord(record: unknown, place: string, context: ReadContext): RawRow[] {
+  if (isPair(record)) return [readPair(record, place, context)];
   if (!isObject(record)) {
     throw new ToxspanError(`each record must be a JSON object, but this is ${stringifyJson(record).slice(0, 60)}`);
   }
@@ -68,7 +70,8 @@ export async function* readJsonl(input: Input, context: ReadContext): AsyncGener
   const start = await input.head((lines) => lines.some((line) => line.trim()));
   // A list of records does not start with a list, so that is a bad first line, unless the name says JSON.
   const opening = /\.json(\.gz)?$/i.test(input.name) ? /^\s*\[/ : /^\s*\[(?!\s*\[)/;
-  if (opening.test(start.join(''))) return yield* readList(input, context);
+  const head = start.join('');
+  if (PAIRS_START.test(head) || (opening.test(head) && !PAIR_START.test(head))) return yield* readList(input, context);
   for await (const lines of input.lines()) {
     for (const line of lines) {
       if (!line.text.trim()) continue;

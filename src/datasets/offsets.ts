@@ -7,6 +7,7 @@ import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../spans/co
 import type { Span } from '../spans/types.js';
 import { fold } from './columns.js';
 import { checkDepth } from './json.js';
+import { linesOfTokens } from './tokens.js';
 import { type DatasetRow, type Lose, OFFSET_UNITS, type OffsetUnit, type RawRow } from './types.js';
 
 /** The unit that a record gives for itself. */
@@ -88,13 +89,14 @@ export function readSpans(text: string, value: unknown, unit: OffsetUnit | undef
   return spans;
 }
 
-export function resolveRow({ text = '', spans, goldSpans, tokens, unit, fields, place }: RawRow): DatasetRow {
+export function resolveRow({ text = '', spans, goldSpans, tokens, lines, unit, fields, place }: RawRow): DatasetRow {
   checkText('text', text);
   const row: DatasetRow = { text, fields, place };
   if (spans !== undefined) row.spans = readSpans(text, spans, unit);
   if (goldSpans !== undefined) row.goldSpans = readSpans(text, goldSpans, unit);
   if (tokens !== undefined) {
     row.tokens = readSpans(text, tokens, unit).map((token) => ({ text: text.slice(token.start, token.end), ...token }));
+    if (lines) linesOfTokens.set(row.tokens, lines);
   }
   return row;
 }

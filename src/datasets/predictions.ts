@@ -5,7 +5,7 @@ import type { Span } from '../spans/types.js';
 import { checkRows, placeOf } from './arguments.js';
 import { readSpans, resolveRow } from './offsets.js';
 import { rawRows, readContext, sourceName } from './read.js';
-import { realign } from './tokens.js';
+import { linesOfTokens, realign } from './tokens.js';
 import { isObject } from './tools/task.js';
 import type { DatasetRow, DatasetSource, RawRow, ReadOptions, Rows } from './types.js';
 
@@ -44,13 +44,15 @@ export async function* pairPredictions(
     throw new OptionError(`pairPredictions: options must be an object, but are ${quote(options)}`);
   const { skippedRows = new Set(), ...reading } = options;
   if (!(skippedRows instanceof Set)) throw new OptionError('pairPredictions: skippedRows must be a Set of indices');
-  const predictions = rawRows(source, readContext('pairPredictions', reading, { text: false, spans: true }));
+  const context = readContext('pairPredictions', reading, { text: false, spans: true });
+  const predictions = rawRows(source, context);
   const waiting = new Map<number, RawRow>();
   let read = 0;
   let index = 0;
   // The row that a prediction without an index is for.
   let next = 0;
   const readOne = async (wanted?: DatasetRow): Promise<boolean> => {
+    context.seen.gold = wanted?.tokens && linesOfTokens.get(wanted.tokens);
     const { value, done } = await predictions.next();
     if (done) return false;
     // The predictions may leave the bad rows out too, which only their texts can show.

@@ -7,7 +7,10 @@ import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import type { Example } from '../spans/types.js';
 import { checkTypes } from './arguments.js';
 import { attemptWith } from './attempt.js';
+import { addAttributes, wantedAttributes } from './attributes.js';
+import { annotationsOf, bratFiles, readBrat } from './brat.js';
 import { readConll } from './conll-read.js';
+import { readConllu } from './conllu.js';
 import { readCsv } from './csv-read.js';
 import { findFormat, refuseBinary } from './format.js';
 import { unpack } from './gzip.js';
@@ -28,7 +31,15 @@ import {
   type ReadOptions,
 } from './types.js';
 
-const READERS = { csv: readCsv, jsonl: readJsonl, conll: readConll, semeval: readSubmission, text: readTextLines };
+const READERS = {
+  csv: readCsv,
+  jsonl: readJsonl,
+  conll: readConll,
+  conllu: readConllu,
+  brat: readBrat,
+  semeval: readSubmission,
+  text: readTextLines,
+};
 
 export function readContext(caller: string, given: ReadOptions, needs: ReadContext['needs']): ReadContext {
   // Predictions pair with the gold by their order, so none of them can be skipped.
@@ -37,6 +48,7 @@ export function readContext(caller: string, given: ReadOptions, needs: ReadConte
     'format',
     'textColumn',
     'spansColumn',
+    'featureColumns',
     'offsets',
     'tagNames',
     'annotator',
@@ -47,7 +59,7 @@ export function readContext(caller: string, given: ReadOptions, needs: ReadConte
   const options: ReadOptions = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   if (options.format !== undefined) oneOf(`${caller}: format`, options.format, READ_FORMATS);
   if (options.offsets !== undefined) oneOf(`${caller}: offsets`, options.offsets, OFFSET_UNITS);
-  checkTypes(caller, options, 'string', ['textColumn', 'spansColumn', 'annotator']);
+  checkTypes(caller, options, 'string', ['textColumn', 'spansColumn', 'featureColumns', 'annotator']);
   checkTypes(caller, options, 'function', ['onWarning', 'onBadRow', 'onProgress']);
   const { tagNames = [] } = options;
   if (!Array.isArray(tagNames) || tagNames.some((name) => typeof name !== 'string')) {
@@ -78,24 +90,27 @@ export function readContext(caller: string, given: ReadOptions, needs: ReadConte
 export const sourceName = (source: DatasetSource): string => (typeof source === 'string' ? source : 'input');
 
 /** The file itself, or a folder's files in name order, without hidden files, subfolders and the file of tag names. */
-async function listFiles(path: string): Promise<string[]> {
+async function listFiles(path: string, context: ReadContext): Promise<string[]> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'ENOENT' ? new ToxspanError(`${path}: there is no such file or folder`) : error;
   });
-  if (!found.isDirectory()) return [path];
+  const mayBeBrat = (context.format ?? 'brat') === 'brat';
+  const wantsSpans = context.format === 'brat' || (mayBeBrat && context.needs.spans);
+  if (!found.isDirectory()) return [(wantsSpans && annotationsOf(path)) || path];
   const entries = await readdir(path, { withFileTypes: true });
   const names = entries
     .filter((entry) => !entry.isDirectory() && entry.name[0] !== '.' && entry.name !== INFO_FILE)
     .map((entry) => entry.name);
   if (names.length === 0) throw new ToxspanError(`${path}: the folder has no files`);
-  return names.sort().map((name) => join(path, name));
+  const paths = names.sort().map((name) => join(path, name));
+  return mayBeBrat ? bratFiles(paths, context) : paths;
 }
 
 export async function* rawRows(source: DatasetSource, context: ReadContext): AsyncGenerator<RawRow> {
   if (typeof source !== 'string' && typeof source?.[Symbol.asyncIterator] !== 'function') {
     throw new OptionError(`the source must be a path or a stream of bytes, but is ${quote(source)}`);
   }
-  const parts = typeof source === 'string' ? await listFiles(source) : [source];
+  const parts = typeof source === 'string' ? await listFiles(source, context) : [source];
   let total = 0;
   for (const part of parts) if (context.onProgress && typeof part === 'string') total += (await stat(part)).size;
   let read = 0;
@@ -130,6 +145,14 @@ export async function* rawRows(source: DatasetSource, context: ReadContext): Asy
   }
 }
 
+async function* wholeRows(source: DatasetSource, context: ReadContext): AsyncGenerator<DatasetRow> {
+  const attributes = wantedAttributes(context);
+  for await (const raw of rawRows(source, context)) {
+    const row = context.attempt(raw.place, () => addAttributes(resolveRow(raw), attributes));
+    if (row) yield row;
+  }
+}
+
 /** Rows one at a time, in constant memory. With `requireSpans: false`, texts without spans are read too. */
 export async function* streamDataset(
   source: DatasetSource,
@@ -139,21 +162,14 @@ export async function* streamDataset(
     throw new OptionError(`streamDataset: options must be an object, but are ${quote(options)}`);
   checkTypes('streamDataset', options, 'boolean', ['requireSpans']);
   const { requireSpans = true, ...reading } = options;
-  const context = readContext('streamDataset', reading, { text: true, spans: requireSpans });
-  for await (const raw of rawRows(source, context)) {
-    const row = context.attempt(raw.place, () => resolveRow(raw));
-    if (row) yield row;
-  }
+  yield* wholeRows(source, readContext('streamDataset', reading, { text: true, spans: requireSpans }));
 }
 
 /** Every text with its spans, from SemEval CSV, JSON Lines, CoNLL or an annotation tool. Some give `tokens` too. */
 export async function readDataset(source: DatasetSource, options: ReadOptions = {}): Promise<Example[]> {
   const examples: Example[] = [];
   const context = readContext('readDataset', options, { text: true, spans: true });
-  for await (const raw of rawRows(source, context)) {
-    const row = context.attempt(raw.place, () => resolveRow(raw));
-    if (!row) continue;
-    const { text, spans = [], tokens } = row;
+  for await (const { text, spans = [], tokens } of wholeRows(source, context)) {
     examples.push(tokens ? { text, spans, tokens } : { text, spans });
   }
   return examples;

@@ -1,5 +1,9 @@
 // Gives tokens a text: joined by spaces, or found again in the text that they came from.
 import type { Span, Token } from '../spans/types.js';
+import type { WrittenLine } from './types.js';
+
+/** The CoNLL lines that a row's tokens were read from. They stand beside the row, whose shape is public. */
+export const linesOfTokens = new WeakMap<readonly Token[], WrittenLine[]>();
 
 export function joinTokens(words: readonly string[]): { text: string; tokens: Token[] } {
   let end = -1;

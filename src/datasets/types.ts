@@ -3,7 +3,7 @@ import type { ToxspanError } from '../common/errors.js';
 import type { Span, Token } from '../spans/types.js';
 import type { Scheme } from '../tagging/schemes.js';
 
-export const READ_FORMATS = ['csv', 'jsonl', 'conll', 'semeval', 'text'] as const;
+export const READ_FORMATS = ['csv', 'jsonl', 'conll', 'conllu', 'brat', 'semeval', 'text'] as const;
 export const WRITE_FORMATS = ['csv', 'jsonl', 'conll', 'semeval'] as const;
 export const OFFSET_UNITS = ['utf16', 'codepoints'] as const;
 
@@ -42,6 +42,8 @@ export interface ReadOptions {
   textColumn?: string;
   /** A column or key, `spans` if left out. In CoNLL, column numbers from 1, such as `3,4`. */
   spansColumn?: string;
+  /** Columns or keys whose values become the tokens' `attributes`, such as `2,3` in CoNLL or `pos_tags` in JSON. */
+  featureColumns?: string;
   /** What `start` and `end` count in records that do not say. */
   offsets?: OffsetUnit;
   /** The names of tags that are given as numbers, in order. Taken from a `dataset_info.json` beside the file if left out. */
@@ -60,6 +62,8 @@ export interface WriteOptions {
   format?: (typeof WRITE_FORMATS)[number];
   /** For CoNLL; `BIO` if left out. */
   scheme?: Scheme;
+  /** For CoNLL: rows that were read from CoNLL keep their columns, and their `spans` are added after those. */
+  keepColumns?: boolean;
   /** For JSON Lines; `utf16` if left out. */
   offsets?: OffsetUnit;
   /** Called for each kind of thing that the format cannot hold. `console.warn` if left out. */
@@ -86,11 +90,19 @@ export interface ReadContext extends ReadOptions {
     wantedAnnotator: boolean;
     rows: number;
     spans: number;
+    /** While predictions are read: the lines of the gold row that is next. */
+    gold?: WrittenLine[];
   };
   /** The file that is being read, unless it is a stream. */
   path?: string;
   /** Reads one row, and puts any `place` before its error. Gives nothing if `onBadRow` takes that error. */
   attempt<T>(place: string | undefined, read: () => T): T | undefined;
+}
+
+/** A token's line in a CoNLL file. */
+export interface WrittenLine {
+  text: string;
+  cells: string[];
 }
 
 /** A record whose offsets are not yet checked or converted, since that takes the text, which predictions may lack. */
@@ -99,6 +111,8 @@ export interface RawRow {
   spans?: unknown;
   goldSpans?: unknown;
   tokens?: unknown;
+  /** One for each token. */
+  lines?: WrittenLine[];
   unit?: OffsetUnit;
   /** The gold row that a submission line names. */
   index?: number;

@@ -14,17 +14,18 @@ import { submissionWriter } from './lines.js';
 import { formatOfName } from './names.js';
 import { type Lose, OFFSET_UNITS, type Rows, type RowWriter, WRITE_FORMATS, type WriteOptions } from './types.js';
 
-const OPTIONS = ['format', 'scheme', 'offsets', 'onWarning', 'onBadRow'] as const;
+const OPTIONS = ['format', 'scheme', 'keepColumns', 'offsets', 'onWarning', 'onBadRow'] as const;
 
 function createWriter(options: WriteOptions, lose: Lose): RowWriter {
   knownKeys('formatDataset', options, OPTIONS);
   checkTypes('formatDataset', options, 'function', ['onWarning', 'onBadRow']);
+  checkTypes('formatDataset', options, 'boolean', ['keepColumns']);
   const scheme = oneOf('formatDataset: scheme', options.scheme ?? 'BIO', SCHEMES);
   const offsets = oneOf('formatDataset: offsets', options.offsets ?? 'utf16', OFFSET_UNITS);
   return {
     csv: () => csvWriter(lose),
     jsonl: () => jsonlWriter(offsets),
-    conll: () => conllWriter(scheme, lose),
+    conll: () => conllWriter(scheme, lose, options.keepColumns),
     semeval: () => submissionWriter(lose),
   }[oneOf('formatDataset: format', options.format, WRITE_FORMATS)]();
 }

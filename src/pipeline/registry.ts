@@ -49,7 +49,9 @@ export function hasStep(name: string, steps: StepSource): boolean {
 export function difference(wanted: object, actual: object): string | undefined {
   for (const [key, value] of Object.entries(wanted)) {
     const [before, now] = [value, (actual as JsonObject)[key]].map((item) => JSON.stringify(item));
-    if (before !== now) return `${key} ${before ?? 'none'}, not ${now ?? 'none'}`;
+    if (before === now) continue;
+    // A gazetteer would fill the screen.
+    return `${before}${now}`.length > 300 ? `other ${key}` : `${key} ${before ?? 'none'}, not ${now ?? 'none'}`;
   }
   return undefined;
 }

@@ -28,6 +28,8 @@ export interface Token {
   text: string;
   start: number;
   end: number;
+  /** What else is known of it, such as `{ pos: 'NN' }`. A CoNLL file's second column is `column_2`. */
+  attributes?: Record<string, string>;
 }
 
 /** A text with its gold spans. `tokens`, as from a CoNLL file, are used in place of a model's tokenizer. */

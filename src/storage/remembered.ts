@@ -15,6 +15,9 @@ const CHUNK = 512;
 
 const digest = (content: string | Uint8Array): string => sha256(content).slice(0, 24);
 
+const keyOf = (input: Input): string =>
+  digest(typeof input === 'object' && input.tokens ? JSON.stringify([input.text, input.tokens]) : textOf(input));
+
 async function readKnown(path: string): Promise<Map<string, Reading>> {
   const known = new Map<string, Reading>();
   if (!existsSync(path)) return known;
@@ -28,24 +31,28 @@ async function readKnown(path: string): Promise<Map<string, Reading>> {
   return known;
 }
 
-/** The model of that name, loaded only for texts that the `cache` folder lacks. It reads a text by its own tokenizer. */
+/** The model of that name, loaded only for texts that the `cache` folder lacks. */
 export async function rememberedModel(name: string, cache: string, backend?: BackendName): Promise<Predictor> {
   const member = await findModel(name, backend);
   const path = join(cache, `${digest(await idOf(member))}.jsonl`);
   const known = await readKnown(path);
   const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
-    const texts = inputs.map(textOf);
-    const missing = [...new Set(texts)].filter((text) => !known.has(digest(text)));
+    const keys = inputs.map(keyOf);
+    const missing = [...new Map(keys.map((key, i) => [key, inputs[i]]))].filter(([key]) => !known.has(key));
     let model: Predictor | undefined;
     for (let first = 0; first < missing.length; first += CHUNK) {
       model ??= await predictorOf(member);
       const some = missing.slice(first, first + CHUNK);
-      const entries = (await readBoth(model, some)).map((reading, i): [string, Reading] => [digest(some[i]), reading]);
+      const readings = await readBoth(
+        model,
+        some.map(([, input]) => input),
+      );
+      const entries = readings.map((reading, i): [string, Reading] => [some[i][0], reading]);
       await mkdir(cache, { recursive: true });
       await appendFile(path, entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
       for (const entry of entries) known.set(...entry);
     }
-    return texts.map((text) => known.get(digest(text)) as Reading);
+    return keys.map((key) => known.get(key) as Reading);
   };
   const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
   return {

@@ -63,11 +63,12 @@ export function fingerprint({ heads }: Plan, sets: readonly (readonly TrainingEx
   let sum = 0;
   for (const examples of sets) {
     sum = crc32.str(`${examples.length}`, sum);
-    for (const { text, spans, targets } of examples) {
+    for (const { text, spans, tokens, targets } of examples) {
       sum = crc32.str(
         JSON.stringify([text, spans?.map(({ start, end, label, score }) => [start, end, label, score])]),
         sum,
       );
+      for (const { attributes } of tokens ?? []) if (attributes) sum = crc32.str(JSON.stringify(attributes), sum);
       if (readsTargets && targets) sum = crc32.str(JSON.stringify(targets), sum);
     }
   }

@@ -33,11 +33,19 @@ export function table(rows: readonly string[][]): string {
   return rows.map((row) => `${row.map(pad).join('  ')}\n`).join('');
 }
 
+const hasLabels = ({ entities }: SpanScores): boolean => Object.keys(entities.labels).some(Boolean);
+
+/** Labelled spans are judged by entity F1, so there it comes first. */
+function leadingRows(systems: readonly SpanScores[]): string[][] {
+  const rows = scoreRows(systems);
+  return systems.every(hasLabels) ? [...rows.slice(-1), ...rows.slice(0, -1)] : rows;
+}
+
 /** With labels, a table of entity scores follows. */
 export function renderScores(scores: SpanScores): string {
-  const summary = table([['Posts', `${scores.posts}`], ...scoreRows([scores])]);
+  const summary = table([['Posts', `${scores.posts}`], ...leadingRows([scores])]);
   const { labels, micro, macro } = scores.entities;
-  if (!Object.keys(labels).some(Boolean)) return summary;
+  if (!hasLabels(scores)) return summary;
   const row = (name: string, { precision, recall, f1, gold }: PrecisionRecall & { gold: number }): string[] => [
     name,
     ...[precision, recall, f1].map(fixed),
@@ -59,7 +67,7 @@ export function renderComparison(
   const scores = systems.map((system) => system.scores);
   return [
     systems.map(({ name }, index) => `${LETTERS[index]}: ${oneLine(name)}\n`).join(''),
-    table([['', ...LETTERS], ['Posts', ...scores.map(({ posts }) => `${posts}`)], ...scoreRows(scores)]),
+    table([['', ...LETTERS], ['Posts', ...scores.map(({ posts }) => `${posts}`)], ...leadingRows(scores)]),
     `${table(bootstrapRows(bootstrap))}${verdict(bootstrap)}\n`,
   ].join('\n');
 }

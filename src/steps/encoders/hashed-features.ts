@@ -5,11 +5,19 @@ import { amount, dropoutRate, parseOptions, size } from '../../common/schema.js'
 import type { Random } from '../../kernels/random.js';
 import type { Parameter } from '../parameter.js';
 import type { Encoder } from '../types.js';
-import { type FeatureFunction, type Features, hashFeatures } from './hashed-templates.js';
+import { checkProbes, chooseProbes } from './feature-probes.js';
+import { compileTemplates, TemplateOptions } from './feature-templates.js';
+import { type FeatureFunction, type FeatureSet, type Features, hashFeatures } from './hashed-templates.js';
 
 export interface HashedFeaturesOptions {
   /** Rows in the table; 262,144 if left out. */
   buckets?: number;
+  /** Attributes of the tokens, by name or by CoNLL column. Each gives the features that are usual for chunking. */
+  columns?: readonly (string | number)[];
+  /** More features, such as `2[-1]|text[0]`: column 2 of the token before, together with this token's word. */
+  templates?: readonly string[];
+  /** Lists of words and phrases, by name. A template can read one as it does a column. */
+  gazetteers?: Readonly<Record<string, readonly string[]>>;
   /** Features of your own. Functions are not saved, so pass this step in again to load the model. */
   features?: FeatureFunction;
   /** Whether the standard features are used too. */
@@ -29,7 +37,10 @@ const Options = v.strictObject({
   dropout: v.optional(dropoutRate, 0),
   minGradient: v.optional(amount, 0),
   width: v.optional(size, 16),
+  ...TemplateOptions.entries,
 });
+
+type Config = Omit<v.InferOutput<typeof Options>, 'features'>;
 
 function dropFeatures({ buckets, starts }: Features, rate: number, random: Random): Features {
   const kept = { buckets: new Int32Array(buckets.length), starts: new Int32Array(starts.length) };
@@ -95,27 +106,38 @@ function spreadGradient(
   }
 }
 
-/** Words, shapes, character n-grams and neighbours, for any language, with no vocabulary to build. */
-export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<undefined, Features> {
+/** The options with their defaults, and the features that they stand for. */
+export function featureSet(options: HashedFeaturesOptions): { config: Config; set: FeatureSet } {
   const { features, ...config } = parseOptions('hashedFeatures', Options, options);
   if (features === 'custom') {
     throw new OptionError(
       'hashedFeatures: the model was trained with a feature function; pass that step in, as { steps: [hashedFeatures({ features })] }',
     );
   }
-  if (!features && !config.standard) throw new OptionError('hashedFeatures: without standard features, give your own');
-  const templates = { ...config, features: options.features };
+  const set = { ...config, features: options.features, templates: compileTemplates(config) };
+  if (!features && !config.standard && set.templates.list.length === 0) {
+    throw new OptionError('hashedFeatures: without standard features, give your own');
+  }
+  return { config, set };
+}
+
+/** Words, shapes, character n-grams and neighbours, for any language, with no vocabulary to build. */
+export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<unknown, Features> {
+  const { config, set } = featureSet(options);
+  const own = set.features;
   return {
     name: 'hashed-features',
-    config: { ...config, features: features && 'custom' },
+    config: { ...config, features: own && 'custom' },
     reads: 'text',
-    create({ backend, parameter, scoreWidth }) {
+    fit: (documents) => ({ state: own && chooseProbes(own, documents) }),
+    create({ backend, parameter, scoreWidth, state }) {
+      if (own && Array.isArray(state)) checkProbes(own, state);
       const width = scoreWidth ?? config.width;
       const table = parameter('table', [config.buckets, width], { learningRate: 0.02 });
       return {
         width,
         scored: scoreWidth !== undefined,
-        prepare: (documents) => documents.map((document) => hashFeatures(document, templates)),
+        prepare: (documents) => documents.map((document) => hashFeatures(document, set)),
         forward({ prepared, lengths, training, random }) {
           const rate = training ? config.dropout : 0;
           const texts = rate > 0 ? prepared.map((text) => dropFeatures(text, rate, random)) : prepared;

@@ -2,6 +2,7 @@
 import { ToxspanError } from '../../common/errors.js';
 import type { Token } from '../../spans/types.js';
 import type { TokenizedText } from '../types.js';
+import type { Templates } from './feature-templates.js';
 
 /** The names of the features that one token has, such as `['suffix=ing', 'in-gazetteer']`. */
 export type FeatureFunction = (tokens: readonly Token[], index: number, text: string) => readonly string[];
@@ -12,10 +13,17 @@ export interface Features {
   starts: Int32Array;
 }
 
+export interface FeatureSet {
+  buckets: number;
+  standard: boolean;
+  features?: FeatureFunction;
+  templates: Templates;
+}
+
 const BASIS = 0x811c9dc5 | 0;
 const EDGE = 1;
-const SHORTEST_GRAM = 3;
-const LONGEST_GRAM = 5;
+export const SHORTEST_GRAM = 3;
+export const LONGEST_GRAM = 5;
 const CONTEXT_FEATURES = 10;
 
 /** One round of FNV-1a. */
@@ -36,37 +44,57 @@ function scramble(hash: number): number {
   return b ^ (b >>> 16);
 }
 
-/** The hash of a word's shape: runs of capitals, small letters and digits become X, x and 0, so `McCoy1` is `XxXx0`. */
+function shapeCode(word: string, i: number): number {
+  const code = word.charCodeAt(i);
+  if (code > 127) return word[i] === word[i].toLowerCase() ? 120 : 88;
+  if (code >= 97 && code <= 122) return 120;
+  if (code >= 65 && code <= 90) return 88;
+  return code >= 48 && code <= 57 ? 48 : code;
+}
+
+/** Runs of capitals, small letters and digits become X, x and 0, so `McCoy1` is `XxXx0`. */
+export const shapeOf = (word: string): string =>
+  word.replace(/./gs, (_, i) => String.fromCharCode(shapeCode(word, i))).replace(/(.)\1+/gs, '$1');
+
+/** The hash of that shape, without making the string. */
 function hashShape(word: string): number {
   let hash = BASIS;
   let previous = -1;
   for (let i = 0; i < word.length; i++) {
-    let code = word.charCodeAt(i);
-    if (code > 127) code = word[i] === word[i].toLowerCase() ? 120 : 88;
-    else if (code >= 97 && code <= 122) code = 120;
-    else if (code >= 65 && code <= 90) code = 88;
-    else if (code >= 48 && code <= 57) code = 48;
+    const code = shapeCode(word, i);
     if (code !== previous) hash = mix(hash, code);
     previous = code;
   }
   return hash;
 }
 
+/** For each template, the hash of its feature at each token. */
+function hashTemplates(tokens: readonly Token[], { list, valuesOf }: Templates): Int32Array[] {
+  const sources = new Map(Array.from(valuesOf(tokens), ([source, values]) => [source, values.map(hashText)]));
+  return list.map(({ name, parts }) => {
+    const hashes = new Int32Array(tokens.length).fill(hashText(name));
+    for (const { source, offset } of parts) {
+      const values = sources.get(source) as number[];
+      for (let t = 0, at = offset; t < tokens.length; t++, at++)
+        hashes[t] = scramble(mix(hashes[t], at >= 0 && at < tokens.length ? values[at] : EDGE));
+    }
+    return hashes;
+  });
+}
+
 /**
  * The standard features of a token are: a bias; the lower-cased word, its shape and its 3- to 5-grams, edges
  * included; the two words on each side; the shapes beside it; and the text's length, to a power of two. O(text).
  */
-export function hashFeatures(
-  { text, tokens }: TokenizedText,
-  options: { buckets: number; standard: boolean; features?: FeatureFunction },
-): Features {
+export function hashFeatures({ text, tokens }: TokenizedText, options: FeatureSet): Features {
   const { standard, features } = options;
   const own = features && tokens.map((_, index) => checkNames(features(tokens, index, text)));
   const lower = standard ? tokens.map((token) => token.text.toLowerCase()) : [];
   // Two edges pad each side, so token t is at t + 2.
   const words = new Int32Array(tokens.length + 4).fill(EDGE);
   const shapes = words.slice();
-  let room = own?.reduce((sum, names) => sum + names.length, 0) ?? 0;
+  const templated = hashTemplates(tokens, options.templates);
+  let room = (own?.reduce((sum, names) => sum + names.length, 0) ?? 0) + templated.length * tokens.length;
   lower.forEach((word, t) => {
     words[t + 2] = scramble(hashText(word));
     shapes[t + 2] = scramble(hashShape(tokens[t].text));
@@ -95,6 +123,7 @@ export function hashFeatures(
       }
     }
     if (own) for (const name of own[t]) add(11, hashText(name));
+    for (const hashes of templated) add(12, hashes[t]);
     starts[t + 1] = size;
   }
   return { buckets: buckets.subarray(0, size), starts };
