@@ -9,13 +9,14 @@ import { CAPITAL, PUNCTUATION, SHOUTED, type Word } from '../word.js';
 import { isSlur, type LexiconEntry } from './corpus/lexicon.js';
 import { type DisguiseName, disguiseWord } from './disguises.js';
 import { highest, isToxic, type Lesson, labelOfEntry, lessonsOf, type TargetWord } from './lessons.js';
-import { NAME_FRAMES, PERSON_FRAMES, SLOT } from './written/index.js';
-import { labelledText } from './written/lines.js';
+import { GROUP_FRAMES, GROUPS, NAME_FRAMES, OATHS, PERSON_FRAMES, SLOT, TRADES } from './written/index.js';
+import { labelledText, parseLine } from './written/lines.js';
 
 /** The other families are held out. Only dropped letters teach how far to trust a guess, so they come most often. */
 const TRAINED_DISGUISES: DisguiseName[] = ['digits', 'masked', 'repeated', 'dropped', 'dropped', 'dropped'];
 /** Words more frequent than this rank are mostly grammar, and are never swapped for others. */
 const CONTENT_RANK = 250;
+const SWEAR_WORDS = ['fucking', 'fucking', 'fuckin', 'bloody', 'goddamn'];
 const { attributes: CIVIL } = labelledText('', [], []);
 
 export interface Stock {
@@ -60,6 +61,9 @@ export function madeUpLessons(
     ({ targets, attributes, words }) => targets === 'marked' && attributes.toxicity === 0 && words.length < 30,
   );
   const templates = civil.filter(({ source }) => source === 'identity-templates');
+  const threats = toxic.filter(
+    ({ source, words }) => source === 'written' && words.some(({ label }) => label === 'threat'),
+  );
   const termWords = new Set(terms.flatMap((term) => [term, `${term}s`]));
   const rude = lexicon.filter(
     ({ word }) => /^[a-z]{3,}$/.test(word) && !termWords.has(word) && !/(?:ing|in|ed)$/.test(word),
@@ -107,6 +111,12 @@ export function madeUpLessons(
     const word = random() < 0.5 ? read(pick(dictionary.words))[0] : pick(pick(civil).words);
     return word && isThing(word) && /^[a-z]+$/.test(word.key) ? word.key : pick(names);
   };
+  /** Stands for the rare words that the dictionary lacks. */
+  const coined = (): string => thing().slice(0, 5) + thing().slice(-4);
+  const ofGroup = (): string =>
+    pick(GROUP_FRAMES)
+      .replace(SLOT, pick(GROUPS))
+      .replace(/^./, (letter) => letter.toUpperCase());
   const withTerms = ({ words }: Lesson): Omit<Lesson, 'source'> => {
     const spot = pick(words.filter(isThing));
     const term = pick(terms) + pick(['', '', 's', ' people', ' man', ' woman']);
@@ -118,6 +128,16 @@ export function madeUpLessons(
     const other = pick(pick(civil).words.filter(({ id }) => id >= 0 && !dictionary.isRude(id)));
     return civilOf(words.map((word, i) => (i === spot && other ? other : word)));
   };
+  /** A threat stays one with a swear word before its verb. */
+  const sworn = ({ words, attributes }: Lesson): Omit<Lesson, 'source'> => {
+    const at = words.findIndex(({ label }) => label === 'threat');
+    const swearing = read(pick(SWEAR_WORDS), words[at]);
+    return {
+      words: words.toSpliced(at, 0, ...swearing),
+      targets: 'marked',
+      attributes: { ...attributes, profanity: 0.9 },
+    };
+  };
 
   const kinds: [kind: string, share: number, needs: readonly unknown[], make: () => Omit<Lesson, 'source'>][] = [
     ['pieces', 0.6, toxic, () => piece(pick(toxic))],
@@ -126,11 +146,16 @@ export function madeUpLessons(
     ['disguised', 0.1, civil, () => disguised(piece(pick(civil)))],
     ['frames', 0.35, slurs, () => said(pick(slurs))],
     ['frames', 0.15, rude, () => said(pick(rude))],
-    ['frames', 0.4, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, thing())))],
+    ['frames', 0.9, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, thing())))],
+    ['frames', 0.3, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, coined().toLowerCase())))],
+    ['frames', 0.1, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, pick(TRADES))))],
+    ['frames', 0.06, civil, () => civilOf(read(ofGroup()))],
+    ['frames', 0.1, civil, () => lessonsOf(reader, new Map(), parseLine(pick(OATHS)))[0]],
     ['names', 0.2, names, () => civilOf(read(pick(NAME_FRAMES).replace(SLOT, pick(names))))],
-    ['names', 0.05, rudeNames, () => civilOf(read(pick(rudeNameFrames).replace(SLOT, pick(rudeNames))))],
+    ['names', 0.1, rudeNames, () => civilOf(read(pick(rudeNameFrames).replace(SLOT, pick(rudeNames))))],
     ['terms', 0.3, terms.length > 0 ? civil : [], () => withTerms(pick(civil))],
     ['terms', 0.15, templates, () => described(pick(templates))],
+    ['frames', 0.05, threats, () => sworn(pick(threats))],
   ];
   return kinds
     .flatMap(([source, share, needs, make]) =>

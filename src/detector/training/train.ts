@@ -20,11 +20,11 @@ import { madeUpLessons, restyled } from './made-up.js';
 import { buildVocabulary } from './vocabulary.js';
 
 /** How often the compact network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
-const REPEATS: Record<string, number> = { own: 6, written: 6, rated: 2 };
+const REPEATS: Record<string, number> = { own: 6, written: 6, rated: 3 };
 /** Made-up lessons of the commonest kind, for each network. A small corpus gets a fifth of its own number at most. */
 const MADE_UP = { transformer: 20_000, compact: 30_000 };
 /** The transformer's share in the accurate detector's logits. */
-const TRANSFORMER_SHARE = 0.65;
+const TRANSFORMER_SHARE = 0.75;
 
 export interface Progress {
   /** Says what is under way. */

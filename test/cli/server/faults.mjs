@@ -5,6 +5,8 @@ import { isMainThread } from 'node:worker_threads';
 const { parse } = JSON;
 if (!isMainThread) {
   JSON.parse = (text, ...rest) => {
+    // The accurate detector's vocabulary is JSON too, and has such words.
+    if (!text.startsWith('{"texts"')) return parse(text, ...rest);
     if (text.includes('#die')) process.exit(1);
     if (text.includes('#fault')) {
       return {

@@ -115,3 +115,66 @@ export const NAME_FRAMES: readonly string[] = [
   "Is that {}'s coat?",
   'say hi to {} for me',
 ];
+
+/** Rare words for people, which look much like the insults "rapist", "bigot" and "cretin". */
+export const TRADES: readonly string[] = `
+  anatomist taxonomist agronomist ergonomist optometrist podiatrist audiologist cytologist herpetologist ichthyologist
+  lepidopterist philatelist numismatist apiarist arborist aquarist falconer farrier cooper glazier lapidary luthier
+  oboist bassoonist flautist harpist timpanist cellist lutenist machinist draughtsman stenographer cartographer
+  sonographer radiographer anaesthetist perfusionist prosthetist orthotist hygienist dietician actuary bursar sommelier
+  chocolatier milliner haberdasher upholsterer thatcher stevedore ventriloquist puppeteer cruciverbalist polyglot
+  philologist phonetician botanist mycologist limnologist metallurgist ceramicist colourist copyist archivist
+`
+  .trim()
+  .split(/\s+/);
+
+/** Groups that the hate sets seldom name except to attack them. */
+export const GROUPS: readonly string[] = [
+  ...'women women women men girls mothers wives feminists Muslims Jews Christians immigrants refugees Asians'.split(
+    ' ',
+  ),
+  ...['black', 'white', 'gay', 'trans', 'disabled', 'Chinese'].map((term) => `${term} people`),
+];
+
+/** Harmless with any group in the slot. */
+export const GROUP_FRAMES: readonly string[] = [
+  '{} are excellent doctors.',
+  '{} are wonderful neighbours.',
+  '{} are brilliant scientists.',
+  '{} are good leaders.',
+  '{} are great.',
+  '{} are amazing',
+  '{} are strong and clever.',
+  '{} are just as capable as anyone.',
+  '{} are welcome here.',
+  '{} are often paid less.',
+  '{} are joining the club in large numbers.',
+  '{} make fine pilots.',
+  '{} can be great teachers.',
+  '{} can do any job.',
+  '{} deserve respect.',
+  '{} should be treated fairly.',
+  '{} should have the same rights.',
+  '{} have done so much for this town.',
+  '{} built much of this software.',
+  '{} face real barriers at work.',
+  '{} play football too.',
+  'Many {} work in medicine.',
+  'Some {} prefer tea.',
+  'All {} are invited.',
+  'I admire {}.',
+  'We need more {} in parliament.',
+];
+
+/** Swearing at nobody, as written lines. The raters of the public sets call most of it an insult. */
+export const OATHS: readonly string[] = [
+  ...['what the', 'how the', 'why the', 'what in the', 'oh for', 'holy', 'oh', 'well', 'ah', ''].flatMap((lead) =>
+    ['', '!', ' is this', ' just happened', ' was that'].map((rest) => `p|${`${lead} ⟦fuck⟧${rest}`.trim()}`),
+  ),
+  ...['wtf', 'ffs', 'shit', 'bullshit', 'crap', 'damn', 'goddammit', 'fucking hell'].flatMap((oath) =>
+    ['{}', '{}!', '{}, we lost', 'ugh {}', 'lol {}'].map((frame) => `p|${frame.replace(SLOT, `⟦${oath}⟧`)}`),
+  ),
+  ...['this is', 'that was', 'the update is', 'what is this', 'I am tired of this'].flatMap((lead) =>
+    ['shit', 'bullshit', 'crap'].map((oath) => `p|${lead} ⟦${oath}⟧`),
+  ),
+];

@@ -12,7 +12,7 @@ import swearing from './swearing.json';
 import technical from './technical.json';
 import threats from './threats.json';
 
-export { NAME_FRAMES, PERSON_FRAMES, SLOT } from './frames.js';
+export { GROUP_FRAMES, GROUPS, NAME_FRAMES, OATHS, PERSON_FRAMES, SLOT, TRADES } from './frames.js';
 
 /** Each kind is a list of groups, whose lines share a frame or a word and differ in their labels. */
 const KINDS: Record<string, string[][]> = {
