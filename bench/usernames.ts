@@ -3,7 +3,8 @@
 // Then: npx tsx bench/usernames.ts models/embedded dev|test [the most rows of a list]
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import { hashOf, pick, sample } from '../src/detector/training/corpus/hash.js';
+import { hashOf } from '../src/datasets/ratings.js';
+import { pick, sample } from '../src/detector/training/corpus/hash.js';
 import { readLexicon } from '../src/detector/training/corpus/lexicon.js';
 import { loadDetector } from '../src/node.js';
 import { dataFile } from './harness.js';

@@ -1,5 +1,6 @@
 // The raters' own spans behind SemEval's labels, for 16,100 posts. Test posts never leave this file.
 import { join } from 'node:path';
+import crc32 from 'crc-32';
 import { checkPath } from '../common/choices.js';
 import { softSpans } from '../decoding/soft-spans.js';
 import { tokenize } from '../preprocess/tokenize.js';
@@ -32,6 +33,13 @@ const TYPES = Object.entries({
 /** The same for a post and its near copies. */
 export const postKey = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
+/** The same for a text and its near copies. */
+export const hashOf = (text: string): number => crc32.str(postKey(text)) >>> 0;
+
+export async function semevalTexts(folder: string, split: 'train' | 'trial' | 'test'): Promise<string[]> {
+  return (await readTable(join(folder, 'semeval2021', `tsd_${split}.csv`), ['text'])).flat();
+}
+
 async function readAllPosts(folder: string): Promise<RatedPost[]> {
   const table = (name: string, columns: string[]): Promise<string[][]> =>
     readTable(join(folder, 'toxic-spans-ratings', name), columns);
@@ -59,11 +67,7 @@ async function readAllPosts(folder: string): Promise<RatedPost[]> {
 
 /** The posts that may be trained on, and those of trial. A text that was rated twice has all its raters. */
 export async function readRatedPosts(folder: string): Promise<{ train: RatedPost[]; trial: RatedPost[] }> {
-  const [trial, test] = await Promise.all(
-    ['trial', 'test'].map(async (split) =>
-      (await readTable(join(folder, 'semeval2021', `tsd_${split}.csv`), ['text'])).flat(),
-    ),
-  );
+  const [trial, test] = await Promise.all([semevalTexts(folder, 'trial'), semevalTexts(folder, 'test')]);
   const raters = new Map<string, Span[][]>();
   for (const post of await readAllPosts(folder))
     raters.set(post.text, [...(raters.get(post.text) ?? []), ...post.raters]);
@@ -73,6 +77,23 @@ export async function readRatedPosts(folder: string): Promise<{ train: RatedPost
     train: [...raters.keys()].filter((text) => !heldOut.has(postKey(text))).map(rated),
     trial: trial.map(rated),
   };
+}
+
+const DEV_POSTS = 1000;
+
+/** The posts outside trial and test. `dev` is 1,000 of those that are in none of SemEval's splits. */
+export async function splitRatedPosts(folder: string): Promise<{ train: RatedPost[]; dev: RatedPost[] }> {
+  const { train } = await readRatedPosts(folder);
+  const published = new Set((await semevalTexts(folder, 'train')).map(postKey));
+  const free = new Map(train.map((post) => [postKey(post.text), post]));
+  const dev = [...free]
+    .filter(([key]) => !published.has(key))
+    .map(([key, post]) => ({ post, rank: hashOf(key) }))
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, DEV_POSTS)
+    .map(({ post }) => post);
+  const setAside = new Set(dev.map(({ text }) => postKey(text)));
+  return { train: train.filter(({ text }) => !setAside.has(postKey(text))), dev };
 }
 
 /** Each word with the share of raters who marked any of it. */

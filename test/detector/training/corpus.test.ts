@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCivil } from '../../../src/datasets/civil.js';
 import { readIdentity } from '../../../src/datasets/identity.js';
-import { postKey } from '../../../src/datasets/ratings.js';
+import { postKey, semevalTexts } from '../../../src/datasets/ratings.js';
 import { contained } from '../../../src/detector/training/corpus/contained.js';
 import { evenOut } from '../../../src/detector/training/corpus/even.js';
 import { sample } from '../../../src/detector/training/corpus/hash.js';
@@ -12,7 +12,7 @@ import * as labels from '../../../src/detector/training/corpus/labels.js';
 import { withoutLeaks } from '../../../src/detector/training/corpus/leaks.js';
 import { lexiconOf } from '../../../src/detector/training/corpus/lexicon.js';
 import { NAMES } from '../../../src/detector/training/corpus/names.js';
-import { ratedText, semevalTexts, unmarkedRest } from '../../../src/detector/training/corpus/rated.js';
+import { ratedText, unmarkedRest } from '../../../src/detector/training/corpus/rated.js';
 import { removedWords } from '../../../src/detector/training/corpus/rewrites.js';
 import { dataFile } from '../../support/environment.js';
 

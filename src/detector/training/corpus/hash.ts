@@ -1,12 +1,9 @@
 // Choices that depend only on a text, so that they are the same in every run and in any order.
 import crc32 from 'crc-32';
 import type { Parts } from '../../../datasets/civil.js';
-import { postKey } from '../../../datasets/ratings.js';
+import { hashOf } from '../../../datasets/ratings.js';
 
 export type Part = keyof Parts<unknown>;
-
-/** The same for a text and its near copies. */
-export const hashOf = (text: string): number => crc32.str(postKey(text)) >>> 0;
 
 export const pick = <T>(items: readonly T[], seed: string): T => items[hashOf(seed) % items.length];
 

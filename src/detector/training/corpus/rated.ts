@@ -1,33 +1,9 @@
 // SemEval's posts with each rater's spans, as corpus texts.
-import { join } from 'node:path';
 import { mean } from '../../../common/mean.js';
 import type { Parts } from '../../../datasets/civil.js';
-import { postKey, type RatedPost, raterShares, readRatedPosts } from '../../../datasets/ratings.js';
-import { hashOf } from './hash.js';
+import { type RatedPost, raterShares, splitRatedPosts } from '../../../datasets/ratings.js';
 import type { Lexicon } from './lexicon.js';
-import { readRecords } from './records.js';
 import { CIVIL, type SourceText } from './types.js';
-
-const DEV_POSTS = 1000;
-
-export async function semevalTexts(folder: string, split: 'train' | 'trial' | 'test'): Promise<string[]> {
-  return (await readRecords(join(folder, 'semeval2021', `tsd_${split}.csv`))).map(({ text }) => text);
-}
-
-/** The posts outside trial and test. `dev` is 1,000 of those that are in none of SemEval's splits. */
-export async function splitRatedPosts(folder: string): Promise<{ train: RatedPost[]; dev: RatedPost[] }> {
-  const { train } = await readRatedPosts(folder);
-  const published = new Set((await semevalTexts(folder, 'train')).map(postKey));
-  const free = new Map(train.map((post) => [postKey(post.text), post]));
-  const dev = [...free]
-    .filter(([key]) => !published.has(key))
-    .map(([key, post]) => ({ post, rank: hashOf(key) }))
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, DEV_POSTS)
-    .map(({ post }) => post);
-  const setAside = new Set(dev.map(({ text }) => postKey(text)));
-  return { train: train.filter(({ text }) => !setAside.has(postKey(text))), dev };
-}
 
 const shareWho = ({ raters }: RatedPost, label?: string): number =>
   mean(raters.map((spans) => Number(spans.some((span) => !label || span.label === label))));
