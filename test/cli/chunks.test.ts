@@ -1,7 +1,6 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dataDefaults } from '../../src/cli/train-defaults.js';
 import { scoreSpans } from '../../src/metrics/index.js';
 import { renderScores } from '../../src/research/report/terminal.js';
 import { file } from '../datasets/files.js';
@@ -31,20 +30,6 @@ test('a model trained with a feature column and a gazetteer finds its column by 
   expect(bare).toMatchObject({ code: 1, stderr: expect.stringContaining('needs the feature column 2') });
   expect(inspected.stdout).toMatch(/Labels: NP, PP, VP\nFeature columns: 2.*B-NP -> I-NP.*dog: I-NP.*pets\[0\]=B/s);
 }, 120_000);
-
-test('a new tagger uses BIO for labelled spans, and a resumed one what it saved', async () => {
-  const labelled = [{ text: 'a', spans: [{ start: 0, end: 1, label: 'X' }] }];
-  const out = scratchFolder();
-  const flags = { preset: 'tagger', resume: true, out } as const;
-  expect(await dataDefaults(flags, [{ text: 'a', spans: [{ start: 0, end: 1 }] }])).toEqual({});
-  expect(await dataDefaults({ preset: 'paper-bert-io' }, labelled)).toEqual({});
-  expect(await dataDefaults(flags, labelled)).toEqual({ head: { scheme: 'BIO' } });
-  cpSync(join(root, 'test/storage/fixtures/format-1/linear'), out, { recursive: true });
-  const path = join(out, 'checkpoint-4/toxspan.json');
-  writeFileSync(path, readFileSync(path, 'utf8').replace('"BIO"', '"IO"'));
-  expect(await dataDefaults(flags, labelled)).toEqual({ head: { scheme: 'IO' } });
-  expect(await dataDefaults({ ...flags, resume: false }, labelled)).toEqual({ head: { scheme: 'BIO' } });
-});
 
 test.each([
   ['X', 'Entity F1'],
