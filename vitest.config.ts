@@ -8,6 +8,9 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 process.env.NODE_PATH = here('test/native/node_modules');
 const cppLibrary = here('test/native/.cache/tensorflow/lib/libstdc++.so.6');
 if (existsSync(cppLibrary)) process.env.LD_PRELOAD = cppLibrary;
+// WebGPU runs on Chromium's software renderer, unless the machine names a driver.
+const swiftShader = '/usr/lib/chromium/vk_swiftshader_icd.json';
+if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader;
 
 export default defineConfig({
   resolve: {

@@ -1,8 +1,9 @@
 // The `toxspan/accurate` entry point: the larger detector, for any runtime.
 export type { Files } from './common/bytes.js';
 export { OptionError, ToxspanError } from './common/errors.js';
-export { loadAccurate } from './detector/accurate.js';
+export { loadAccurate, loadAccurateOn } from './detector/accurate.js';
 export type { Attribute } from './detector/attributes.js';
+export type { AsyncDetector } from './detector/batched.js';
 export type { Analysis, CensorOptions, DetectOptions, Detector, Judgement, Segment } from './detector/detector.js';
 export type { ListEntry } from './detector/list-entry.js';
 export type { Policy } from './detector/policy.js';

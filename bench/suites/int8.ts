@@ -2,6 +2,7 @@
 // tokenize; we also pool, run a head and decode spans. The row on loading needs `npm run build`.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { loadBackend } from '../../src/backends/load.js';
 import { mean } from '../../src/common/mean.js';
 import { type HeadModule, type Model, tokenize } from '../../src/index.js';
 import { loadModel, readDataset, saveModel } from '../../src/node.js';
@@ -20,7 +21,7 @@ const examples = (await readDataset(dataFile('semeval2021/tsd_train.csv'))).slic
 const texts = examples.map(({ text }) => text);
 const folder = await graphFolder('Xenova/all-MiniLM-L6-v2', GRAPH);
 
-const floats = await tagger('sentence-transformers/all-MiniLM-L6-v2', 'plain');
+const floats = await tagger('sentence-transformers/all-MiniLM-L6-v2', await loadBackend('plain'));
 // This reads the weights, and changes none.
 await floats.train(examples.slice(0, 1), { epochs: 1, learningRate: 0 });
 for (const precision of ['float32', 'int8'] as const) await saveModel(floats, join(folder, precision), { precision });

@@ -29,7 +29,7 @@ async function biLstm(backend: string, present: boolean): Promise<void> {
   const [shape, hidden] = [[8, 50, 434], 256];
   const work = `BiLSTM training step, 8 x 50, 434 to 256, ${backend}`;
   const titles = [{ work, peer: 'tf.layers', goal: 5 }];
-  if (backend === 'node') titles.push({ work, peer: 'PyTorch', goal: 0.5 });
+  if (backend === 'node') titles.push({ work, peer: 'PyTorch', goal: 0.8 });
   if (!present) return titles.forEach((title) => void skip(title, 'needs test/native/install.sh'));
 
   const x = tf.variable(randomTensor(shape, 1));

@@ -1,4 +1,5 @@
 // The peak memory of a process that fine-tunes BERT-base at batch 8 with AdamW, scores it and saves it.
+import { loadBackend } from '../../src/backends/load.js';
 import { hasPeer } from '../../src/common/peers.js';
 import { batchOf, tagger } from '../fine-tuning.js';
 import { report, Unavailable } from '../harness.js';
@@ -9,7 +10,7 @@ if (!hasPeer('@tensorflow/tfjs-node')) throw new Unavailable('needs test/native/
 // This length just fills the memory that a backward pass may hold. Longer texts are run in parts.
 const SUBWORDS = 140;
 const examples = batchOf(SUBWORDS);
-const model = await tagger('google-bert/bert-base-cased', 'node');
+const model = await tagger('google-bert/bert-base-cased', await loadBackend('node'));
 await model.train(examples, { dev: examples.slice(0, 1), epochs: 2, batchSize: 8, optimizer: 'adamw' });
 model.save();
 const peak = ((process.resourceUsage().maxRSS * 1024) / 1e9).toFixed(1);

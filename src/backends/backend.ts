@@ -1,6 +1,7 @@
 // The interface between a pipeline and whatever does its arithmetic.
 
 import type { FileAccess } from '../common/bytes.js';
+import type { Later } from '../common/later.js';
 import type { Floats } from '../kernels/scores.js';
 import type { Node, Tape } from './tape.js';
 
@@ -8,7 +9,7 @@ export type { FileAccess, Floats };
 
 /**
  * Runs one pass of a pipeline, and differentiates it. `Value` is the back end's own kind of array, such as a
- * tensor. Values live only inside `run`, and weights stay in ordinary memory, so callers never dispose anything.
+ * tensor. Values live only inside `run`, so callers never dispose anything.
  */
 export interface Backend<Value = unknown> {
   /** Shown in the training log. */
@@ -35,6 +36,19 @@ export interface Backend<Value = unknown> {
    * @internal
    */
   compute?(inputs: Value[], work: Work): Value;
+  /**
+   * `run`, on a device whose results must be waited for.
+   * @internal
+   */
+  runLater?(forward: () => Value, backward?: (result: Floats) => Float32Array): Promise<Floats>;
+}
+
+/**
+ * Runs a pass in the way that suits the back end.
+ * @internal
+ */
+export function runPass<Value>(backend: Backend<Value>, ...pass: Parameters<Backend<Value>['run']>): Later<Floats> {
+  return backend.runLater ? backend.runLater(...pass) : backend.run(...pass);
 }
 
 /** @internal */

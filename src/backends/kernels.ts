@@ -1,4 +1,5 @@
 // All that a back end has to compute for toxspan's own steps. There is no gradient here: ops.ts writes those, once.
+import type { Heap } from '../kernels/heap.js';
 import type { Quantized } from '../kernels/quantize.js';
 
 /** Float32 values, wherever the kernels keep them. Nothing changes a matrix. */
@@ -38,6 +39,9 @@ export abstract class Kernels<M extends Matrix = Matrix> {
   /** The matrices that each `tidy` under way has made. */
   readonly #scopes: M[][] = [[]];
 
+  /** The heap of the threads that share loops on the CPU, if there are any. */
+  threads: Heap | undefined;
+
   /** From values that it must not change, or from a function that writes them. */
   abstract load(rows: number, width: number, values: Float32Array | ((target: Float32Array) => void)): M;
   /** Lasts until the next kernel is called, and must not be changed. */
@@ -64,15 +68,15 @@ export abstract class Kernels<M extends Matrix = Matrix> {
   abstract concat(parts: M[], axis: Axis): M;
   abstract slice(x: M, axis: Axis, from: number, size: number): M;
 
+  /** Whether values are far from ordinary memory, as on a GPU, so that no op should read them in mid-pass. */
+  get remote(): boolean {
+    return false;
+  }
+
   /** Every kernel passes its result through this. */
   protected made(x: M): M {
     this.#scopes[this.#scopes.length - 1].push(x);
     return x;
-  }
-
-  /** What has been made and kept so far. Some of it may have been freed. */
-  protected get kept(): M[] {
-    return this.#scopes.flat();
   }
 
   /** Frees the matrices that `work` makes, but for those that it returns. */
@@ -91,8 +95,22 @@ export abstract class Kernels<M extends Matrix = Matrix> {
     }
   }
 
-  /** Ends the pass. */
+  /** The matrix that `make` makes last, which outlasts every `tidy` and the pass. The caller frees it. */
+  keep(make: () => M): M {
+    const made: M[] = [];
+    let kept: M | undefined;
+    this.#scopes.push(made);
+    try {
+      kept = make();
+      return kept;
+    } finally {
+      this.#scopes.pop();
+      for (const x of made) if (x !== kept) this.free(x);
+    }
+  }
+
+  /** Ends the pass. Closing twice is harmless. */
   close(): void {
-    for (const x of this.kept) this.free(x);
+    for (const scope of this.#scopes) for (const x of scope.splice(0)) this.free(x);
   }
 }

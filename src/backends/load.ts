@@ -1,55 +1,80 @@
 // Starts a back end by name, in Node. Nothing heavy is imported until it is asked for.
+import { availableParallelism } from 'node:os';
 import util from 'node:util';
+import * as v from 'valibot';
 import { checkOptions, oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import { fileAccess } from '../common/file-access.js';
 import { checkPeers, hasPeer, requirePeer } from '../common/peers.js';
+import { parseOptions, size } from '../common/schema.js';
+import type { Heap } from '../kernels/heap.js';
 import type { Backend } from './backend.js';
+import { findAdapter } from './load-webgpu.js';
 import type { OnnxOptions } from './onnx.js';
-import { plainBackend } from './plain.js';
+import { plainOn } from './plain.js';
 
-export const BACKEND_NAMES = ['auto', 'plain', 'cpu', 'wasm', 'node', 'node-gpu', 'onnx'] as const;
+export const BACKEND_NAMES = ['auto', 'plain', 'cpu', 'wasm', 'node', 'node-gpu', 'webgpu', 'onnx'] as const;
 /** @useDeclaredType */
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
 const TFJS = '@tensorflow/tfjs';
 
 /**
- * Fastest first: the package that brings each, and its name inside TensorFlow.js. The last two run our
+ * Fastest first: the packages that bring each, and its name inside TensorFlow.js. The last two run our
  * steps on the plain back end's kernels, so they are as fast as it is, and they run steps on tensors too.
  */
 const TFJS_BACKENDS = {
-  'node-gpu': { peer: '@tensorflow/tfjs-node-gpu', registered: 'tensorflow' },
-  node: { peer: '@tensorflow/tfjs-node', registered: 'tensorflow' },
-  wasm: { peer: '@tensorflow/tfjs-backend-wasm', registered: 'wasm' },
-  cpu: { peer: TFJS, registered: 'cpu' },
+  'node-gpu': { peers: ['@tensorflow/tfjs-node-gpu'], registered: 'tensorflow' },
+  webgpu: { peers: ['@tensorflow/tfjs-backend-webgpu', 'webgpu'], registered: 'webgpu' },
+  node: { peers: ['@tensorflow/tfjs-node'], registered: 'tensorflow' },
+  wasm: { peers: ['@tensorflow/tfjs-backend-wasm'], registered: 'wasm' },
+  cpu: { peers: [TFJS], registered: 'cpu' },
 };
 type TfjsName = keyof typeof TFJS_BACKENDS;
 
+export const MOST_THREADS = 256;
+const PlainOptions = v.strictObject({
+  threads: v.optional(v.pipe(size, v.maxValue(MOST_THREADS, `must be at most ${MOST_THREADS}`)), 1),
+});
+
+const threadsOf = async (count: number): Promise<Heap | undefined> =>
+  count > 1 ? (await import('../kernels/team.js')).sharedHeap(count) : undefined;
+
 /**
  * Starts the named back end, with access to pretrained files. `auto` takes the first that is installed of node-gpu,
- * node, wasm, cpu and plain; `onnx` adds ONNX Runtime to that one. One that is missing or broken is an error:
- * nothing falls back to another.
+ * webgpu on a real GPU, node, wasm, cpu and plain; `onnx` adds ONNX Runtime to that one. One that is missing or broken
+ * is an error: nothing falls back to another. `plain` and `onnx` take `threads`.
  */
 export async function loadBackend(name: BackendName = 'auto', options: OnnxOptions = {}): Promise<Backend> {
   oneOf('loadBackend: the back end', name, BACKEND_NAMES);
   checkOptions('loadBackend', options);
   if (name === 'onnx') return (await import('./onnx.js')).withOnnx(await loadBackend(), options);
   const [option] = Object.keys(options);
-  if (option) throw new OptionError(`loadBackend: only onnx takes options, but ${name} was given ${option}`);
-  const chosen = name === 'auto' ? bestInstalled() : name;
-  return { ...(chosen === 'plain' ? plainBackend() : await startTfjs(chosen)), name: chosen, files: fileAccess };
+  if (option && name !== 'plain')
+    throw new OptionError(`loadBackend: only plain and onnx take options, but ${name} was given ${option}`);
+  const chosen = name === 'auto' ? await bestBackend() : name;
+  const { threads } = parseOptions('The plain back end', PlainOptions, options);
+  const backend = chosen === 'plain' ? plainOn(await threadsOf(threads)) : await startTfjs(chosen);
+  return { ...backend, name: chosen, files: fileAccess };
 }
 
-export function bestInstalled(): TfjsName | 'plain' {
-  const names = Object.keys(TFJS_BACKENDS) as TfjsName[];
-  return names.find((name) => hasPeer(TFJS) && hasPeer(TFJS_BACKENDS[name].peer)) ?? 'plain';
+export async function bestBackend(): Promise<TfjsName | 'plain'> {
+  for (const name of Object.keys(TFJS_BACKENDS) as TfjsName[]) {
+    if (![TFJS, ...TFJS_BACKENDS[name].peers].every(hasPeer)) continue;
+    // A software renderer is far slower than any of the others.
+    if (name !== 'webgpu' || (await findAdapter()) === 'hardware') return name;
+  }
+  return 'plain';
 }
 
 async function startTfjs(name: TfjsName): Promise<Backend> {
-  const { peer, registered } = TFJS_BACKENDS[name];
+  const { peers, registered } = TFJS_BACKENDS[name];
+  const [peer] = peers;
   const purpose = `The ${name} back end`;
-  checkPeers(purpose, [...new Set([TFJS, peer])]);
+  checkPeers(purpose, [...new Set([TFJS, ...peers])]);
+  if (name === 'webgpu' && !(await findAdapter())) {
+    throw new ToxspanError(`${purpose} found no GPU. Check its driver (on Linux, Vulkan's), or name another back end`);
+  }
   const tf = requirePeer<typeof import('@tensorflow/tfjs')>(purpose, TFJS);
   const native = registered === 'tensorflow';
   if (native) {
@@ -71,6 +96,11 @@ async function startTfjs(name: TfjsName): Promise<Backend> {
   if (!(await tf.setBackend(registered))) throw new ToxspanError(`${purpose} is installed, but did not start`);
   if (name === 'node-gpu' && !(tf.backend() as { isUsingGpuDevice?: boolean }).isUsingGpuDevice) {
     throw new ToxspanError(`${purpose} found no GPU that it can use. Check CUDA and cuDNN, or name another back end`);
+  }
+  if (name === 'node') {
+    // The LSTM's recurrence is ours, and takes as many cores as libtensorflow does, up to the few that it can use.
+    const cores = Number(process.env.TF_NUM_INTRAOP_THREADS) || availableParallelism();
+    (await import('./tfjs-bridge.js')).activeDevice().threads = await threadsOf(Math.min(cores, 4));
   }
   return (await import('./tfjs.js')).tfjsBackend();
 }

@@ -14,7 +14,7 @@ export interface OnnxOptions {
    * gives way to the next. If left out, those that the variable TOXSPAN_ONNX_PROVIDERS lists, or else `cpu`.
    */
   providers?: (string | { name: string; [option: string]: unknown })[];
-  /** Threads that one operation may use. ONNX Runtime chooses if left out. */
+  /** Threads that one operation may use. If left out, `plain` takes one, and ONNX Runtime chooses. */
   threads?: number;
 }
 

@@ -2,6 +2,7 @@
 import { lstmBackward, lstmForward } from '../kernels/lstm.js';
 import type { Fused } from '../kernels/scores.js';
 import type { Axis, Kernels, Matrix } from './kernels.js';
+import { recurOnKernels } from './recurrence.js';
 import type { Node } from './tape.js';
 
 /** x: [rows, inputs]; weight: [inputs, outputs], or [outputs, inputs] if `transposed`; bias: [outputs]. */
@@ -43,11 +44,12 @@ export function add(a: Node, b: Node): Node {
   }));
 }
 
-/** Multiplies by constants: one number, one a row, or one a value, which a function may write. */
-export function scale(x: Node, factors: number | Float32Array | ((target: Float32Array) => void)): Node {
+/** Multiplies by constants: one number, one a row, one a value, or a matrix that a function makes. */
+export function scale(x: Node, factors: number | Float32Array | ((k: Kernels) => Matrix)): Node {
   return x.tape.record([x], (k) => {
-    const width = factors instanceof Float32Array && factors.length === x.rows ? 1 : x.width;
-    const by = typeof factors === 'number' ? factors : k.load(x.rows, width, factors);
+    const loaded =
+      factors instanceof Float32Array ? k.load(x.rows, factors.length === x.rows ? 1 : x.width, factors) : factors;
+    const by = typeof loaded === 'function' ? loaded(k) : loaded;
     return {
       value: k.multiply(x.matrix, by),
       saved: typeof by === 'number' ? [] : [by],
@@ -161,7 +163,7 @@ export function activate(input: Node, name: keyof typeof GATES): Node {
   });
 }
 
-/** Makes one op of a loop on typed arrays, such as the biaffine product. It runs on the CPU on every back end. */
+/** Makes one op of a loop on typed arrays, such as the biaffine product. It runs on the CPU, so `remote` kernels avoid it. */
 export function fused(inputs: Node[], compute: (arrays: Float32Array[]) => Fused): Node {
   return inputs[0].tape.record(inputs, (k) => {
     const { data, shape, backward } = compute(inputs.map((input) => input.data));
@@ -176,7 +178,9 @@ export function fused(inputs: Node[], compute: (arrays: Float32Array[]) => Fused
 export function recur(projections: Node, weights: Node, lengths: readonly number[], reverse: boolean): Node {
   const [tokens, hidden] = [projections.rows, weights.rows];
   return projections.tape.record([projections, weights], (k) => {
-    const recurrence = { weights: weights.data, hidden, lengths, reverse };
+    if (k.remote)
+      return recurOnKernels(k, projections.matrix, k.reshape(weights.matrix, hidden, 4 * hidden), lengths, reverse);
+    const recurrence = { weights: weights.data, hidden, lengths, reverse, heap: k.threads };
     const trace = lstmForward(recurrence, projections.data);
     return {
       value: { data: trace.outputs, shape: [tokens, hidden] },

@@ -1,5 +1,5 @@
 // The kernels on WebAssembly SIMD, or on its plain twins.
-import { type Block, Heap, type KernelName } from '../kernels/heap.js';
+import { type Block, type Call, Heap, type KernelName } from '../kernels/heap.js';
 import type { Quantized } from '../kernels/quantize.js';
 import { padded } from '../kernels/wasm.js';
 import { type Axis, type ElementFunction, Kernels, type Matrix, type Product, productShape } from './kernels.js';
@@ -9,7 +9,16 @@ interface Held extends Matrix {
   shared?: { block: Block; users: number };
 }
 
+/** The work of reading and writing one value, against that of one multiplication in a product. */
+const VALUE = 8;
+
 const blockOf = (x?: Held): Block | undefined => x?.shared?.block;
+
+/** What lies from a place in a matrix on. */
+function from(x: Held, offset: number): Block {
+  const { size, at, own } = blockOf(x) as Block;
+  return { size: size - offset, at: at + 4 * offset, own: own?.subarray(offset) };
+}
 
 /** The kernel reads a row for each output, so weights that have a row for each input are turned, once. */
 const turned = new WeakMap<Quantized, Int8Array>();
@@ -27,20 +36,52 @@ function byOutput(weights: Quantized): Int8Array {
 export class PlainKernels extends Kernels<Held> {
   #opened: Heap | undefined;
 
+  constructor(threads?: Heap) {
+    super();
+    this.threads = threads;
+  }
+
   /** A pass that needs no kernel, such as the linear model's prediction, starts no WebAssembly. */
   get #heap(): Heap {
-    this.#opened ??= new Heap();
+    this.#opened ??= this.threads ?? new Heap();
     return this.#opened;
   }
 
-  #empty(rows: number, width: number, size = rows * width): Held {
-    return this.made({ rows, width, shared: { block: this.#heap.allocate(size), users: 1 } });
+  #empty(rows: number, width: number): Held {
+    return this.made({ rows, width, shared: { block: this.#heap.allocate(rows * width), users: 1 } });
   }
 
   /** Fills `out`, and returns it. */
   #call(name: KernelName, out: Held, inputs: (Held | undefined)[], ...sizes: number[]): Held {
     this.#heap.call(name, [out, ...inputs].map(blockOf), ...sizes);
     return out;
+  }
+
+  /**
+   * The same, with the items from 0 to `count` shared among the threads. No result depends on how they are shared.
+   * `work` is an item's, or 0 where the items must stay together.
+   */
+  #share(name: KernelName, out: Held, count: number, work: number, call: (first: number, size: number) => Call): Held {
+    const shares = this.#heap.shares(count, work);
+    const edge = (share: number): number => Math.floor((count * share) / shares);
+    this.#heap.callAll(
+      name,
+      Array.from({ length: shares }, (_, i) => call(edge(i), edge(i + 1) - edge(i))),
+    );
+    return out;
+  }
+
+  /** Shares out the rows, unless a row's last vector would spill into another thread's. */
+  #byRows(name: KernelName, out: Held, work: number, call: (first: number, rows: number) => Call): Held {
+    return this.#share(name, out, out.rows, out.width % 4 ? 0 : work * out.width, call);
+  }
+
+  /** Shares out the values, in whole vectors. */
+  #byValues(name: KernelName, out: Held, call: (first: number, size: number) => Call): Held {
+    const size = out.rows * out.width;
+    return this.#share(name, out, Math.ceil(size / 4), 4 * VALUE, (first, count) =>
+      call(4 * first, Math.min(4 * count, size - 4 * first)),
+    );
   }
 
   /** Integers, in a matrix's room. */
@@ -74,9 +115,26 @@ export class PlainKernels extends Kernels<Held> {
   product(a: Held, b: Held, how: Product<Held>): Held {
     const { transposeA = false, transposeB = false, batches = 1, bias } = how;
     const [rows, inner, columns] = productShape(a, b, how);
-    const out = this.#empty(batches * rows, columns, rows * ((batches - 1) * columns + padded(columns)));
-    const work = this.#empty(inner, padded(columns) + (transposeA ? rows : 0));
-    return this.#call('product', out, [a, b, bias, work], batches, rows, inner, columns, +transposeA, +transposeB);
+    const out = this.#empty(batches * rows, columns);
+    const call = (first: Block[], count: number, some: number): Call => {
+      const work = this.#empty(
+        1,
+        inner * (padded(columns) + +transposeA * some) + (columns % 16 && some * padded(columns)),
+      );
+      return [[...first, blockOf(bias), blockOf(work)], count, some, inner, columns, +transposeA, +transposeB, a.width];
+    };
+    if (batches > 1) {
+      return this.#share('product', out, batches, rows * inner * columns, (first, count) =>
+        call(
+          [from(out, first * rows * columns), from(a, first * rows * inner), from(b, first * inner * columns)],
+          count,
+          rows,
+        ),
+      );
+    }
+    return this.#share('product', out, rows, inner * columns, (first, some) =>
+      call([from(out, first * columns), from(a, transposeA ? first : first * inner), from(b, 0)], 1, some),
+    );
   }
 
   override quantizedProduct(x: Held, weights: Quantized, { transposeB, bias }: Product<Held>): Held {
@@ -84,16 +142,40 @@ export class PlainKernels extends Kernels<Held> {
     const columns = values.length / x.width;
     const out = this.#empty(x.rows, columns);
     const bytes = this.#bytes(transposeB ? values : byOutput(weights), 4 * x.width);
-    const inputs = [x, bytes, this.load(1, scales.length, scales), bias, this.#empty(1, 36 * (x.width + 8) + 128)];
-    return this.#call('quantizedProduct', out, inputs, x.rows, x.width, columns, +!transposeB);
+    const shared = [bytes, this.load(1, scales.length, scales), bias].map(blockOf);
+    return this.#byRows('quantizedProduct', out, x.width, (first, rows) => {
+      const work = blockOf(this.#empty(1, 36 * (x.width + 8) + 128));
+      return [
+        [from(out, first * columns), from(x, first * x.width), ...shared, work],
+        rows,
+        x.width,
+        columns,
+        +!transposeB,
+      ];
+    });
   }
 
   #combine(a: Held, other: Held | number, times: boolean): Held {
     const b = typeof other === 'number' ? this.load(1, 1, (target) => target.fill(other)) : other;
-    const size = a.rows * a.width;
-    const alike = b.rows * b.width === size;
-    const [rows, width] = alike || b.rows * b.width === 1 ? [1, size] : [a.rows, a.width];
-    return this.#call('combine', this.#empty(a.rows, a.width), [a, b], rows, width, +(!alike && b.width === 1), +times);
+    const out = this.#empty(a.rows, a.width);
+    const alike = b.rows * b.width === a.rows * a.width;
+    if (alike || b.rows * b.width === 1) {
+      return this.#byValues('combine', out, (first, size) => [
+        [from(out, first), from(a, first), from(b, alike ? first : 0)],
+        1,
+        size,
+        +!alike,
+        +times,
+      ]);
+    }
+    const column = b.width === 1;
+    return this.#byRows('combine', out, VALUE, (first, rows) => [
+      [from(out, first * a.width), from(a, first * a.width), from(b, column ? first : 0)],
+      rows,
+      a.width,
+      +column,
+      +times,
+    ]);
   }
 
   add(a: Held, b: Held | number): Held {
@@ -109,11 +191,17 @@ export class PlainKernels extends Kernels<Held> {
   }
 
   map(x: Held, name: ElementFunction): Held {
-    return this.#call(name, this.#empty(x.rows, x.width), [x], x.rows * x.width);
+    const out = this.#empty(x.rows, x.width);
+    return this.#byValues(name, out, (first, size) => [[from(out, first), from(x, first)], size]);
   }
 
   softmax(x: Held): Held {
-    return this.#call('softmax', this.#empty(x.rows, x.width), [x], x.rows, x.width);
+    const out = this.#empty(x.rows, x.width);
+    return this.#byRows('softmax', out, VALUE, (first, rows) => [
+      [from(out, first * x.width), from(x, first * x.width)],
+      rows,
+      x.width,
+    ]);
   }
 
   gather(x: Held, picks: Int32Array): Held {
@@ -135,12 +223,14 @@ export class PlainKernels extends Kernels<Held> {
     return out;
   }
 
-  slice(x: Held, axis: Axis, from: number, size: number): Held {
+  slice(x: Held, axis: Axis, first: number, size: number): Held {
     const out = axis ? this.#empty(x.rows, size) : this.#empty(size, x.width);
-    return this.#call('copy', out, [x], out.rows, out.width, 0, out.width, axis ? from : from * x.width, x.width);
+    return this.#call('copy', out, [x], out.rows, out.width, 0, out.width, axis ? first : first * x.width, x.width);
   }
 
   override close(): void {
+    // Other passes go on using the threads' heap.
+    if (this.threads) super.close();
     this.#opened?.close();
     this.#opened = undefined;
   }

@@ -1,5 +1,6 @@
 // The back end that needs no package: a tape on the SIMD kernels.
 import { OptionError } from '../common/errors.js';
+import type { Heap } from '../kernels/heap.js';
 import type { Backend } from './backend.js';
 import { concat, linear, scale } from './ops.js';
 import { PlainKernels } from './plain-kernels.js';
@@ -15,11 +16,16 @@ function tape(): Tape {
 
 /** The default back end. It runs every step of toxspan's but the ONNX encoder, in any runtime. */
 export function plainBackend(): Backend {
+  return plainOn();
+}
+
+/** @internal */
+export function plainOn(threads?: Heap): Backend {
   const backend: Backend<Node> = {
     name: 'plain',
     provides: [],
     run(forward, backward) {
-      const [outer, kernels] = [current, new PlainKernels()];
+      const [outer, kernels] = [current, new PlainKernels(threads)];
       current = new Tape(kernels, backward !== undefined);
       try {
         const node = forward();

@@ -61,6 +61,18 @@ export class Tape {
     return this.#remember(node, [], (gradient) => onGradient?.(this.kernels.read(gradient)));
   }
 
+  /** The same for a matrix, whose gradient stays with the kernels. `onGradient` must `keep` what it needs. */
+  leaf(matrix: Matrix, onGradient?: (gradient: Matrix) => void, shape?: number[]): Node {
+    const node = new Node(this, matrix, this.recording && onGradient !== undefined, shape);
+    return this.#remember(node, [matrix], (gradient) => onGradient?.(gradient));
+  }
+
+  /** Values that several ops read, and that enter the kernels only once. */
+  constant({ data, shape }: Floats): Node {
+    const width = shape.at(-1) ?? 1;
+    return this.leaf(this.kernels.load(data.length / width, width, data), undefined, shape);
+  }
+
   /** Runs one op, and frees its temporary matrices. `tracked` tells it whether `backward` may be called. */
   record(inputs: readonly Node[], forward: (kernels: Kernels, tracked: boolean) => Operation): Node {
     const tracked = this.recording && inputs.some((input) => input.tracked);

@@ -1,9 +1,10 @@
 // Runs a pipeline's passes on TensorFlow.js.
 import * as tf from '@tensorflow/tfjs';
+import { after, inTurn, type Later } from '../common/later.js';
 import { type Backend, type Floats, lendOps, type Work } from './backend.js';
 import { linear } from './ops.js';
-import { computeOnTensors, withGradient } from './tfjs-bridge.js';
-import { floats } from './tfjs-kernels.js';
+import { activeDevice, computeOnTensors, withGradient } from './tfjs-bridge.js';
+import { floats, onBackend } from './tfjs-kernels.js';
 
 /** Weights enter our ops without being tensors, so one more input makes TensorFlow.js ask for the ops' gradient. */
 function compute(this: Backend<tf.Tensor>, inputs: tf.Tensor[], work: Work): tf.Tensor {
@@ -14,6 +15,73 @@ function compute(this: Backend<tf.Tensor>, inputs: tf.Tensor[], work: Work): tf.
 // A user's back end that provides tensors has only the five methods, and gets our ops from here.
 lendOps('tfjs', compute);
 
+type Read = (tensor: tf.Tensor) => Later<Float32Array>;
+
+/**
+ * One pass. TensorFlow.js wants the loss in the call that records the pass, but a GPU's scores come later. So the
+ * record is taken out of one such call, and put back in another.
+ */
+class TensorPass {
+  /**
+   * Inputs are not tensors between passes. Each enters as a function of this scalar, and the pass is differentiated by
+   * the scalar, which makes TensorFlow.js compute every input's gradient on the way.
+   */
+  readonly anchor: tf.Tensor | undefined;
+  /** The inputs' gradients that are on their way to ordinary memory. */
+  readonly deliveries: Later<void>[] = [];
+  #record: { saved?: tf.Tensor[] }[] = [];
+  #output: tf.Tensor | undefined;
+
+  constructor(
+    readonly read: Read,
+    recording: boolean,
+  ) {
+    this.anchor = recording ? tf.keep(tf.scalar(0)) : undefined;
+  }
+
+  forward(work: () => tf.Tensor): Later<Floats> {
+    const { state } = tf.engine();
+    const run = (): void => {
+      this.#output = tf.keep(work().clone());
+    };
+    if (this.anchor) {
+      this.#differentiate(() => {
+        const first = state.activeTape.length;
+        try {
+          run();
+        } finally {
+          this.#record = state.activeTape.splice(first);
+        }
+        return tf.scalar(0);
+      });
+    } else tf.tidy(run);
+    const output = this.#output as tf.Tensor;
+    return after(this.read(output), (data) => ({ data: data.slice(), shape: [...output.shape] }));
+  }
+
+  backward(gradient: Float32Array): Later<unknown> {
+    const output = this.#output as tf.Tensor;
+    this.#differentiate(() => {
+      tf.engine().state.activeTape.push(...(this.#record as never[]));
+      return withGradient([output], () => ({
+        value: tf.scalar(0),
+        backward: () => [tf.tensor(gradient, output.shape)],
+      }));
+    });
+    return inTurn(this.deliveries, (delivery) => delivery);
+  }
+
+  #differentiate(loss: () => tf.Tensor): void {
+    tf.tidy(() => void tf.engine().gradients(loss, [this.anchor as tf.Tensor], undefined, true));
+  }
+
+  close(): void {
+    for (const { saved = [] } of this.#record) for (const tensor of saved) tensor.dispose();
+    this.anchor?.dispose();
+    this.#output?.dispose();
+  }
+}
+
 /**
  * A back end on the TensorFlow.js back end that is active now. It keeps to that one, so models on different back
  * ends can live in one process. Await `tf.setBackend` or `tf.ready` first.
@@ -21,56 +89,53 @@ lendOps('tfjs', compute);
 export function tfjsBackend(): Backend<tf.Tensor> {
   tf.backend(); // Picks one if the host has not.
   const name = tf.getBackend();
-  // Weights are not tensors between passes. Each enters as a function of this scalar, and the pass is
-  // differentiated by the scalar, which makes TensorFlow.js compute every weight's gradient on the way.
-  let anchor: tf.Tensor | undefined;
+  let current: TensorPass | undefined;
 
-  function differentiate(forward: () => tf.Tensor, backward: (result: Floats) => Float32Array): Floats {
-    let outcome: { result: Floats } | { error: unknown } | undefined;
-    const pass = (): tf.Tensor => {
+  function run(read: Read, forward: () => tf.Tensor, backward?: (result: Floats) => Float32Array): Later<Floats> {
+    const pass = onBackend(name, () => new TensorPass(read, backward !== undefined));
+    const inPass = <T>(work: () => T): T => {
+      const outer = current;
+      current = pass;
       try {
-        const output = forward();
-        const result = read(output);
-        const gradient = backward(result);
-        outcome = { result };
-        return withGradient([output], () => ({
-          value: tf.scalar(0),
-          backward: () => [tf.tensor(gradient, output.shape)],
-        }));
-      } catch (error) {
-        // Thrown through the tape, it would leak every tensor saved so far.
-        outcome = { error };
-        return tf.scalar(0);
+        return onBackend(name, work);
+      } finally {
+        current = outer;
       }
     };
-    anchor = tf.scalar(0);
-    tf.engine().gradients(pass, [anchor], undefined, true);
-    if (outcome && 'result' in outcome) return outcome.result;
-    throw outcome?.error;
+    let outcome: Later<Floats> | undefined;
+    try {
+      outcome = after(
+        inPass(() => pass.forward(forward)),
+        (result) => after(backward && inPass(() => pass.backward(backward(result))), () => result),
+      );
+      return outcome instanceof Promise ? outcome.finally(() => pass.close()) : outcome;
+    } finally {
+      if (!(outcome instanceof Promise)) pass.close();
+    }
   }
+
+  const fetch: Read = (tensor) => {
+    const device = activeDevice().open();
+    const values = device.fetch(device.borrow(tensor));
+    device.close();
+    return values;
+  };
 
   return {
     name,
     provides: ['tfjs'],
-    run(forward, backward) {
-      const hostBackend = tf.getBackend();
-      // Switching to a back end that has been started takes effect at once.
-      if (hostBackend !== name) void tf.setBackend(name);
-      tf.engine().startScope();
-      try {
-        return backward ? differentiate(forward, backward) : read(forward());
-      } finally {
-        anchor = undefined;
-        tf.engine().endScope();
-        if (hostBackend !== name) void tf.setBackend(hostBackend);
-      }
-    },
+    run: (forward, backward) => run(floats, forward, backward) as Floats,
+    ...(name === 'webgpu' && { runLater: async (forward, backward) => run(fetch, forward, backward) }),
     input({ data, shape }, onGradient) {
-      if (!anchor || !onGradient) return tf.tensor(data, shape);
-      return withGradient([anchor], () => ({
+      const pass = current;
+      if (!pass?.anchor || !onGradient) return tf.tensor(data, shape);
+      return withGradient([pass.anchor], () => ({
         value: tf.tensor(data, shape),
         backward(gradient) {
-          onGradient(floats(gradient));
+          const delivery = after(pass.read(gradient), onGradient);
+          // One failure fails them all, and only the first is waited for.
+          if (delivery instanceof Promise) delivery.catch(() => {});
+          pass.deliveries.push(delivery);
           return [tf.scalar(0)];
         },
       }));
@@ -80,8 +145,4 @@ export function tfjsBackend(): Backend<tf.Tensor> {
     scale: (x, factors) => tf.mul(x, tf.tensor(factors, x.shape)),
     compute,
   };
-}
-
-function read(tensor: tf.Tensor): Floats {
-  return { data: floats(tensor).slice(), shape: [...tensor.shape] };
 }

@@ -24,7 +24,10 @@ async function startRunner(flags: DetectFlags, typing: boolean): Promise<Runner>
   const choice = systemChoice(flags);
   if (flags.workers === 1 || typing) {
     // A detector gains nothing from batches, and a pipe should get each answer as its line comes.
-    return localRunner(await openSystem(choice), choice.model && !typing ? MODEL_ROWS : 1);
+    return localRunner(
+      await openSystem(choice),
+      (choice.model || choice.backend || choice.threads) && !typing ? MODEL_ROWS : 1,
+    );
   }
   const { poolRunner } = await import('./batch/pool.js');
   return poolRunner(choice, flags.workers, choice.model || choice.accurate ? MODEL_ROWS : EMBEDDED_ROWS);

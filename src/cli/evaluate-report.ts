@@ -33,7 +33,7 @@ export interface Contest {
 /** Reads like `runs/a + runs/b, threshold 0.4`. */
 function nameOf(source: string | SystemChoice): string {
   if (typeof source === 'string') return source === '-' ? 'standard input' : source;
-  const { accurate, model = [], backend: _, assumeToxic, ...settings } = source;
+  const { accurate, model = [], backend: _backend, threads: _threads, assumeToxic, ...settings } = source;
   return [
     [...(accurate ? ['the accurate detector'] : []), ...model].join(' + ') || 'the embedded model',
     ...(assumeToxic ? ['assumed toxic'] : []),

@@ -49,16 +49,17 @@ function checkCall(file: string, { predictions, against, report, model = [], log
   });
 }
 
-/** `--backend` and `--assume-toxic` serve both systems. The other model flags are the first one's. */
+/** `--backend`, `--threads` and `--assume-toxic` serve both systems. The other model flags are the first one's. */
 function contestants(flags: EvaluateFlags): Contest['systems'] {
-  const { predictions, against, model, backend, assumeToxic } = flags;
+  const { predictions, against, model, accurate, backend, threads, assumeToxic } = flags;
   const secondIsModel = isFolder(against);
-  if (backend && predictions !== undefined && !secondIsModel) {
-    throw new OptionError('--backend needs a model, from --model or --against');
+  if ((backend || threads) && predictions !== undefined && !secondIsModel) {
+    throw new OptionError(`--${backend ? 'backend' : 'threads'} needs a model, from --model or --against`);
   }
-  const first = predictions ?? systemChoice(secondIsModel && !model ? { ...flags, backend: undefined } : flags);
+  const own = secondIsModel && !model && !accurate ? { ...flags, backend: undefined, threads: undefined } : flags;
+  const first = predictions ?? systemChoice(own);
   if (against === undefined) return [first];
-  return [first, secondIsModel ? systemChoice({ model: [against], backend, assumeToxic }) : against];
+  return [first, secondIsModel ? systemChoice({ model: [against], backend, threads, assumeToxic }) : against];
 }
 
 async function* readGold(
@@ -124,7 +125,7 @@ export function addEvaluate(program: Command): void {
     .argument('<file>', 'the gold: CSV, JSON Lines or CoNLL; a folder; or - for standard input')
     .addOption(
       new Option('--predictions <file>', 'submission lines, JSON Lines, CSV or CoNLL, in place of a model').conflicts(
-        MODEL_FLAGS.filter((flag) => flag !== 'assumeToxic' && flag !== 'backend'),
+        MODEL_FLAGS.filter((flag) => !['assumeToxic', 'backend', 'threads'].includes(flag)),
       ),
     )
     .option('--against <path>', "a second system to compare with: a file of predictions, or a model's folder")

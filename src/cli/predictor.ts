@@ -8,6 +8,7 @@ import { COMBINATIONS } from '../pipeline/ensemble.js';
 import type { Span } from '../spans/types.js';
 import { openSystem, type SystemChoice } from '../storage/open.js';
 import { choice, probability } from './options.js';
+import { threadsOption } from './threads.js';
 
 export type ModelFlags = SystemChoice;
 
@@ -18,6 +19,7 @@ export const MODEL_FLAGS = [
   'accurate',
   'model',
   'backend',
+  'threads',
   'assumeToxic',
   'threshold',
   'gate',
@@ -44,7 +46,10 @@ export function addModelOptions(command: Command): Command {
       "a model's folder, or a token classifier on the Hugging Face hub; repeat it for an ensemble",
       repeated,
     )
-    .addOption(choice('--backend <name>', 'what runs --model; the best installed one if left out', BACKEND_NAMES))
+    .addOption(
+      choice('--backend <name>', 'what runs --model or --accurate; the best that suits if left out', BACKEND_NAMES),
+    )
+    .addOption(threadsOption())
     .option('--assume-toxic', 'for a detector, such as the embedded one: every text is known to be toxic')
     .addOption(new Option('--threshold <probability>', 'lower finds more, higher is surer').argParser(probability))
     .option('--gate <probability>', 'a text has spans if and only if its likeliest word reaches this', probability)

@@ -99,7 +99,7 @@ export function addQueue(program: Command): void {
     .requiredOption('--output <file>', 'write here when all is done; after a stop, the same command goes on')
     .option('--shard-size <rows>', 'the most rows that a worker takes at a time', wholeNumber(1), 1000)
     .option('--in-flight <shards>', 'the most shards on the server at a time', wholeNumber(1), 64);
-  addSomeModelOptions(addMarkingOptions(queue, 'jsonl'), (name) => name !== 'backend');
+  addSomeModelOptions(addMarkingOptions(queue, 'jsonl'), (name) => name !== 'backend' && name !== 'threads');
   addTableOptions(addRuleOptions(addTextOptions(queue)))
     .addHelpText('after', examples('toxspan queue --redis redis://HOST:6379 --input dump.csv.gz --output marked.jsonl'))
     .action(submit);

@@ -15,6 +15,7 @@ import { addDataOptions, type DataFlags, openData } from './data.js';
 import { note, warn } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { repeated } from './predictor.js';
+import { threadsOption } from './threads.js';
 
 interface Flags extends DataFlags, TableFlags {
   out: string;
@@ -24,6 +25,7 @@ interface Flags extends DataFlags, TableFlags {
   encoder?: string;
   sample: number;
   backend?: BackendName;
+  threads?: number;
   teacher?: string[];
   vectors?: string;
   epochs: number;
@@ -57,10 +59,9 @@ async function readOwn(flags: Flags): Promise<CorpusText[]> {
 }
 
 /** Unless one is named, the quickest for a transformer. */
-async function openBackend({ backend }: Flags): Promise<Backend> {
-  const { loadBackend } = await import('../backends/load.js');
-  const { backendFor } = await import('../storage/steps.js');
-  return loadBackend(backend ?? backendFor([{ name: 'transformer', requires: 'ops' }]));
+async function openBackend(flags: Flags): Promise<Backend> {
+  const { backendFor, chosenBackend, startBackend } = await import('../storage/steps.js');
+  return startBackend((await chosenBackend(flags)) ?? (await backendFor([{ name: 'transformer', requires: 'ops' }])));
 }
 
 async function goOn(init: string, own: CorpusText[], flags: Flags, progress: Progress): Promise<DetectorModel> {
@@ -171,6 +172,7 @@ export function addTrainDetector(program: Command): void {
     .addOption(
       choice('--backend <name>', 'what trains the transformer; the fastest installed one if left out', BACKEND_NAMES),
     )
+    .addOption(threadsOption())
     .option('--teacher <dir>', 'a model from toxspan train, to distil; repeat it for an ensemble', repeated)
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
     .option('--epochs <n>', "the compact network's passes over the data", wholeNumber(1), 3)

@@ -1,5 +1,5 @@
 // Shows a training run: a bar in a terminal, and a line an epoch anywhere.
-import type { EpochRecord, TrainingEvent } from '../pipeline/training/events.js';
+import type { EpochRecord, MemoryNeed, TrainingEvent } from '../pipeline/training/events.js';
 import { note } from './messages.js';
 import { type Progress, startProgress } from './progress.js';
 
@@ -16,6 +16,15 @@ function describeEpoch({ epoch, loss, dev, best, seconds }: EpochRecord): string
     ? `, dev F1 ${dev.f1.toFixed(4)}, entity F1 ${dev.entityF1.toFixed(4)}${best ? ' (best)' : ''}`
     : '';
   return `Epoch ${epoch}: loss ${loss.toFixed(4)}${scores}, ${duration(seconds)}`;
+}
+
+function describeMemory({ total, weights, gradients, optimizer, batch, copies }: MemoryNeed): string {
+  const size = (bytes: number): string =>
+    bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+  return (
+    `It will need about ${size(total)} of memory: ${size(weights + gradients + optimizer)} for the weights, gradients ` +
+    `and optimiser, ${size(batch)} for the largest batch, and ${size(copies)} for checkpoints and other copies`
+  );
 }
 
 export function showTraining(): { show(event: TrainingEvent): void; stop(): void } {
@@ -42,6 +51,7 @@ export function showTraining(): { show(event: TrainingEvent): void; stop(): void
       stop();
       const resumed = event.step > 0 ? `, resumed at step ${event.step}` : '';
       line(`Training ${event.parameters} weights on ${event.texts} texts, back end ${event.backend}${resumed}`);
+      line(describeMemory(event.memory));
     } else if (event.type === 'step') {
       left = event.secondsLeft;
       const detail = `epoch ${event.epoch}, loss ${event.loss.toFixed(4)}`;

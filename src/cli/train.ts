@@ -15,6 +15,7 @@ import { columnLabel } from '../spans/attributes.js';
 import type { Example } from '../spans/types.js';
 import { overrideFromFile } from '../storage/config-file.js';
 import { openSystem } from '../storage/open.js';
+import { chosenBackend } from '../storage/steps.js';
 import { columnsOfModel } from './feature-columns.js';
 import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
@@ -22,6 +23,7 @@ import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { repeated } from './predictor.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
+import { threadsOption } from './threads.js';
 import { dataDefaults } from './train-defaults.js';
 import { showTraining } from './train-progress.js';
 
@@ -37,7 +39,10 @@ interface TrainFlags extends TableFlags, SkipFlags {
   unlabelled?: string;
   seed?: number;
   epochs?: number;
+  batchSize?: number;
+  accumulate?: number;
   backend?: BackendName;
+  threads?: number;
   resume?: boolean;
   overwrite?: boolean;
   checkpointEvery?: number;
@@ -50,7 +55,8 @@ async function configOf(flags: TrainFlags, overrides: JsonObject = {}): Promise<
   let config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
   if (flags.featureColumns !== undefined) config = withColumns(config, wantedAttributes(flags).map(columnLabel));
   if (flags.config) config = await overrideFromFile(config, flags.config);
-  return override(config, { training: { seed: flags.seed, epochs: flags.epochs, softTargets: flags.teacher && true } });
+  const { seed, epochs, batchSize, accumulate } = flags;
+  return override(config, { training: { seed, epochs, batchSize, accumulate, softTargets: flags.teacher && true } });
 }
 
 async function readExamples(
@@ -102,7 +108,7 @@ async function train(flags: TrainFlags): Promise<void> {
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../storage/training-folder.js');
   const gold = await readExamples(flags.train, reading);
-  const model = await buildModel(await configOf(flags, await dataDefaults(flags, gold)), flags.backend);
+  const model = await buildModel(await configOf(flags, await dataDefaults(flags, gold)), await chosenBackend(flags));
   const training = await taught(gold, reading);
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
   const progress = showTraining();
@@ -130,7 +136,14 @@ export function addTrain(program: Command): void {
     .option('--unlabelled <file>', 'more texts, for the teacher to label')
     .option('--seed <n>', 'the same seed gives the same model (default: 1)', wholeNumber(0))
     .option('--epochs <n>', "passes over the data (default: the preset's)", wholeNumber(1))
+    .option(
+      '--batch-size <texts>',
+      "the texts in one pass, which decide its memory (default: the preset's)",
+      wholeNumber(1),
+    )
+    .option('--accumulate <passes>', 'the passes whose gradients make one update (default: 1)', wholeNumber(1))
     .addOption(choice('--backend <name>', 'default: the best installed one that the preset needs', BACKEND_NAMES))
+    .addOption(threadsOption())
     .option('--resume', 'go on from the checkpoint in --out, if there is one')
     .addOption(new Option('--overwrite', 'replace the run in --out').conflicts('resume'))
     .option('--checkpoint-every <seconds>', 'the time between checkpoints (default: 300)', wholeNumber(0))

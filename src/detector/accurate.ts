@@ -1,9 +1,11 @@
 // The accurate detector that ships in the package.
+import type { Backend } from '../backends/backend.js';
 import { decodeBase64, type Files } from '../common/bytes.js';
-import { ToxspanError } from '../common/errors.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 // Not an import(), which would split a web worker's bundle. Some bundlers refuse that until they are configured.
 import { PACKED_FILES } from './accurate.generated.cjs';
 import { detectorFromFiles } from './any.js';
+import { type AsyncDetector, batchedDetector } from './batched.js';
 import type { Detector } from './detector.js';
 import { DETECTOR } from './format.js';
 
@@ -21,6 +23,11 @@ export async function accurateFiles(): Promise<Files> {
   return files;
 }
 
+function checked(caller: string, files: Files): Files {
+  if (files?.[DETECTOR] instanceof Uint8Array) return files;
+  throw new ToxspanError(`${caller} ${DETECTOR} and the files beside it, each a Uint8Array by name`);
+}
+
 /**
  * The accurate detector, with the functions of `toxspan/detect`. Only loading is asynchronous, and it happens once.
  *
@@ -28,12 +35,7 @@ export async function accurateFiles(): Promise<Files> {
  * @example (await loadAccurate()).analyze('Women belong in the kitchen.').flagged // true
  */
 export async function loadAccurate(files?: Files): Promise<Detector> {
-  if (files !== undefined) {
-    if (files?.[DETECTOR] instanceof Uint8Array) return detectorFromFiles(files);
-    throw new ToxspanError(
-      `loadAccurate takes nothing, or ${DETECTOR} and the files beside it, each a Uint8Array by name`,
-    );
-  }
+  if (files !== undefined) return detectorFromFiles(checked('loadAccurate takes nothing, or', files));
   shipped ??= accurateFiles()
     .then((own) => detectorFromFiles(own, true))
     .catch((error) => {
@@ -41,4 +43,17 @@ export async function loadAccurate(files?: Files): Promise<Detector> {
       throw error;
     });
   return shipped;
+}
+
+/**
+ * The same on a back end of your choice, such as `webgpu`. Its functions give promises, and calls that are made
+ * together share their batches.
+ *
+ * @example await (await loadAccurateOn(await loadBackend('webgpu'))).censor('You are an idiot.')
+ */
+export async function loadAccurateOn(backend: Backend, files?: Files): Promise<AsyncDetector> {
+  if (!Array.isArray(backend?.provides))
+    throw new OptionError('loadAccurateOn takes a back end, such as one from loadBackend or tfjsBackend');
+  if (files === undefined) return batchedDetector(await accurateFiles(), backend, true);
+  return batchedDetector(checked('After the back end, loadAccurateOn takes nothing, or', files), backend);
 }

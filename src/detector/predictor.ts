@@ -1,9 +1,11 @@
 // A detector behind the interface of the trained models, so that it can be scored, combined and audited like them.
 
+import { after, type Later } from '../common/later.js';
 import { scoreSpans } from '../metrics/spans.js';
-import { textOf } from '../pipeline/documents.js';
+import { type Input, textOf } from '../pipeline/documents.js';
 import type { Predictor } from '../pipeline/model.js';
 import type { Span } from '../spans/types.js';
+import type { AsyncDetector } from './batched.js';
 import type { DetectOptions, Detector, Judgement } from './detector.js';
 
 export type Judged = Omit<Judgement, 'spans'> & { spans: Span[] };
@@ -14,23 +16,38 @@ export interface JudgingPredictor extends Predictor {
   judge?(texts: Parameters<Predictor['predict']>[0]): Promise<Judged[]>;
 }
 
-export function detectorPredictor(detector: Detector, options: DetectOptions = {}): Required<JudgingPredictor> {
+export function detectorPredictor(
+  detector: Detector | AsyncDetector,
+  options: DetectOptions = {},
+): Required<JudgingPredictor> {
   const { detect, analyze, judge = analyze } = detector;
-  const predict: Predictor['predict'] = async (texts) => texts.map((input) => detect(textOf(input), options));
+  const each = async <Found>(texts: readonly Input[], find: (text: string) => Later<Found>): Promise<Found[]> => {
+    const found = texts.map((input) => find(textOf(input)));
+    return found[0] instanceof Promise ? Promise.all(found) : (found as Found[]);
+  };
+  const predict: Predictor['predict'] = (texts) => each(texts, (text) => detect(text, options));
   return {
     predict,
-    probabilities: async (texts) => texts.map((input) => analyze(textOf(input), options).words),
+    probabilities: (texts) => each(texts, (text) => after(analyze(text, options), ({ words }) => words)),
     evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
-    judge: async (texts) =>
-      texts.map((input) => {
-        const { spans, flagged, attributes, unscored } = judge(textOf(input), options);
-        return { spans, flagged, attributes, unscored };
-      }),
+    judge: (texts) =>
+      each(texts, (text) =>
+        after(judge(text, options), ({ spans, flagged, attributes, unscored }) => ({
+          spans,
+          flagged,
+          attributes,
+          unscored,
+        })),
+      ),
   };
 }
 
 /** For a detector whose spans `decoder` makes by another rule. Those spans flag a text, in place of its own. */
-export function withVerdicts(decoder: Predictor, detector: Detector, options: DetectOptions): JudgingPredictor {
+export function withVerdicts(
+  decoder: Predictor,
+  detector: Detector | AsyncDetector,
+  options: DetectOptions,
+): JudgingPredictor {
   // At this threshold, what is left of the flag is the whole text's.
   const { judge } = detectorPredictor(detector, { ...options, threshold: 1 });
   return {

@@ -1,4 +1,5 @@
 // The accurate detector's network: a pipeline with a transformer, whose outputs are averaged with the compact network's.
+import { after, type Later } from '../common/later.js';
 import { logit } from '../kernels/logistic.js';
 import type { Network, Ready } from '../pipeline/network.js';
 import type { TagScores } from '../steps/heads/viterbi.js';
@@ -16,8 +17,11 @@ export const WORD_OUTPUTS: [head: number, tag: string][] = [
 const TEXT_HEAD = 3;
 
 /** Each passage's outputs, from a pipeline with the heads of training/heads.ts. */
-export function pipelineOutputs(network: Network, batch: readonly Ready[]): RawOutputs[] {
-  const heads = network.outputsOf(network.heads, batch);
+export function pipelineOutputs(network: Network, batch: readonly Ready[]): Later<RawOutputs[]> {
+  return after(network.outputsOf(network.heads, batch), (heads) => joinHeads(heads, batch));
+}
+
+function joinHeads(heads: unknown[][], batch: readonly Ready[]): RawOutputs[] {
   return batch.map(({ document: { tokens } }, text) => {
     const values = new Float32Array(tokens.length * OUTPUTS);
     WORD_OUTPUTS.forEach(([head, tag], output) => {
@@ -32,10 +36,11 @@ export function pipelineOutputs(network: Network, batch: readonly Ready[]): RawO
   });
 }
 
+/** For a network whose back end answers at once. */
 export const pipelineNetwork =
   (network: Network, dictionary: Dictionary): RawNetwork =>
   (passage) =>
-    pipelineOutputs(network, [network.prepareNow(showWords(dictionary, passage))])[0];
+    (pipelineOutputs(network, [network.prepareNow(showWords(dictionary, passage))]) as RawOutputs[])[0];
 
 /** `share` is the first network's. They err on different texts, so their mean is better than either. */
 export function blend(first: RawNetwork, second: RawNetwork, share: number): RawNetwork {

@@ -4,7 +4,18 @@ import { binary } from './matrices.generated.js';
 import { TWINS } from './matrices-plain.js';
 import { type Exports, growTo, KEPT_BYTES, lazyInstances } from './wasm.js';
 
-export type KernelName = keyof typeof TWINS;
+/** The LSTM's kernels have their twins elsewhere, and are called only where the heap `holds` their blocks. */
+export type KernelName = keyof typeof TWINS | 'pack' | 'lstmForward' | 'lstmBackward';
+
+/** Threads with one memory. `run` makes at most one call for each, and returns when all are done. */
+export interface Team {
+  exports: Exports<KernelName>;
+  threads: number;
+  run(name: KernelName, calls: number[][]): void;
+}
+
+/** A kernel's arguments: its blocks, and then its sizes. */
+export type Call = [blocks: (Block | undefined)[], ...sizes: number[]];
 
 /** Room for `size` floats: at an address or, where WebAssembly has none, in an array of its own. */
 export interface Block {
@@ -22,9 +33,14 @@ const LARGEST_BYTES = 2 ** 29;
 /** Kernels may touch two vectors past a block's end. */
 const bytesOf = (size: number): number => 64 * Math.ceil((4 * size + 32) / 64);
 
+/** Less work than this, in multiplications or the like, is done before another thread would have started. */
+const SHARE = 2 ** 18;
+
 const instances = /* @__PURE__ */ lazyInstances<KernelName>(binary);
 /** Instances that no pass is using. WebAssembly memory never shrinks, so a large one may be collected meanwhile. */
 const idle: { deref(): Exports<KernelName> | undefined }[] = [];
+
+const addresses = (blocks: (Block | undefined)[]): number[] => blocks.map((block) => block?.at ?? 0);
 
 export class Heap {
   readonly #exports: Exports<KernelName> | undefined;
@@ -32,8 +48,9 @@ export class Heap {
   readonly #gaps = [{ from: FIRST, to: LAST }];
   #floats: Float32Array;
 
-  constructor() {
-    let found: Exports<KernelName> | undefined;
+  /** A team's heap lasts, and is shared by its passes. Any other serves one pass. */
+  constructor(readonly team?: Team) {
+    let found = team?.exports;
     while (!found && idle.length > 0) found = idle.pop()?.deref();
     this.#exports = instances(found);
     this.#floats = new Float32Array(this.#exports?.memory.buffer ?? new ArrayBuffer(0));
@@ -71,15 +88,38 @@ export class Heap {
     return own ?? this.#floats.subarray(at / 4, at / 4 + size);
   }
 
-  call(name: KernelName, blocks: (Block | undefined)[], ...sizes: number[]): void {
-    if (blocks.some((block) => block?.own)) {
-      (TWINS[name] as (...all: unknown[]) => void)(...blocks.map((block) => block && this.view(block)), ...sizes);
-    } else this.#exports?.[name](...blocks.map((block) => block?.at ?? 0), ...sizes);
+  /** Whether the blocks are all inside WebAssembly. */
+  holds(blocks: (Block | undefined)[]): boolean {
+    return !blocks.some((block) => block?.own);
+  }
+
+  call(name: KernelName, ...[blocks, ...sizes]: Call): void {
+    if (this.holds(blocks)) this.#exports?.[name](...addresses(blocks), ...sizes);
+    else {
+      const twin = TWINS[name as keyof typeof TWINS] as (...all: unknown[]) => void;
+      twin(...blocks.map((block) => block && this.view(block)), ...sizes);
+    }
+  }
+
+  /** Into how many calls to split `count` items, each of which takes this much work. */
+  shares(count: number, work: number): number {
+    return Math.max(1, Math.min(this.team?.threads ?? 1, count, Math.floor((count * work) / SHARE)));
+  }
+
+  /** Makes calls that write to different places, side by side if there are threads. */
+  callAll(name: KernelName, calls: Call[]): void {
+    if (this.team && calls.length > 1 && calls.every(([blocks]) => this.holds(blocks))) {
+      this.team.run(
+        name,
+        calls.map(([blocks, ...sizes]) => [...addresses(blocks), ...sizes]),
+      );
+    } else for (const call of calls) this.call(name, ...call);
   }
 
   /** Hands the memory to the next pass. */
   close(): void {
     const exports = this.#exports;
-    if (exports) idle.push(this.#floats.byteLength > KEPT_BYTES ? new WeakRef(exports) : { deref: () => exports });
+    if (exports && !this.team)
+      idle.push(this.#floats.byteLength > KEPT_BYTES ? new WeakRef(exports) : { deref: () => exports });
   }
 }

@@ -1,8 +1,8 @@
 // The fused LSTM recurrence. The caller does the large products, by the input weights and for the weights' gradients.
-import { binary } from './lstm.generated.js';
+import { type Block, type Call, Heap } from './heap.js';
 import { plainBackward, plainForward } from './lstm-plain.js';
 import { checkSize } from './scores.js';
-import { layOut, lazyKernel, padded } from './wasm.js';
+import { padded } from './wasm.js';
 
 /** One direction of an LSTM, from a zero state, over sequences whose tokens are packed one after another. */
 export interface Recurrence {
@@ -12,6 +12,8 @@ export interface Recurrence {
   lengths: readonly number[];
   /** Reads each sequence from its end. Rows stay in text order. */
   reverse: boolean;
+  /** A heap with threads, among which the sequences are shared. */
+  heap?: Heap;
 }
 
 export interface LstmTrace {
@@ -30,10 +32,6 @@ export interface LstmGradients {
   previous: Float32Array;
 }
 
-type Pass = 'forward' | 'backward';
-
-const kernel = /* @__PURE__ */ lazyKernel<Pass>(binary);
-
 /** Each sequence's length and the token that it is entered at, longest first. Checks the sizes on the way. */
 function scheduleOf({ weights, hidden, lengths, reverse }: Recurrence, gates: Float32Array): [number, number][] {
   let tokens = 0;
@@ -46,35 +44,41 @@ function scheduleOf({ weights, hidden, lengths, reverse }: Recurrence, gates: Fl
   return schedule.sort((a, b) => b[0] - a[0]);
 }
 
-/** Runs a kernel on the gates and, if given, the cells and the outputs' gradients. Returns views of those three. */
+/** Runs a kernel on the gates and, if given, the cells and the outputs' gradients. Returns the first `wanted` of those. */
 function run(
-  pass: Pass,
-  recurrence: Recurrence,
+  kernel: 'lstmForward' | 'lstmBackward',
+  { weights, hidden, reverse, heap = new Heap() }: Recurrence,
   schedule: number[][],
   arrays: Float32Array[],
+  wanted: number,
 ): Float32Array[] | undefined {
-  const { weights, hidden, reverse } = recurrence;
-  const batch = schedule.length;
-  if (hidden < 4 || batch === 0) return undefined;
-  const sizes = [1, 1 / 4, 1 / 4].map((share) => share * arrays[0].length);
-  const work = 16 * batch * padded(hidden);
-  const at = layOut(
-    8 * batch,
-    weights.byteLength,
-    16 * hidden * padded(hidden),
-    ...sizes.map((size) => 4 * size),
-    work,
-    work,
-  );
-  const instance = kernel(at.pop() as number);
-  if (!instance) return undefined;
-  const { exports, f32 } = instance;
-  new Int32Array(f32.buffer, at[0]).set(schedule.flat());
-  f32.set(weights, at[1] / 4);
-  const views = sizes.map((size, index) => new Float32Array(f32.buffer, at[3 + index], size));
-  for (const [index, array] of arrays.entries()) views[index].set(array);
-  exports[pass](hidden, batch, reverse ? -1 : 1, ...at);
-  return views;
+  const blocks: Block[] = [];
+  const allocate = (size: number): Block => blocks[blocks.push(heap.allocate(size)) - 1];
+  try {
+    if (hidden < 4 || schedule.length === 0) return undefined;
+    const { length } = arrays[0];
+    const [given, packed] = [allocate(weights.length), allocate(4 * hidden * padded(hidden))];
+    if (!heap.holds(blocks)) return undefined;
+    const values = [length, length / 4, length / 4].map(allocate);
+    const shares = heap.shares(schedule.length, (length * hidden) / schedule.length);
+    const calls = Array.from({ length: shares }, (_, share): Call => {
+      const own = schedule.filter((_, i) => i % shares === share);
+      const [list, ...work] = [2, 4 * padded(hidden), 4 * padded(hidden)].map((size) => allocate(size * own.length));
+      const { buffer, byteOffset } = heap.view(list);
+      new Int32Array(buffer, byteOffset, list.size).set(own.flat());
+      return [[list, packed, ...values, ...work], hidden, own.length, reverse ? -1 : 1];
+    });
+    if (!heap.holds(blocks)) return undefined;
+    heap.view(given).set(weights);
+    for (const [index, array] of arrays.entries()) heap.view(values[index]).set(array);
+    if (kernel === 'lstmForward') heap.call('pack', [packed, given], hidden, 4 * hidden, 0);
+    else heap.call('pack', [packed, given], 4 * hidden, hidden, 1);
+    heap.callAll(kernel, calls);
+    return values.slice(0, wanted).map((block) => heap.view(block).slice());
+  } finally {
+    for (const block of blocks) heap.free(block);
+    heap.close();
+  }
 }
 
 /**
@@ -83,10 +87,8 @@ function run(
  */
 export function lstmForward(recurrence: Recurrence, projections: Float32Array): LstmTrace {
   const schedule = scheduleOf(recurrence, projections);
-  const views = run('forward', recurrence, schedule, [projections]);
-  if (!views) return plainForward(recurrence, schedule, projections);
-  const [gates, cells, outputs] = views.map((view) => view.slice());
-  return { outputs, gates, cells };
+  const [gates, cells, outputs] = run('lstmForward', recurrence, schedule, [projections], 3) ?? [];
+  return gates ? { outputs, gates, cells } : plainForward(recurrence, schedule, projections);
 }
 
 /** outputGradients: [tokens, hidden]. The trace is left as it was. */
@@ -99,6 +101,6 @@ export function lstmBackward(recurrence: Recurrence, trace: LstmTrace, outputGra
   if (outputs.length > 0)
     previous.set(reverse ? outputs.subarray(hidden) : outputs.subarray(0, -hidden), reverse ? 0 : hidden);
   for (const [length, entry] of schedule) if (length > 0) previous.fill(0, entry * hidden, (entry + 1) * hidden);
-  const views = run('backward', recurrence, schedule, [gates, cells, outputGradients]);
-  return { gateGradients: views?.[0].slice() ?? plainBackward(recurrence, schedule, trace, outputGradients), previous };
+  const [deltas] = run('lstmBackward', recurrence, schedule, [gates, cells, outputGradients], 1) ?? [];
+  return { gateGradients: deltas ?? plainBackward(recurrence, schedule, trace, outputGradients), previous };
 }

@@ -21,11 +21,15 @@ function normalCdf(x: number): number {
 export const TWINS = {
   /** `batches` products, one after another in each array. */
   product(out: Values, a: Values, b: Values, bias: Values | undefined, _work: unknown, ...sizes: number[]): void {
-    const [batches, rows, inner, columns, transposeA, transposeB] = sizes;
+    const [batches, rows, inner, columns, transposeA, transposeB, aWidth] = sizes;
     const shape = { rows, inner, columns, transposeA: transposeA > 0, transposeB: transposeB > 0 };
     const part = (all: Values, size: number, i: number): Values => all.subarray(i * size, (i + 1) * size);
+    const some = transposeA && aWidth > rows;
+    const left = some
+      ? new Float32Array(inner * rows).map((_, at) => a[Math.floor(at / rows) * aWidth + (at % rows)])
+      : a;
     for (let i = 0; i < batches; i++)
-      out.set(matmul(part(a, rows * inner, i), part(b, inner * columns, i), shape), i * rows * columns);
+      out.set(matmul(part(left, rows * inner, i), part(b, inner * columns, i), shape), i * rows * columns);
     for (let i = 0; bias && i < rows * columns; i++) out[i] += bias[i % columns];
   },
   /** x times the transpose of weights: [columns, inner] bytes, with a scale for each output or each input. */

@@ -51,7 +51,7 @@ export async function explain(network: Network, input: Input): Promise<Decision[
   const document = toDocument('inspect', input, tokenizer);
   if (document.tokens.length === 0) return [];
   const [ready] = await network.prepare([document]);
-  const { emissions, crf } = network.outputs([ready])[0] as TagScores;
+  const { emissions, crf } = (await network.outputs([ready]))[0] as TagScores;
   const { buckets, starts } = ready.prepared[0] as Features;
   const names = nameFeatures(document, featureSet(embed[0].config as HashedFeaturesOptions).set);
   const table = weightsOf(network, 'encoders.0.table') as Float32Array;

@@ -113,8 +113,8 @@ export class Model implements Predictor {
     const { network } = this;
     const heads = Object.entries(this.#plan.heads);
     if (heads.length === 0) throw new ToxspanError('predictHeads: the model has only one head, which predict reads');
-    const found = await this.#inBatches(texts, (batch) => {
-      const outputs = network.outputsOf(network.heads.slice(1), batch);
+    const found = await this.#inBatches(texts, async (batch) => {
+      const outputs = await network.outputsOf(network.heads.slice(1), batch);
       return batch.map(({ document }, text) =>
         heads.map(([name, head], i) => [
           name,
@@ -129,12 +129,12 @@ export class Model implements Predictor {
     texts: readonly Input[],
     find: (output: unknown, document: TokenizedText) => Found[],
   ): Promise<Found[][]> {
-    return this.#inBatches(texts, (batch) =>
-      this.network.outputs(batch).map((output, i) => find(output, batch[i].document)),
+    return this.#inBatches(texts, async (batch) =>
+      (await this.network.outputs(batch)).map((output, i) => find(output, batch[i].document)),
     );
   }
 
-  async #inBatches<Found>(texts: readonly Input[], find: (batch: Ready[]) => Found[][]): Promise<Found[][]> {
+  async #inBatches<Found>(texts: readonly Input[], find: (batch: Ready[]) => Promise<Found[][]>): Promise<Found[][]> {
     const { network } = this;
     const all: Found[][] = [];
     for (const documents of documentChunks(texts, this.#plan.tokenizer, CHUNK)) {

@@ -2,6 +2,7 @@
 
 import type { Backend, Floats } from '../backends/backend.js';
 import { quote, ToxspanError } from '../common/errors.js';
+import { after, type Later } from '../common/later.js';
 import { type Random, seededRandom } from '../kernels/random.js';
 import { allFinite } from '../kernels/scores.js';
 import { checkSpans } from '../spans/check.js';
@@ -78,6 +79,19 @@ export class Network {
     for (const module of [...this.#encoders, ...this.heads]) module.check?.(documents);
   }
 
+  /** About how many floats a training pass over the batch holds. */
+  heldFloats(batch: readonly Ready[]): number {
+    const lengths = lengthsOf(batch);
+    const tokens = lengths.reduce((a, b) => a + b, 0);
+    const preparedFor = (index: number): unknown[] => batch.map(({ prepared }) => prepared[index]);
+    return [
+      ...this.#encoders.map(
+        (module, i) => 2 * tokens * module.width + (module.heldFloats?.(lengths, preparedFor(i)) ?? 0),
+      ),
+      ...this.heads.map((head) => head.heldFloats?.(lengths) ?? 0),
+    ].reduce((a, b) => a + b);
+  }
+
   async prepare(documents: readonly TokenizedText[]): Promise<Ready[]> {
     const results: (unknown[] | undefined)[] = [];
     // A text that is past a limit on its own is refused before anything works on it.
@@ -101,22 +115,23 @@ export class Network {
     return input;
   }
 
-  #run(batch: readonly Ready[], shares: Share[], pass: Pass, backward?: Backward): Floats[] {
+  #run(batch: readonly Ready[], shares: Share[], pass: Pass, backward?: Backward): Later<Floats[]> {
     this.#check(batch.map(({ document }) => document));
     return runHeads(this.backend, () => this.#encode(batch, pass), shares, pass, backward);
   }
 
   /** For each of these heads, its output for each text. */
-  outputsOf(heads: readonly HeadModule[], batch: readonly Ready[]): unknown[][] {
+  outputsOf(heads: readonly HeadModule[], batch: readonly Ready[]): Later<unknown[][]> {
     const lengths = lengthsOf(batch);
     const shares = heads.map((head) => ({ head, texts: [...batch.keys()], lengths }));
-    const scores = this.#run(batch, shares, { lengths, training: false, random: seededRandom() });
-    return heads.map((head, i) => head.outputs(scores[i], lengths));
+    return after(this.#run(batch, shares, { lengths, training: false, random: seededRandom() }), (scores) =>
+      heads.map((head, i) => head.outputs(scores[i], lengths)),
+    );
   }
 
   /** The main head's output for each text. */
-  outputs(batch: readonly Ready[]): unknown[] {
-    return this.outputsOf(this.heads.slice(0, 1), batch)[0];
+  outputs(batch: readonly Ready[]): Later<unknown[]> {
+    return after(this.outputsOf(this.heads.slice(0, 1), batch), ([outputs]) => outputs);
   }
 
   spansOf(output: unknown, document: TokenizedText, decoder = this.plan.decoder): Span[] {
@@ -131,12 +146,12 @@ export class Network {
     return head.probabilities(output, document);
   }
 
-  predict(batch: readonly Ready[]): Span[][] {
-    return this.outputs(batch).map((output, i) => this.spansOf(output, batch[i].document));
+  predict(batch: readonly Ready[]): Later<Span[][]> {
+    return after(this.outputs(batch), (outputs) => outputs.map((output, i) => this.spansOf(output, batch[i].document)));
   }
 
   /** Returns the batch's summed loss, and adds its gradient to the parameters. Scores out of range give NaN. */
-  learn(batch: readonly Lesson[], random: Random): number {
+  learn(batch: readonly Lesson[], random: Random): Later<number> {
     const lengths = lengthsOf(batch);
     const shares = this.heads.flatMap((head, index) => {
       const texts = [...batch.keys()].filter((text) => batch[text].targets[index] !== undefined);
@@ -144,7 +159,7 @@ export class Network {
       return texts.length > 0 ? { head, texts, lengths: texts.map((text) => lengths[text]), targets } : [];
     });
     let total = 0;
-    this.#run(batch, shares, { lengths, training: true, random }, (scores) =>
+    const pass = this.#run(batch, shares, { lengths, training: true, random }, (scores) =>
       shares.map(({ head, lengths, targets }, i) => {
         const { loss, gradient } = allFinite(scores[i].data)
           ? head.loss(scores[i], lengths, targets)
@@ -153,6 +168,6 @@ export class Network {
         return gradient;
       }),
     );
-    return total;
+    return after(pass, () => total);
   }
 }

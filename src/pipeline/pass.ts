@@ -1,6 +1,7 @@
 // One pass of a back end through several heads, each of which reads some of the batch's texts.
-import { type Backend, compute, type Floats } from '../backends/backend.js';
+import { type Backend, compute, type Floats, runPass } from '../backends/backend.js';
 import { concat, gather, reshape } from '../backends/ops.js';
+import { after, type Later } from '../common/later.js';
 import { joinFloats } from '../kernels/scores.js';
 import type { HeadModule, Pass } from '../steps/types.js';
 
@@ -21,7 +22,7 @@ export function runHeads(
   shares: Share[],
   pass: Pass,
   backward?: Backward,
-): Floats[] {
+): Later<Floats[]> {
   // A pass has one result, so the scores of several heads travel as one row.
   let shapes: number[][] | undefined;
   const forward = (): unknown => {
@@ -45,7 +46,7 @@ export function runHeads(
     };
     return shapes?.map(part) ?? [result];
   };
-  return split(backend.run(forward, backward && ((result) => joinFloats(backward(split(result))))));
+  return after(runPass(backend, forward, backward && ((result) => joinFloats(backward(split(result))))), split);
 }
 
 /** The packed rows of some of a batch's texts. */

@@ -1,6 +1,8 @@
 // A step's weights, with the gradient that the current batch has gathered for them.
 
 import type { Backend, Floats } from '../backends/backend.js';
+import { Device } from '../backends/device.js';
+import { DeviceWeights, type Gradient } from '../backends/device-weights.js';
 import type { Node, Tape } from '../backends/tape.js';
 import { type Quantized, restore, restoreRow } from '../kernels/quantize.js';
 
@@ -14,6 +16,12 @@ export interface Touched {
   values: Float32Array;
 }
 
+function spread({ rows, width, values }: Touched, size: number): Float32Array<ArrayBuffer> {
+  const whole = new Float32Array(size);
+  for (const [i, row] of rows.entries()) whole.set(values.subarray(i * width, (i + 1) * width), row * width);
+  return whole;
+}
+
 export class Parameter implements Floats {
   /** The gradient, packed: `#used` rows in the order of `#rows`, or the whole shape once `#dense`. */
   #values = new Float32Array(0);
@@ -24,7 +32,15 @@ export class Parameter implements Floats {
   #dense = false;
   /** Values in one row: all axes but the first. */
   readonly rowWidth: number;
+  /** @internal */
+  readonly size: number;
   declare readonly data: Float32Array;
+  #floats: Float32Array | Quantized;
+  /**
+   * Set once toxspan's ops have used the weights on a device. They then stay there until `data` is asked for.
+   * @internal
+   */
+  onDevice: DeviceWeights | undefined;
   /**
    * The weights as bytes, if they were saved so. Ops read these, and `data` is made only if something else asks.
    * @internal
@@ -42,13 +58,28 @@ export class Parameter implements Floats {
     readonly learningRate = 1e-3,
   ) {
     this.rowWidth = shape.slice(1).reduce((a, b) => a * b, 1);
-    let floats = 'scales' in data ? undefined : data;
+    this.size = this.rowWidth * (shape[0] ?? 1);
+    this.#floats = data;
     this.quantized = 'scales' in data ? data : undefined;
-    const get = (): Float32Array => {
-      floats ??= restore(data as Quantized);
-      return floats;
-    };
-    Object.defineProperty(this, 'data', { enumerable: true, ...(floats ? { value: floats } : { get }) });
+    Object.defineProperty(this, 'data', { enumerable: true, get: this.#data });
+  }
+
+  /** Whoever asks may change them, so a device gives up its copy. */
+  #data(): Float32Array {
+    this.onDevice?.release();
+    return this.#inMemory();
+  }
+
+  #inMemory(): Float32Array {
+    if ('scales' in this.#floats) this.#floats = restore(this.#floats);
+    return this.#floats;
+  }
+
+  #weightsFor({ kernels }: Tape): DeviceWeights | undefined {
+    if (!(kernels instanceof Device)) return undefined;
+    const [rows, width] = this.shape.length > 1 ? [this.shape[0], this.rowWidth] : [1, this.size];
+    this.onDevice ??= new DeviceWeights(() => this.#inMemory(), rows, width);
+    return this.onDevice;
   }
 
   /** Brings the weights into a pass, so that their gradient comes back here. */
@@ -60,20 +91,32 @@ export class Parameter implements Floats {
    * The same for toxspan's ops, in any shape of their size.
    * @internal
    */
-  read(tape: Tape, shape?: number[]): Node {
-    return tape.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined, shape);
+  read(tape: Tape, shape = this.shape): Node {
+    return (
+      this.#weightsFor(tape)?.read(tape, this.trainable, shape) ??
+      tape.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined, shape)
+    );
   }
 
   /**
-   * Brings rows of a table into a pass, as [ids, width]. Only those rows get a gradient.
+   * Brings rows of a table to toxspan's ops, as [ids, width]. Only those rows get a gradient.
    * @internal
    */
-  rows<Value>(pass: Pick<Backend<Value>, 'input'>, ids: ArrayLike<number>): Value {
+  rows(tape: Tape, ids: ArrayLike<number>): Node {
+    return this.#weightsFor(tape)?.gather(tape, this.trainable, Int32Array.from(ids)) ?? this.rowsOn(tape, ids);
+  }
+
+  /**
+   * The same by way of ordinary memory, for any back end.
+   * @internal
+   */
+  rowsOn<Value>(pass: Pick<Backend<Value>, 'input'>, ids: ArrayLike<number>): Value {
     const { rowWidth: width, quantized } = this;
+    const table = quantized ?? this.data;
     const data = new Float32Array(ids.length * width);
     for (let i = 0; i < ids.length; i++) {
-      if (quantized) restoreRow(quantized, ids[i], data, i * width);
-      else data.set(this.data.subarray(ids[i] * width, (ids[i] + 1) * width), i * width);
+      if ('scales' in table) restoreRow(table, ids[i], data, i * width);
+      else data.set(table.subarray(ids[i] * width, (ids[i] + 1) * width), i * width);
     }
     const scatter = (gradient: Float32Array): void => {
       for (let i = 0; i < ids.length; i++) this.addRowGradient(ids[i], gradient, i * width);
@@ -85,14 +128,13 @@ export class Parameter implements Floats {
   addGradient(gradient: ArrayLike<number>, factor = 1): void {
     const first = !this.#dense && this.#used === 0;
     if (!this.#dense) {
-      const size = this.data.length;
-      if (this.#used > 0 || this.#values.length < size) this.#values = this.gradient;
+      if (this.#used > 0 || this.#values.length < this.size) this.#values = spread(this.touched, this.size);
       this.#forgetRows();
       this.#dense = true;
     }
     const total = this.#values;
     if (first && factor === 1) total.set(gradient);
-    else for (let i = 0, size = this.data.length; i < size; i++) total[i] += factor * gradient[i];
+    else for (let i = 0, size = this.size; i < size; i++) total[i] += factor * gradient[i];
   }
 
   /** Adds the gradient of one row, read from `source` at `offset`. Only such rows are then updated. */
@@ -128,16 +170,34 @@ export class Parameter implements Floats {
   /** @internal */
   get touched(): Touched {
     const rows = this.#dense ? new Int32Array(1) : this.#rows.subarray(0, this.#used);
-    const width = this.#dense ? this.data.length : this.rowWidth;
+    const width = this.#dense ? this.size : this.rowWidth;
     return { rows, width, values: this.#values.subarray(0, rows.length * width) };
   }
 
   /** A copy of the gradient gathered since the last update, in the parameter's shape. */
   get gradient(): Float32Array<ArrayBuffer> {
-    const { rows, width, values } = this.touched;
-    const whole = new Float32Array(this.data.length);
-    for (const [i, row] of rows.entries()) whole.set(values.subarray(i * width, (i + 1) * width), row * width);
+    const { onDevice, size } = this;
+    const whole = spread(this.touched, size);
+    onDevice?.holder?.within((k) => {
+      const { picks, values } = onDevice.gradient(k);
+      for (const [i, slope] of k.read(picks ? k.scatter(values, picks, onDevice.rows) : values).entries())
+        whole[i] += slope;
+    });
     return whole;
+  }
+
+  /**
+   * If a device holds any of the gradient, moves all of it there, and returns it.
+   * @internal
+   */
+  settleGradient(k: Device): Gradient | undefined {
+    const { onDevice, touched } = this;
+    if (!onDevice?.holder) return undefined;
+    if (touched.rows.length > 0) {
+      onDevice.addGradient(k, { values: k.load(onDevice.rows, onDevice.width, spread(touched, this.size)) });
+      this.#clearInMemory();
+    }
+    return onDevice.settle(k);
   }
 
   /**
@@ -151,6 +211,11 @@ export class Parameter implements Floats {
 
   /** @internal */
   clearGradient(): void {
+    this.onDevice?.clearGradient();
+    this.#clearInMemory();
+  }
+
+  #clearInMemory(): void {
     this.touched.values.fill(0);
     this.#forgetRows();
     this.#dense = false;

@@ -90,6 +90,11 @@ export interface EncoderModule<Prepared = unknown, Value = unknown> {
   check?(documents: readonly TokenizedText[]): void;
   /** The work that trained weights do not change, one result a document. Training keeps it across epochs. */
   prepare?(documents: readonly TokenizedText[]): Prepared[] | Promise<Prepared[]>;
+  /**
+   * About how many floats a training pass holds, where that is far more than the step's result.
+   * @internal
+   */
+  heldFloats?(lengths: number[], prepared: Prepared[]): number;
   /** input: [tokens, inputWidth], undefined under `embed`. Returns [tokens, width]. */
   forward(pass: Pass & { input: Value; prepared: Prepared[] }): Value;
 }
@@ -113,6 +118,8 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
 export interface HeadModule<Target = unknown, Output = unknown, Value = unknown> {
   /** Throws if the texts are too much for one batch. It is asked before any step has worked on them. */
   check?(documents: readonly TokenizedText[]): void;
+  /** @internal */
+  heldFloats?(lengths: number[]): number;
   /** Training keeps it across epochs. */
   target(document: TokenizedText, gold: readonly Labelling[]): Target;
   /** input: [tokens, inputWidth]. Returns the batch's scores, in a layout of the head's choice. */

@@ -1,5 +1,5 @@
 // The two forms of a Hugging Face token classifier's weights, safetensors and ONNX: which to read, and how each runs.
-import { type Backend, type Floats, supplies } from '../backends/backend.js';
+import { type Backend, type Floats, runPass, supplies } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
 import { type OnnxOptions, withOnnx } from '../backends/onnx.js';
 import { plainBackend } from '../backends/plain.js';
@@ -17,8 +17,7 @@ import { createPlanner, readJson, readPretrained } from '../steps/encoders/trans
 import { transformer } from '../steps/encoders/transformer/step.js';
 import { Parameter } from '../steps/parameter.js';
 import type { Encoder, TokenizedText } from '../steps/types.js';
-import { startBackend } from './model-folder.js';
-import { backendFor } from './steps.js';
+import { backendFor, startBackend } from './steps.js';
 
 export interface WeightOptions extends OnnxOptions {
   /** What runs the weights, or its name. `onnx` asks for the ONNX graph, and any other for safetensors. */
@@ -91,7 +90,7 @@ async function onTransformer(model: string, { files, weights }: Classifier, sett
   }
   const encoder = encoderWeights(model, tensors, architecture);
   const step = transformer(model, { pooling: settings.pooling, window: settings.window, tune: 'frozen', cache: false });
-  const backend = await startBackend(settings.backend ?? backendFor([step]));
+  const backend = await startBackend(settings.backend ?? (await backendFor([step])));
   if (step.requires && !supplies(backend, step.requires)) {
     throw new OptionError(`${model} needs a back end with ${step.requires}, but ${backend.name} has none`);
   }
@@ -103,7 +102,7 @@ async function onTransformer(model: string, { files, weights }: Classifier, sett
     const prepared = (await module.prepare?.(documents)) ?? [];
     const lengths = documents.map(({ tokens }) => tokens.length);
     const pass = { prepared, lengths, training: false, random: seededRandom(), input: undefined };
-    return backend.run(() => backend.linear(module.forward(pass), backend.input(head), backend.input(bias)));
+    return runPass(backend, () => backend.linear(module.forward(pass), backend.input(head), backend.input(bias)));
   };
 }
 

@@ -2,9 +2,12 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Backend } from '../backends/backend.js';
+import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { checkPath } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
+import type { AsyncDetector } from '../detector/batched.js';
 import { createDetector, type Detector } from '../detector/detector.js';
 import { DETECTOR, detectorFileNames, hasTransformer } from '../detector/format.js';
 
@@ -26,4 +29,13 @@ export async function loadDetector(folder: string): Promise<Detector> {
   const files = await readDetectorFiles(folder);
   const open = hasTransformer(files) ? (await import('../detector/any.js')).detectorFromFiles : createDetector;
   return locate(folder, () => open(files));
+}
+
+/** The same, with its transformer on a back end. A fast detector has none, and needs no back end. */
+export async function loadDetectorOn(folder: string, choice: Backend | BackendName): Promise<Detector | AsyncDetector> {
+  const files = await readDetectorFiles(folder);
+  if (!hasTransformer(files)) return loadDetector(folder);
+  const backend = await (await import('./steps.js')).startBackend(choice);
+  const { batchedDetector } = await import('../detector/batched.js');
+  return locate(folder, () => batchedDetector(files, backend));
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
-import { BACKEND_NAMES, type BackendName, loadBackend } from '../backends/load.js';
+import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { writeFolderAtomic } from '../common/atomic.js';
 import type { Files } from '../common/bytes.js';
 import { checkPath, knownKeys, oneOf } from '../common/choices.js';
@@ -13,7 +13,7 @@ import { MANIFEST, planOf, readManifest, savedSteps } from '../pipeline/format.j
 import { type Model, modelFromFiles, type SaveOptions } from '../pipeline/model.js';
 import { stepsOf } from '../pipeline/plan.js';
 import type { StepSource } from '../pipeline/registry.js';
-import { backendFor, stepsFor } from './steps.js';
+import { backendFor, startBackend, stepsFor } from './steps.js';
 
 export interface LoadModelOptions {
   /** A back end or its name. If left out, the best one that is installed and that the model's steps need. */
@@ -25,13 +25,6 @@ export interface LoadModelOptions {
 export function checkBackend(caller: string, backend: Backend | BackendName | undefined): void {
   if (backend === undefined || Array.isArray((backend as Backend)?.provides)) return;
   oneOf(`${caller}: backend, unless it comes from loadBackend,`, backend, BACKEND_NAMES);
-}
-
-export async function startBackend(choice: Backend | BackendName): Promise<Backend> {
-  if (typeof choice === 'string') return loadBackend(choice);
-  // That module lends our ops to a caller's own back end on tensors.
-  if (choice.provides.includes('tfjs')) await import('../backends/tfjs.js');
-  return choice;
 }
 
 /** Writes the model's files. Other files in the folder are left alone. */
@@ -70,7 +63,7 @@ export async function loadModel(folder: string, options: LoadModelOptions = {}):
   };
   const manifest = readManifest(files);
   const steps = await stepsFor(savedSteps(manifest), options.steps);
-  const needed = inFolder(() => backendFor(stepsOf(planOf(manifest, steps)), manifest.precision, options.steps));
-  const backend = await startBackend(options.backend ?? needed);
+  const planned = inFolder(() => stepsOf(planOf(manifest, steps)));
+  const backend = await startBackend(options.backend ?? (await backendFor(planned, manifest.precision, options.steps)));
   return inFolder(() => modelFromFiles(files, { backend, steps }));
 }

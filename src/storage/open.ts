@@ -2,6 +2,7 @@
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
+import type { AsyncDetector } from '../detector/batched.js';
 import type { DetectOptions, Detector } from '../detector/detector.js';
 import { DETECTOR } from '../detector/format.js';
 import type { Policy } from '../detector/policy.js';
@@ -18,6 +19,7 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'>, Pick<Det
   /** Folders, or names on the Hugging Face hub. Without any, and without `accurate`, the fast detector. */
   model?: string[];
   backend?: BackendName;
+  threads?: number;
   assumeToxic?: boolean;
   policy?: Policy;
   /** Each list's JSON. A choice is sent with every shard, and one string crosses threads far faster than many. */
@@ -25,17 +27,25 @@ export interface SystemChoice extends Omit<EnsembleOptions, 'weights'>, Pick<Det
   block?: string;
 }
 
-export async function membersOf({ accurate, model: names = [], backend }: SystemChoice): Promise<Member[]> {
-  if (names.length === 0 && backend !== undefined) {
-    throw new OptionError('--backend needs --model; a built-in detector has no back end to choose');
+export async function membersOf(choice: SystemChoice): Promise<Member[]> {
+  const { accurate, model: names = [], threads } = choice;
+  if (names.length === 0 && !accurate && (choice.backend || threads)) {
+    const other = threads ? 'use --workers for the fast detector' : 'the fast detector has no back end to choose';
+    throw new OptionError(`--${threads ? 'threads' : 'backend'} needs --model or --accurate; ${other}`);
   }
+  const backend = threads ? await (await import('./steps.js')).chosenBackend(choice) : choice.backend;
   const models = await Promise.all(names.map((name) => findModel(name, backend)));
-  if (accurate) return [{ detector: async () => (await import('../detector/accurate.js')).loadAccurate() }, ...models];
+  const detector = async (): Promise<Detector | AsyncDetector> => {
+    const { loadAccurate, loadAccurateOn } = await import('../detector/accurate.js');
+    return backend ? loadAccurateOn(await (await import('./steps.js')).startBackend(backend)) : loadAccurate();
+  };
+  if (accurate) return [{ detector }, ...models];
   return models.length > 0 ? models : [{ detector: () => import('../detector/embedded.js') }];
 }
 
 export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
-  const { accurate, model, backend, assumeToxic, policy, allow, block, markup, username, ...decoding } = choice;
+  const { accurate, model, backend, threads, assumeToxic, policy, allow, block, markup, username, ...decoding } =
+    choice;
   const members = await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
@@ -62,7 +72,7 @@ export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor
     threshold: alone ? decoding.threshold : undefined,
   };
   const opened: Predictor[] = [];
-  let detector: Detector | undefined;
+  let detector: Detector | AsyncDetector | undefined;
   for (const member of members) {
     if ('detector' in member) {
       detector = await member.detector();

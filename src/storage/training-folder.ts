@@ -1,7 +1,8 @@
 // One training run in a folder: its checkpoint, its log and, at the end, its model.
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BackendName, loadBackend } from '../backends/load.js';
+import type { Backend } from '../backends/backend.js';
+import type { BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
 import { withFolderLock } from '../common/lock.js';
 import { pipeline } from '../pipeline/builder.js';
@@ -15,7 +16,7 @@ import type { Example } from '../spans/types.js';
 import { checkpointFolder, latestCheckpoint } from './checkpoint-folder.js';
 import { holdsDetector } from './detector-folder.js';
 import { saveModel } from './model-folder.js';
-import { backendFor, stepsFor } from './steps.js';
+import { backendFor, startBackend, stepsFor } from './steps.js';
 
 export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
   /** What to do with a run that is already in the folder. Refusing is the default, so that none is lost by a slip. */
@@ -25,12 +26,12 @@ export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
 }
 
 /** A config's untrained model, on the named back end or the best that it needs. */
-export async function buildModel(config: PipelineConfig, backend?: BackendName): Promise<Model> {
+export async function buildModel(config: PipelineConfig, backend?: Backend | BackendName): Promise<Model> {
   const configs = stepConfigs(config);
   const steps = await stepsFor(configs.map(({ step }) => ({ name: step })));
-  const needed = backendFor(configs.map(({ step, ...options }) => findStep(step, options, steps)));
+  const planned = configs.map(({ step, ...options }) => findStep(step, options, steps));
   return pipeline(config, { steps })
-    .backend(await loadBackend(backend ?? needed))
+    .backend(await startBackend(backend ?? (await backendFor(planned))))
     .build();
 }
 

@@ -23,8 +23,10 @@ const ONE_PASS = `
   console.log(backend.name, backend.run(forward, () => Float32Array.of(2)).data[0], gradient);`;
 
 test('an unknown name or option is an error', async () => {
-  await expect(loadBackend('gpu')).rejects.toThrow('must be one of auto, plain, cpu, wasm, node, node-gpu, onnx');
-  await expect(loadBackend('wasm', { threads: 2 })).rejects.toThrow('only onnx takes options');
+  await expect(loadBackend('gpu')).rejects.toThrow(
+    'must be one of auto, plain, cpu, wasm, node, node-gpu, webgpu, onnx',
+  );
+  await expect(loadBackend('wasm', { threads: 2 })).rejects.toThrow('only plain and onnx take options');
 });
 
 test('plain loads no TensorFlow.js', () => {

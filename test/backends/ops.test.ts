@@ -143,7 +143,10 @@ function suite(current) {
         () => compute(backend, [], work),
         ({ data }) => data,
       );
-      return weight.gradient;
+      const { gradient } = weight;
+      weight.clearGradient();
+      weight.onDevice?.drop();
+      return gradient;
     });
     expect(recorded.every(Boolean)).toBe(true);
     for (const [i, slope] of recorded.entries()) expectNear(rerun[i], slope);
@@ -160,7 +163,9 @@ function suite(current) {
       const [actual, expected] = [bytes, restore(bytes)].map((data) => {
         const weight = new Parameter('weight', data, shape, '', false);
         const work = (tape) => ops.linear(tape.input(x), weight.read(tape), tape.input(bias), transposed);
-        return backend.run(() => compute(backend, [], work)).data;
+        const result = backend.run(() => compute(backend, [], work));
+        weight.onDevice?.drop();
+        return result.data;
       });
       expect(Math.max(...actual.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
     });

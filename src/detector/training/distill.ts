@@ -23,7 +23,7 @@ export async function teacherOutputs(
   let done = 0;
   for (const batch of batchesByLength(documents)) {
     const ready = await network.prepare(batch.map((index) => documents[index]));
-    for (const [i, output] of pipelineOutputs(network, ready).entries()) outputs[batch[i]] = output;
+    for (const [i, output] of (await pipelineOutputs(network, ready)).entries()) outputs[batch[i]] = output;
     done += batch.length;
     onProgress?.(done);
     // Lets a signal in.

@@ -4,9 +4,14 @@
 import { addProduct, pack, paddedRow, transpose } from './shared/gemm';
 import { boundedExp, clamp, highest, horner, loadUntil, sigmoid, total } from './shared/math';
 
+export { pack } from './shared/gemm';
+export { lstmBackward, lstmForward } from './shared/lstm';
 export { quantizedProduct } from './shared/quantized';
 
-/** The last of the results has room for padded rows. `work` has room for one `b` with padded rows, and one `a`. */
+/**
+ * `work` has room for one `b` with padded rows, for one `a` if it is transposed, and for one result with padded rows if
+ * they need padding. A transposed `a` may be some columns of a matrix that is `aWidth` wide.
+ */
 export function product(
   out: usize,
   a: usize,
@@ -19,17 +24,20 @@ export function product(
   columns: usize,
   transposeA: bool,
   transposeB: bool,
+  aWidth: usize,
 ): void {
   const step = paddedRow(columns);
   const left = work + inner * step;
+  const padded = left + (transposeA ? 4 * inner * rows : 0);
   for (; batches > 0; batches--, out += 4 * rows * columns, a += 4 * rows * inner, b += 4 * inner * columns) {
+    const sums = step > columns * 4 ? padded : out;
     pack(work, b, inner, columns, transposeB);
-    if (transposeA) transpose(left, inner * 4, a, rows * 4, inner, rows);
-    if (bias) for (let i: usize = 0; i < rows; i++) memory.copy(out + i * step, bias, columns * 4);
-    else memory.fill(out, 0, rows * step);
-    addProduct(out, transposeA ? left : a, work, rows, inner, columns);
-    for (let i: usize = 1; step > columns * 4 && i < rows; i++)
-      memory.copy(out + i * columns * 4, out + i * step, columns * 4);
+    if (transposeA) transpose(left, inner * 4, a, aWidth * 4, inner, rows);
+    if (bias) for (let i: usize = 0; i < rows; i++) memory.copy(sums + i * step, bias, columns * 4);
+    else memory.fill(sums, 0, rows * step);
+    addProduct(sums, transposeA ? left : a, work, rows, inner, columns);
+    for (let i: usize = 0; sums !== out && i < rows; i++)
+      memory.copy(out + i * columns * 4, sums + i * step, columns * 4);
   }
 }
 

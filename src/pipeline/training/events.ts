@@ -16,6 +16,18 @@ export interface EpochRecord {
   seconds: number;
 }
 
+/** An estimate, in bytes. A GPU holds all but the `copies`. */
+export interface MemoryNeed {
+  total: number;
+  weights: number;
+  gradients: number;
+  optimizer: number;
+  /** The values that a pass keeps for its gradient, if the longest texts meet in one batch. */
+  batch: number;
+  /** Checkpoints, the best epoch's weights, and cached vectors. */
+  copies: number;
+}
+
 export type TrainingEvent =
   /** The encoders do their one-off work on each text, such as a frozen transformer's features. */
   | { type: 'prepare'; done: number; total: number }
@@ -25,6 +37,7 @@ export type TrainingEvent =
       backend: string;
       parameters: number;
       texts: number;
+      memory: MemoryNeed;
       settings: TrainingSettings;
       step: number;
       history: EpochRecord[];

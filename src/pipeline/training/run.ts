@@ -1,11 +1,11 @@
 // The training loop. All its randomness comes from the seed and the step, so a checkpoint at any step resumes exactly.
 import { ToxspanError } from '../../common/errors.js';
 import { seededRandom } from '../../kernels/random.js';
-import { allFinite } from '../../kernels/scores.js';
 import type { Lesson, Network } from '../network.js';
 import type { Checkpoint, Position } from './checkpoint.js';
 import { epochUpdates } from './data.js';
 import type { EpochRecord, TrainingEvent, TrainingResult } from './events.js';
+import { memoryNeed } from './memory.js';
 import { Optimizer } from './optimizer.js';
 import { baseRate, rateFactor, stopsEarly } from './schedule.js';
 import type { Settings } from './settings.js';
@@ -55,15 +55,33 @@ export class Run implements Checkpoint {
 
   /** Trains to the end, and leaves the best epoch's weights in the network. */
   async finish(): Promise<TrainingResult> {
+    try {
+      await this.#train();
+    } catch (error) {
+      // A device that has failed fails here too, and the first error says more.
+      await this.#optimizer.close().catch(() => {});
+      throw error;
+    }
+    await this.#optimizer.close();
+    for (const parameter of this.network.parameters) {
+      const best = this.best?.get(parameter.name);
+      if (best) parameter.data.set(best.data);
+    }
+    const { history } = this.position;
+    return { history, best: history.findLast(({ best }) => best) as EpochRecord };
+  }
+
+  async #train(): Promise<void> {
     const { network, position } = this;
-    const { items, settings, report } = this.options;
+    const { items, settings, report, scoreDev, checkpoints } = this.options;
     const { step, history } = position;
-    const parameters = network.parameters.reduce((sum, { data }) => sum + data.length, 0);
+    const parameters = network.parameters.reduce((sum, { size }) => sum + size, 0);
     await report({
       type: 'start',
       backend: network.backend.name,
       parameters,
       texts: items.length,
+      memory: memoryNeed(network, items, settings, { best: !!scoreDev, checkpoints: !!checkpoints }),
       settings,
       step,
       history: [...history],
@@ -74,11 +92,6 @@ export class Run implements Checkpoint {
         await this.#update(updates[position.epoch.steps]);
       await this.#endEpoch();
     }
-    for (const { name, data } of network.parameters) {
-      const best = this.best?.get(name);
-      if (best) data.set(best.data);
-    }
-    return { history, best: history.findLast(({ best }) => best) as EpochRecord };
   }
 
   async #update(batches: Lesson[][]): Promise<void> {
@@ -86,10 +99,11 @@ export class Run implements Checkpoint {
     const { settings, report, checkpoints } = this.options;
     const random = seededRandom(settings.seed, STREAMS.dropout, position.step);
     const texts = batches.reduce((sum, batch) => sum + batch.length, 0);
-    const loss = batches.reduce((sum, batch) => sum + this.network.learn(batch, random), 0);
+    let loss = 0;
+    for (const batch of batches) loss += await this.network.learn(batch, random);
     if (!Number.isFinite(loss)) this.#diverge('the loss is');
     const factor = rateFactor(settings, position.history, position.step, this.#steps);
-    if (!this.#optimizer.update(position.step + 1, texts, factor)) this.#diverge('the gradient is');
+    if (!(await this.#optimizer.update(position.step + 1, texts, factor))) this.#diverge('the gradient is');
     const { epoch } = position;
     position.epoch = { steps: epoch.steps + 1, texts: epoch.texts + texts, loss: epoch.loss + loss };
     const step = ++position.step;
@@ -111,13 +125,15 @@ export class Run implements Checkpoint {
     const { settings, scoreDev, report } = this.options;
     const { step, epoch, history } = position;
     const { parameters } = this.#optimizer;
-    if (!parameters.every(({ data }) => allFinite(data))) this.#diverge('the weights are');
+    if (!(await this.#optimizer.weightsAreFinite())) this.#diverge('the weights are');
     const metric = settings.metric ?? (this.network.learned.labels.length > 0 ? 'entityF1' : 'f1');
     const dev = await scoreDev?.();
     const leader = history.findLast(({ best }) => best)?.dev;
     const best = !dev || !leader || dev[metric] > leader[metric];
-    if (dev && best)
+    if (dev && best) {
+      await this.#optimizer.fetchWeights();
       this.best = new Map(parameters.map(({ name, data, shape }) => [name, { data: data.slice(), shape }]));
+    }
     this.#tick();
     const record: EpochRecord = {
       epoch: history.length + 1,
@@ -142,7 +158,11 @@ export class Run implements Checkpoint {
   }
 
   async #save(): Promise<void> {
-    await this.options.checkpoints?.write(this);
+    const { checkpoints } = this.options;
+    if (!checkpoints) return;
+    await this.#optimizer.fetchWeights();
+    await this.#optimizer.fetchSlots();
+    await checkpoints.write(this);
     this.#savedAt = Date.now();
   }
 

@@ -55,6 +55,8 @@ export function biLstm<Value = unknown>(options: BiLstmOptions = {}): Encoder<un
             documents.reduce((sum, { tokens }) => sum + tokens.length, 0),
             config.hidden,
           ),
+        // Each direction has its gates before and after, and their gradient, and three states.
+        heldFloats: (lengths) => 2 * 15 * config.hidden * config.layers * lengths.reduce((a, b) => a + b),
         forward: (pass) => compute(backend, [pass.input], (_, [x]) => forward(x, pass)),
       };
     },

@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { compute } from '../../backends/backend.js';
-import { concat, fused, gather, linear } from '../../backends/ops.js';
+import { concat, gather, linear } from '../../backends/ops.js';
 import type { Node, Tape } from '../../backends/tape.js';
 import { parseOptions, size } from '../../common/schema.js';
 import type { Declare } from '../block.js';
@@ -149,9 +149,7 @@ export function cnnSpeller(
       const { values, places } = distinct(words.flat());
       const embedded = table.rows(tape, values);
       const pooled = convolutions.map(({ window, kernel, bias }) =>
-        fused([linear(embedded, kernel.read(tape)), bias.read(tape)], ([terms, biases]) =>
-          convolveAndPool(terms, biases, window, places, lengths),
-        ),
+        convolveAndPool(linear(embedded, kernel.read(tape)), bias.read(tape), window, places, lengths),
       );
       return concat(pooled);
     },

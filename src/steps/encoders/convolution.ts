@@ -1,4 +1,6 @@
-// The inner loop of the character CNN.
+// The convolution and pooling of the character CNN.
+import { activate, add, fused, gather, reshape, scale } from '../../backends/ops.js';
+import type { Node } from '../../backends/tape.js';
 import type { Fused } from '../../kernels/scores.js';
 
 /**
@@ -7,6 +9,40 @@ import type { Fused } from '../../kernels/scores.js';
  * words one after another. A word shorter than the window is padded with zero vectors.
  */
 export function convolveAndPool(
+  terms: Node,
+  biases: Node,
+  ...words: [window: number, characters: Int32Array, lengths: number[]]
+): Node {
+  if (terms.tape.kernels.remote) return byOps(terms, biases, ...words);
+  return fused([terms, biases], (arrays) => inOneLoop(arrays[0], arrays[1], ...words));
+}
+
+/** For a GPU. A word's windows meet in pairs, round after round, and the larger of a and b is a + ReLU(b - a). */
+function byOps(terms: Node, biases: Node, window: number, characters: Int32Array, lengths: number[]): Node {
+  const byPlace = Array.from({ length: window }, (): number[] => []);
+  let counts = lengths.map((length) => Math.max(1, length - window + 1));
+  for (let word = 0, first = 0; word < lengths.length; first += lengths[word++]) {
+    for (let start = 0; start < counts[word]; start++) {
+      for (const [place, picks] of byPlace.entries())
+        picks.push(place < lengths[word] ? characters[first + start + place] * window + place : -1);
+    }
+  }
+  const table = reshape(terms, biases.width);
+  let best = activate(add(byPlace.map((picks) => gather(table, picks)).reduce(add), biases), 'relu');
+  while (best.rows > lengths.length) {
+    const sides: number[][] = [[], []];
+    for (let word = 0, first = 0; word < counts.length; first += counts[word++]) {
+      for (let at = 0; at < counts[word]; at += 2)
+        for (const [side, picks] of sides.entries()) picks.push(first + Math.min(at + side, counts[word] - 1));
+    }
+    const [a, b] = sides.map((picks) => gather(best, picks));
+    best = add(a, activate(add(b, scale(a, -1)), 'relu'));
+    counts = counts.map((count) => Math.ceil(count / 2));
+  }
+  return best;
+}
+
+function inOneLoop(
   terms: Float32Array,
   biases: Float32Array,
   window: number,

@@ -1,7 +1,9 @@
 // Dropout between steps, on any back end.
 import * as v from 'valibot';
+import { type Backend, compute, supplies } from '../../backends/backend.js';
+import { plainBackend } from '../../backends/plain.js';
 import { dropoutRate, parseOptions } from '../../common/schema.js';
-import { type DropoutRates, dropoutFactors } from '../../kernels/dropout.js';
+import { type DropoutRates, drop } from '../block.js';
 import type { Encoder } from '../types.js';
 
 const rate = v.optional(dropoutRate, 0);
@@ -16,8 +18,16 @@ export function dropout(options: DropoutRates): Encoder {
     reads: 'vectors',
     create: ({ backend, inputWidth: width }) => ({
       width,
-      forward: ({ input, lengths, training, random }) =>
-        training ? backend.scale(input, dropoutFactors(lengths, width, config, random)) : input,
+      forward(pass) {
+        const dropOn = (on: Backend, input: unknown): unknown =>
+          compute(on, [input], (_, [x]) => drop(x, pass, config));
+        if (!pass.training) return pass.input;
+        if (supplies(backend, 'ops')) return dropOn(backend, pass.input);
+        // A back end of the user's own is given the factors: what dropout makes of ones.
+        const [plain, tokens] = [plainBackend(), pass.lengths.reduce((a, b) => a + b)];
+        const ones = { data: new Float32Array(tokens * width).fill(1), shape: [tokens, width] };
+        return backend.scale(pass.input, plain.run(() => dropOn(plain, plain.input(ones))).data);
+      },
     }),
   };
 }

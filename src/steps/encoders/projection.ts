@@ -1,5 +1,7 @@
 // A learned linear map of each token's vector.
 import * as v from 'valibot';
+import { compute, supplies } from '../../backends/backend.js';
+import { linear } from '../../backends/ops.js';
 import { parseOptions, size } from '../../common/schema.js';
 import { glorot } from '../init.js';
 import type { Encoder, ModuleContext } from '../types.js';
@@ -9,7 +11,10 @@ export function linearMap<Value>(context: ModuleContext<Value>, width: number): 
   const { backend, inputWidth, parameter } = context;
   const weight = parameter('weight', [inputWidth, width], { init: glorot(inputWidth, width) });
   const bias = parameter('bias', [width]);
-  return (input) => backend.linear(input, weight.on(backend), bias.on(backend));
+  return (input) =>
+    supplies(backend, 'ops')
+      ? compute(backend, [input], (tape, [x]) => linear(x, weight.read(tape), bias.read(tape)))
+      : backend.linear(input, weight.on(backend), bias.on(backend));
 }
 
 const Options = v.strictObject({ width: v.optional(size) });

@@ -1,6 +1,6 @@
 // A vector for each word of a vocabulary, learned or read from a file.
 import * as v from 'valibot';
-import type { Backend, Floats } from '../../backends/backend.js';
+import { type Backend, compute, type Floats, supplies } from '../../backends/backend.js';
 import { OptionError } from '../../common/errors.js';
 import { count, parseOptions, size } from '../../common/schema.js';
 import { normal } from '../init.js';
@@ -82,7 +82,10 @@ export function wordEmbeddings(options: WordEmbeddingsOptions = {}): Encoder<Sta
       return {
         width,
         prepare: (documents) => documents.map(({ tokens }) => tokens.map((token) => idOf(token.text))),
-        forward: ({ prepared }) => table.rows(backend, prepared.flat()),
+        forward: ({ prepared }) =>
+          supplies(backend, 'ops')
+            ? compute(backend, [], (tape) => table.rows(tape, prepared.flat()))
+            : table.rowsOn(backend, prepared.flat()),
       };
     },
   };

@@ -1,6 +1,7 @@
 // The biaffine span scorer's ops, which the head and the TensorFlow.js layer share.
 import * as v from 'valibot';
-import { activate, concat, fused, linear } from '../../backends/ops.js';
+import { activate, concat, fused, gather, linear, product, reshape } from '../../backends/ops.js';
+import type { Node } from '../../backends/tape.js';
 import { layOutBands, scoreBands } from '../../biaffine/band.js';
 import { dropoutRate, size } from '../../common/schema.js';
 import { type Block, type Declare, drop } from '../block.js';
@@ -48,7 +49,30 @@ export function biaffineBlock(declare: Declare, inputWidth: number, config: Conf
       });
       const ones = tape.input({ data: new Float32Array(rows).fill(1), shape: [rows, 1] });
       const factors = [linear(start, weight.read(tape), bias.read(tape)), concat([end, ones])];
+      if (tape.kernels.remote) return bandsByOps(factors[0], factors[1], layout, classes);
       return fused(factors, ([starts, ends]) => scoreBands(starts, ends, layout, classes, depth));
     },
   };
+}
+
+/** `scoreBands`, for a GPU: one batched product of blocks of start tokens, each with the end tokens that it can reach. */
+function bandsByOps(starts: Node, ends: Node, { bands, cells }: ReturnType<typeof layOutBands>, classes: number): Node {
+  const block = bands.reduce((most, { width }) => Math.max(most, width), 1);
+  const reach = bands.some(({ length }) => length > block) ? 2 * block - 1 : block;
+  const [left, right]: number[][] = [[], []];
+  const picks = new Int32Array(cells * classes).fill(-1);
+  for (const { firstToken, firstCell, length, width } of bands) {
+    for (let first = 0; first < length; first += block) {
+      for (let token = first; token < first + block; token++) {
+        for (let label = 0; label < classes; label++) {
+          for (let k = 0; k < Math.min(width, length - token); k++)
+            picks[(firstCell + token * width + k) * classes + label] = left.length * reach + token - first + k;
+          left.push(token < length ? (firstToken + token) * classes + label : -1);
+        }
+      }
+      for (let token = first; token < first + reach; token++) right.push(token < length ? firstToken + token : -1);
+    }
+  }
+  const scores = product(gather(reshape(starts, ends.width), left), gather(ends, right), right.length / reach, true);
+  return reshape(gather(reshape(scores, 1), picks), classes);
 }

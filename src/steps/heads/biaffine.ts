@@ -46,6 +46,7 @@ export function biaffineHead<Value = unknown>(options: BiaffineHeadOptions = {})
             classes,
             maxWidth,
           ),
+        heldFloats: (lengths) => 4 * classes * layOutBands(lengths, classes, maxWidth).cells,
         target: (document, gold) => gold.flatMap((labelling) => goldCells(document, labelling, labels, maxWidth)),
         forward: (pass) => compute(backend, [pass.input], (_, [x]) => block.forward(x, pass)),
         loss(scores, lengths, targets) {

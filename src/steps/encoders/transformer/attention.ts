@@ -1,7 +1,6 @@
 // Multi-head attention over packed windows: the only part of a pass that is padded.
-import type { Floats } from '../../../backends/backend.js';
 import { add, concat, gather, product, reshape, scale, softmax } from '../../../backends/ops.js';
-import type { Node } from '../../../backends/tape.js';
+import type { Node, Tape } from '../../../backends/tape.js';
 
 /** Neighbouring windows of like length, which are padded to the first one's. */
 export interface Bucket {
@@ -10,8 +9,10 @@ export interface Bucket {
   lengths: number[];
   /** For each [window, head, position], its row among the packed [subword, head], or -1. */
   picks: Int32Array;
+  /** Picks that every layer would otherwise work out again, by what they are for. */
+  shared: Map<string, Int32Array[]>;
   /** Added to the scores, so that padding gets no attention. */
-  mask?: Floats;
+  mask?: Node;
 }
 
 export interface Layout {
@@ -24,25 +25,25 @@ export interface Layout {
 /** The pairs of positions that a bucket may waste on padding. One more bucket would cost about as much. */
 const SPARE_PAIRS = 8192;
 
-function bucketOf(first: number, lengths: number[], heads: number): Bucket {
+function bucketOf(tape: Tape, first: number, lengths: number[], heads: number): Bucket {
   const [longest] = lengths;
   const picks = new Int32Array(lengths.length * heads * longest).fill(-1);
-  const mask = lengths.at(-1) === longest ? undefined : new Float32Array(picks.length * longest);
   let [row, start] = [0, first];
   for (const length of lengths) {
-    for (let head = 0; head < heads; head++) {
-      for (let at = 0; at < longest; at++, row++) {
-        if (at < length) picks[row] = (start + at) * heads + head;
-        if (length < longest) mask?.fill(-1e9, row * longest + length, (row + 1) * longest);
-      }
-    }
+    for (let head = 0; head < heads; head++, row += longest)
+      for (let at = 0; at < length; at++) picks[row + at] = (start + at) * heads + head;
     start += length;
   }
-  return { first, lengths, picks, mask: mask && { data: mask, shape: [picks.length, longest] } };
+  const bucket = { first, lengths, picks, shared: new Map() };
+  if (lengths.at(-1) === longest) return bucket;
+  const data = new Float32Array(lengths.length * longest);
+  for (const [window, length] of lengths.entries()) data.fill(-1e9, window * longest + length, (window + 1) * longest);
+  const windows = picks.map((_, at) => at / (heads * longest));
+  return { ...bucket, mask: gather(tape.constant({ data, shape: [lengths.length, longest] }), windows) };
 }
 
 /** `lengths` go from longest to shortest. */
-export function layOutWindows(lengths: readonly number[], heads: number): Layout {
+export function layOutWindows(tape: Tape, lengths: readonly number[], heads: number): Layout {
   const buckets: Bucket[] = [];
   let first = 0;
   for (let from = 0; from < lengths.length; ) {
@@ -51,7 +52,7 @@ export function layOutWindows(lengths: readonly number[], heads: number): Layout
       waste += lengths[from] ** 2 - lengths[to] ** 2;
       if (waste > SPARE_PAIRS) break;
     }
-    buckets.push(bucketOf(first, lengths.slice(from, to), heads));
+    buckets.push(bucketOf(tape, first, lengths.slice(from, to), heads));
     while (from < to) first += lengths[from++];
   }
   const back = new Int32Array(first * heads);
@@ -83,7 +84,7 @@ export function attend({ queries, keys, values, moreScores, drop }: Attention, {
       const batches = lengths.length * heads;
       const content = product(perHead(queries, heads, picks), perHead(keys, heads, picks), batches, true);
       const scores = scale((moreScores?.(bucket) ?? []).reduce(add, content), 1 / Math.sqrt(width / heads));
-      const weights = drop(softmax(mask ? add(scores, tape.input(mask)) : scores));
+      const weights = drop(softmax(mask ? add(scores, mask) : scores));
       return product(weights, perHead(values, heads, picks), batches, false);
     }),
   );

@@ -26,6 +26,15 @@ function tapeCost({ architecture, layers }: Network, length: number): number {
   return trained * length * (20 * width + 3 * innerWidth + 6 * heads * length) * (relative ? 2 : 1);
 }
 
+/** The same for a batch, of which only a part is on the tape at a time. */
+export function heldFloats(network: Network, plans: readonly Plan[]): number {
+  const costs = longestFirst(plans).map(({ ids }) => tapeCost(network, ids.length));
+  return Math.min(
+    costs.reduce((a, b) => a + b, 0),
+    Math.max(TAPE_FLOATS, costs[0] ?? 0),
+  );
+}
+
 /** Returns [words, layers x width]. */
 export function wordFeatures(tape: Tape, network: Network, plans: readonly Plan[], options: FeatureOptions): Node {
   const { layers, random, tapeFloats = TAPE_FLOATS } = options;

@@ -1,7 +1,7 @@
 // One pass of some windows through a transformer.
+import { noise } from '../../../backends/noise.js';
 import { activate, add, linear, normalize, scale } from '../../../backends/ops.js';
 import type { Node, Tape } from '../../../backends/tape.js';
-import { drawFactors } from '../../../kernels/dropout.js';
 import type { Random } from '../../../kernels/random.js';
 import type { Window } from '../../../preprocess/subwords/windows.js';
 import type { Parameter } from '../../parameter.js';
@@ -35,8 +35,8 @@ export function hiddenStates(
     new Int32Array(windows.flatMap((window) => [...read(window)]));
   const typeIds = packed((window) => window.typeIds);
   const lengths = windows.map(({ ids }) => ids.length);
-  const layout = layOutWindows(lengths, heads);
-  const sinusoids = relative && tape.input(distanceRows(lengths[0], width, relative.clamp));
+  const layout = layOutWindows(tape, lengths, heads);
+  const sinusoids = relative && tape.constant(distanceRows(lengths[0], width, relative.clamp));
 
   const embeddings = (drop: Drop): Node => {
     const own = words.rows(
@@ -77,9 +77,7 @@ export function hiddenStates(
 
   const part = ({ trainable }: Parameter, compute: (drop: Drop) => Node): Node =>
     tape.scope(() =>
-      compute((x, rate) =>
-        random && trainable && rate > 0 ? scale(x, (factors) => drawFactors(factors, rate, random)) : x,
-      ),
+      compute((x, rate) => (random && trainable && rate > 0 ? scale(x, (k) => noise(k, x, rate, random)) : x)),
     );
 
   const states = [part(words, embeddings)];

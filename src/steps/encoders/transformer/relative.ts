@@ -20,32 +20,38 @@ export function distanceRows(longest: number, width: number, clamp: number): Flo
  */
 function byTable(
   queries: Node,
-  table: { rows: Node; from: number; count: number },
-  { first, lengths, picks }: Bucket,
+  table: { name: string; rows: Node; from: number; count: number },
+  { first, lengths, picks, shared }: Bucket,
   rowOf: (query: number, key: number, start: number) => number,
 ): Node {
-  const { rows, from, count } = table;
+  const { name, rows, from, count } = table;
   const [longest] = lengths;
   const batches = picks.length / longest;
   const heads = batches / lengths.length;
-  const repeated = new Int32Array(batches * count).map(
-    (_, at) => (from + (at % count)) * heads + (Math.floor(at / count) % heads),
-  );
+  const layOut = (): Int32Array[] => {
+    const repeated = new Int32Array(batches * count).map(
+      (_, at) => (from + (at % count)) * heads + (Math.floor(at / count) % heads),
+    );
+    const cells = new Int32Array(picks.length * longest);
+    let [row, start] = [0, first];
+    for (const length of lengths) {
+      for (let i = 0; i < heads * longest; i++, row++)
+        for (let key = 0; key < longest; key++)
+          cells[row * longest + key] = row * count + rowOf(i % longest, key, start);
+      start += length;
+    }
+    return [repeated, cells];
+  };
+  const [repeated, cells] = shared.get(name) ?? layOut();
+  shared.set(name, [repeated, cells]);
   const scores = product(perHead(queries, heads, picks), perHead(rows, heads, repeated), batches, true);
-  const cells = new Int32Array(picks.length * longest);
-  let [row, start] = [0, first];
-  for (const length of lengths) {
-    for (let i = 0; i < heads * longest; i++, row++)
-      for (let key = 0; key < longest; key++) cells[row * longest + key] = row * count + rowOf(i % longest, key, start);
-    start += length;
-  }
   return reshape(gather(reshape(scores, 1), cells), longest);
 }
 
 /** distances: the projected `distanceRows` of any length up from the bucket's. */
 export function distanceScores(queries: Node, distances: Node, bucket: Bucket): Node {
   const [longest] = bucket.lengths;
-  const table = { rows: distances, from: distances.rows / 2 - longest, count: 2 * longest };
+  const table = { name: 'distances', rows: distances, from: distances.rows / 2 - longest, count: 2 * longest };
   return byTable(queries, table, bucket, (query, key) => longest - query + key);
 }
 
@@ -53,5 +59,5 @@ export function distanceScores(queries: Node, distances: Node, bucket: Bucket): 
 export function segmentScores(queries: Node, segments: Node, typeIds: Int32Array, bucket: Bucket): Node {
   const differ = (query: number, key: number, start: number): number =>
     +(typeIds[start + query] !== typeIds[start + key]);
-  return byTable(queries, { rows: segments, from: 0, count: 2 }, bucket, differ);
+  return byTable(queries, { name: 'segments', rows: segments, from: 0, count: 2 }, bucket, differ);
 }

@@ -1,18 +1,19 @@
 // The pipeline step that gives each word a pretrained transformer's vector.
 
 import * as v from 'valibot';
-import { compute } from '../../../backends/backend.js';
+import { compute, type Floats, runPass } from '../../../backends/backend.js';
 import { gather, reshape } from '../../../backends/ops.js';
 import type { Node } from '../../../backends/tape.js';
 import type { Files } from '../../../common/bytes.js';
 import { locate, OptionError } from '../../../common/errors.js';
+import { after, inTurn, type Later } from '../../../common/later.js';
 import { dropoutRate, parseOptions, size } from '../../../common/schema.js';
 import type { Plan } from '../../../preprocess/subwords/windows.js';
 import type { Encoder, EncoderContext, EncoderModule } from '../../types.js';
 import { mixLayers } from '../layer-mix.js';
 import { type Architecture, readArchitecture } from './architecture.js';
 import { readCheckpoint } from './checkpoint.js';
-import { wordFeatures } from './features.js';
+import { heldFloats, wordFeatures } from './features.js';
 import { declareNetwork } from './network.js';
 import {
   createPlanner,
@@ -100,16 +101,20 @@ function createModule<Value>(
       mix.scale.read(tape),
     );
   };
-  const frozenVectors = (plans: Plan[]): Float32Array =>
-    backend.run(() => compute(backend, [], (tape) => wordFeatures(tape, network, plans, { layers }))).data;
+  const frozenVectors = (plans: Plan[]): Later<Float32Array[]> =>
+    after(
+      runPass(backend, () => compute(backend, [], (tape) => wordFeatures(tape, network, plans, { layers }))),
+      ({ data }: Floats) => splitVectors(data, plans, joinedWidth),
+    );
 
   return {
     width: mix ? architecture.width : joinedWidth,
     prepare(documents) {
       const plans = documents.map((document) => plan(document));
       if (!cached) return plans;
-      return runsOf(plans).flatMap((some) => splitVectors(frozenVectors(some), some, joinedWidth));
+      return after(inTurn(runsOf(plans), frozenVectors), (vectors) => vectors.flat());
     },
+    heldFloats: (_, prepared) => (cached ? 0 : heldFloats(network, prepared as Plan[])),
     forward: ({ prepared, training, random }) =>
       compute(backend, [], (tape) => {
         if (cached) return mixed(tape.input(joinVectors(prepared as Float32Array[], joinedWidth)));

@@ -9,7 +9,6 @@ import { loadBackend } from '../../../../src/backends/load.js';
 import { OptionError } from '../../../../src/common/errors.js';
 import { readSafetensors, writeSafetensors } from '../../../../src/common/safetensors.js';
 import { pipeline } from '../../../../src/index.js';
-import { drawFactors } from '../../../../src/kernels/dropout.js';
 import { seededRandom } from '../../../../src/kernels/random.js';
 import { crfHead, transformer } from '../../../../src/neural.js';
 import { loadModel, saveModel } from '../../../../src/node.js';
@@ -150,13 +149,6 @@ describe.each(['bert', 'xlnet'])('long texts and batches in %s', (family) => {
     };
     expect((lossAfter(0.01) - lossAfter(-0.02)) / 0.02 / norm).toBeCloseTo(1, 2);
   });
-});
-
-test('dropout zeroes its share of values, and scales the rest', () => {
-  const values = new Float32Array(20_001).fill(9);
-  drawFactors(values, 0.25, seededRandom(1));
-  expect(new Set(values)).toEqual(new Set([0, Math.fround(4 / 3)]));
-  expect(values.filter((value) => value === 0).length / values.length).toBeCloseTo(0.25, 1.7);
 });
 
 test.each(['bert', 'xlnet'])('%s gives a vector to words that have no subword', async (family) => {

@@ -1,8 +1,9 @@
 // The LSTM recurrence over packed sequences, forward and backward. `hidden` is at least 4: where it is no multiple of
 // 4, a row's last vector overlaps the one before, which is safe as no step reads what it writes.
-// `schedule` has two integers a sequence, longest first: its length, and the token that it is entered at.
-import { addProduct, pack, paddedRow } from './shared/gemm';
-import { horner, sigmoid } from './shared/math';
+// `schedule` has two integers a sequence, longest first: its length, and the token that it is entered at. `packed`
+// holds the weights, and for the backward pass their transpose.
+import { addProduct, paddedRow } from './gemm';
+import { horner, sigmoid } from './math';
 
 function tanh(x: v128): v128 {
   return horner(sigmoid(f32x4.add(x, x)), f32x4.splat(2), -1);
@@ -23,22 +24,20 @@ function runningAt(time: i32, schedule: usize, batch: usize): usize {
 }
 
 /** Turns the projections in `gates` into the gates' values. `sums` and `states` have a row for each sequence. */
-export function forward(
-  hidden: usize,
-  batch: usize,
-  direction: i32,
+export function lstmForward(
   schedule: usize,
-  weights: usize,
   packed: usize,
   gates: usize,
   cells: usize,
   outputs: usize,
   sums: usize,
   states: usize,
+  hidden: usize,
+  batch: usize,
+  direction: i32,
 ): void {
   const width = hidden * 4;
   const step = paddedRow(4 * hidden);
-  pack(packed, weights, hidden, 4 * hidden, false);
   memory.fill(sums, 0, batch * step);
   for (let time = 0; time < load<i32>(schedule); time++) {
     const running = runningAt(time, schedule, batch);
@@ -77,23 +76,21 @@ export function forward(
  * Turns the values in `gates` into the gradients of the projections. `deltas` has a row of those for each sequence;
  * `carried` has three padded rows for each: the gradient of the state, and that of the cell at odd and even times.
  */
-export function backward(
-  hidden: usize,
-  batch: usize,
-  direction: i32,
+export function lstmBackward(
   schedule: usize,
-  weights: usize,
   packed: usize,
   gates: usize,
   cells: usize,
   byOutputs: usize,
   deltas: usize,
   carried: usize,
+  hidden: usize,
+  batch: usize,
+  direction: i32,
 ): void {
   const width = hidden * 4;
   const step = paddedRow(hidden);
   const one = f32x4.splat(1);
-  pack(packed, weights, 4 * hidden, hidden, true);
   memory.fill(carried, 0, 3 * batch * step);
   for (let time = load<i32>(schedule) - 1; time >= 0; time--) {
     const running = runningAt(time, schedule, batch);
