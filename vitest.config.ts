@@ -21,7 +21,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts'],
-    globalSetup: ['test/package/pack.ts'],
+    globalSetup: ['test/package/pack.ts', 'test/support/command.ts'],
     setupFiles: ['test/support/setup.ts'],
     server: { deps: { external: [/\.generated\.cjs$/] } },
     maxWorkers: '100%',

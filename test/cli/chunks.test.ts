@@ -29,7 +29,7 @@ test('a model trained with a feature column and a gazetteer finds its column by 
   expect(marked.stdout).toBe(`${gold}\n`);
   expect(bare).toMatchObject({ code: 1, stderr: expect.stringContaining('needs the feature column 2') });
   expect(inspected.stdout).toMatch(/Labels: NP, PP, VP\nFeature columns: 2.*B-NP -> I-NP.*dog: I-NP.*pets\[0\]=B/s);
-}, 120_000);
+});
 
 test.each([
   ['X', 'Entity F1'],

@@ -1,15 +1,11 @@
 // Runs the command line from source, in a process of its own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { root } from '../support/environment.js';
 
-const loader = pathToFileURL(join(root, 'test/cli/typescript.mjs')).href;
-
-/** Node's arguments. */
-export const sourceCommand = ['--import', loader, join(root, 'src/cli.ts')];
+/** Node's arguments. test/support/command.ts makes the bundle. */
+export const sourceCommand = [process.env.TOXSPAN_COMMAND];
 
 /** The running process, what it has printed so far, and a promise of how it ends. Its standard input is left open. */
 export function start(args: string[], { cwd = root, env = {} } = {}) {

@@ -1,16 +1,18 @@
 // Runs each script in examples/ against the source. The package test runs them against the tarball.
 import { execFile } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { sourceCommand } from '../cli/run.js';
 import { root, scratchFolder } from '../support/environment.js';
 import { examples, promisedOutput } from './outputs.js';
 
+const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
 const env = { ...process.env, TSX_TSCONFIG_PATH: join(root, 'test/examples/tsconfig.json') };
 
 test.each(examples)('%s prints what it says', async (name) => {
-  const args = [...sourceCommand.slice(0, -1), join(root, 'examples', name)];
+  const args = ['--import', tsx, join(root, 'examples', name)];
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: scratchFolder(), env });
   expect(stdout.trim()).toMatch(promisedOutput(name));
 });

@@ -9,7 +9,6 @@ import { writeFileAtomic } from '../../src/common/atomic.js';
 import { withFolderLock } from '../../src/common/lock.js';
 import { ownerOf, ownerTag } from '../../src/common/owner.js';
 import { trainInFolder } from '../../src/storage/training-folder.js';
-import { sourceCommand } from '../cli/run.js';
 import { labelled, small } from '../pipeline/toy.js';
 import { root, scratchFolder } from '../support/environment.js';
 
@@ -33,7 +32,7 @@ async function holder(folder) {
     import { withFolderLock } from './src/common/lock.js';
     async function* stuck() { yield 'half'; console.log('ready'); await new Promise(() => setInterval(() => {}, 1000)); }
     await withFolderLock(process.argv[1], () => writeFileAtomic(process.argv[1] + '/big', stuck()));`;
-  const child = spawn(process.execPath, [...sourceCommand.slice(0, 2), '--input-type=module', '-e', program, folder], {
+  const child = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program, folder], {
     cwd: root,
   });
   onTestFinished(() => void child.kill('SIGKILL'));
