@@ -130,7 +130,7 @@ export function addTrain(program: Command): void {
     .option('--dev <file>', 'examples that pick the best epoch (default: keep the last)')
     .option('--out <dir>', 'the folder for the model, its log and its checkpoint')
     .option('--config <file>', "JSON that overrides any of the preset's values")
-    .option('--encoder <name>', 'a pretrained transformer: its name on the Hugging Face hub, or a folder')
+    .option('--encoder <name>', "a transformer: a Hugging Face name or folder, a trained model's folder, or accurate")
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
     .option('--teacher <dir>', 'a trained model to distil; repeat it for an ensemble', repeated)
     .option('--unlabelled <file>', 'more texts, for the teacher to label')

@@ -7,10 +7,15 @@ import { createGunzip } from 'node:zlib';
 import type { FileAccess } from './bytes.js';
 import { checkPath } from './choices.js';
 import { quote, ToxspanError } from './errors.js';
+import { SHIPPED, shippedFile } from './shipped.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** A model's folder of that name comes first. */
+const isShipped = (name: string): boolean =>
+  name === SHIPPED && !['config.json', 'toxspan.json', 'detector.json'].some((file) => existsSync(join(name, file)));
 
 async function* lines(path: string): AsyncIterable<string> {
   checkPath('lines: the file', path);
@@ -31,6 +36,7 @@ async function modelFile(nameOrFolder: string, file: string): Promise<Uint8Array
   checkPath('modelFile: the file', file);
   // A model's own index may name its files.
   if (file.split(/[\\/]/).includes('..')) throw new ToxspanError(`${quote(file)} is outside the model ${nameOrFolder}`);
+  if (isShipped(nameOrFolder)) return shippedFile(file);
   const local = isFolder(nameOrFolder);
   if (!local && existsSync(nameOrFolder)) throw new ToxspanError(`${nameOrFolder} is a file; give the model's folder`);
   if (!local && !HUB_NAME.test(nameOrFolder)) {

@@ -10,6 +10,7 @@ import type { Fitted, TokenizedText } from '../../steps/types.js';
 import { batchesByLength, predictInBatches } from '../documents.js';
 import { type Learned, Network, type Ready } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
+import { backendToFit } from '../saved-transformer.js';
 import { type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
 import { checkedDocuments, labelsOf, otherLabelsOf, type TrainingExample, targetsOf } from './data.js';
 import type { TrainingEvent, TrainingResult } from './events.js';
@@ -63,7 +64,9 @@ async function fitNetwork(
 ): Promise<Network> {
   const fitted: Fitted<unknown>[] = [];
   const texts = documents.filter(({ tokens }) => tokens.length > 0);
-  for (const encoder of [...plan.embed, ...plan.encode]) fitted.push((await encoder.fit?.(texts, backend)) ?? {});
+  for (const encoder of [...plan.embed, ...plan.encode]) {
+    fitted.push((await encoder.fit?.(texts, await backendToFit(encoder, backend))) ?? {});
+  }
   return new Network(plan, backend, { ...labels, fitted }, seededRandom(seed, STREAMS.weights));
 }
 
