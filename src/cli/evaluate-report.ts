@@ -5,6 +5,7 @@ import { ToxspanError } from '../common/errors.js';
 import { readPredictions } from '../datasets/predictions.js';
 import type { OffsetUnit, Rows } from '../datasets/types.js';
 import { pairedBootstrap } from '../metrics/bootstrap.js';
+import { type Metric, metricFor } from '../metrics/metric.js';
 import { NO_POSTS } from '../metrics/paired.js';
 import type { Predictor } from '../pipeline/model.js';
 import { renderReport } from '../research/report/page.js';
@@ -23,6 +24,8 @@ export interface Contest {
   file: string;
   /** One or two: each a file of predictions, or a model. */
   systems: (string | SystemChoice)[];
+  /** If left out, the one that suits the gold. */
+  metric?: Metric;
   report?: string;
   logs: string[];
   offsets?: OffsetUnit;
@@ -88,7 +91,9 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
     systems.push(scored);
   }
   const [first, second] = systems;
-  return { name, gold, systems, logs, bootstrap: second && pairedBootstrap(gold, first.predicted, second.predicted) };
+  const { metric = metricFor(gold) } = contest;
+  const bootstrap = second && pairedBootstrap(gold, first.predicted, second.predicted, { metric });
+  return { name, gold, systems, logs, metric, bootstrap };
 }
 
 export async function runContest(contest: Contest, rows: Rows): Promise<Report> {

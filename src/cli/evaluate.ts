@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { locate, OptionError } from '../common/errors.js';
 import type { DatasetRow } from '../datasets/types.js';
+import type { Metric } from '../metrics/metric.js';
 import type { SpanScores } from '../metrics/spans.js';
 import type { Contest } from './evaluate-report.js';
 import { warn } from './messages.js';
+import { metricOption } from './metric.js';
 import { addTableOptions, examples, readOptions, type TableFlags } from './options.js';
 import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
@@ -25,6 +27,7 @@ import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
   predictions?: string;
   against?: string;
+  metric?: Metric;
   report?: string;
   log?: string[];
   json?: boolean;
@@ -104,17 +107,25 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
     writeOutput([flags.json ? `${JSON.stringify(result)}\n` : table]);
   const { report, log: logs = [], offsets } = flags;
   const skipper = new Skipper(flags);
-  const contest = { file, systems: contestants(flags), report, logs, offsets, skippedRows: skipper.unread };
+  const contest = {
+    file,
+    systems: contestants(flags),
+    metric: flags.metric,
+    report,
+    logs,
+    offsets,
+    skippedRows: skipper.unread,
+  };
   if (report === undefined && contest.systems.length === 1) {
     const scores = await scoreStream(file, flags, skipper);
-    return print(scores, renderScores(scores));
+    return print(scores, renderScores(scores, flags.metric));
   }
   const { runContest } = await import('./evaluate-report.js');
-  const { systems, bootstrap } = await runContest(contest, readGold(file, flags, skipper, 'Reading'));
+  const { systems, metric, bootstrap } = await runContest(contest, readGold(file, flags, skipper, 'Reading'));
   const [scores, against] = systems.map((system) => system.scores);
   await print(
-    { ...scores, against, bootstrap },
-    bootstrap ? renderComparison(systems, bootstrap) : renderScores(scores),
+    { ...scores, against, bootstrap: bootstrap && { metric, ...bootstrap } },
+    bootstrap ? renderComparison(systems, bootstrap, metric) : renderScores(scores, metric),
   );
 }
 
@@ -129,6 +140,7 @@ export function addEvaluate(program: Command): void {
       ),
     )
     .option('--against <path>', "a second system to compare with: a file of predictions, or a model's folder")
+    .addOption(metricOption('the score that leads, and that --against compares'))
     .option('--report <file>', 'also write an HTML page for error analysis')
     .option(
       '--log <file>',

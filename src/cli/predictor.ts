@@ -52,7 +52,11 @@ export function addModelOptions(command: Command): Command {
     .addOption(threadsOption())
     .option('--assume-toxic', 'for a detector, such as the embedded one: every text is known to be toxic')
     .addOption(new Option('--threshold <probability>', 'lower finds more, higher is surer').argParser(probability))
-    .option('--gate <probability>', 'a text has spans if and only if its likeliest word reaches this', probability)
+    .option(
+      '--gate <probability>',
+      'a text has spans only if its likeliest word, or a gate head, reaches this',
+      probability,
+    )
     .addOption(choice('--rule <rule>', "how words' probabilities become spans", RULES))
     .addOption(choice('--combine <way>', 'how an ensemble combines its models (default: average)', COMBINATIONS));
 }

@@ -14,6 +14,20 @@ export function asOpinion(text: string, spans: readonly Span[], soft = false): S
   return at < text.length ? [...pieces, { start: at, end: text.length, score: 0 }] : pieces;
 }
 
+/** The weighted mean of the `textScore` of those opinions that have one. */
+export function averageTextScore(
+  opinions: readonly (readonly ScoredSpan[])[],
+  weights: readonly number[] = opinions.map(() => 1),
+): number | undefined {
+  let [sum, total] = [0, 0];
+  opinions.forEach(([first], member) => {
+    if (first?.textScore === undefined) return;
+    sum += weights[member] * first.textScore;
+    total += weights[member];
+  });
+  return total > 0 ? Math.min(1, sum / total) : undefined;
+}
+
 /**
  * Cuts the text wherever any opinion does, and gives each piece the weighted mean of its probabilities, with the label
  * that has most of it. White space between pieces is left out. O(pieces × opinions).

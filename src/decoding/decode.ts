@@ -6,7 +6,7 @@ import { solidTokens } from '../spans/align.js';
 import { describeSpan } from '../spans/check.js';
 import type { ScoredSpan } from '../spans/types.js';
 import { expectedF1s } from './expected-f1.js';
-import { joinMarked, markByThreshold } from './mark.js';
+import { gateScore, joinMarked, markByThreshold } from './mark.js';
 
 export const RULES = ['threshold', 'expected-f1'] as const;
 
@@ -15,7 +15,7 @@ export interface DecodingOptions {
   rule?: 'threshold' | 'expected-f1';
   /** For the rule `threshold`; 0.5 if left out. */
   threshold?: number;
-  /** Decides apart whether a text has spans at all: it has, if and only if its likeliest word reaches this. */
+  /** Decides apart whether a text has spans at all: it has if its `textScore`, or else its likeliest word, reaches this. */
   gate?: number;
 }
 
@@ -33,11 +33,16 @@ export function parseDecoding(caller: string, options: unknown): DecodingOptions
   return decoding;
 }
 
+const SCORES = ['score', 'textScore'] as const;
+
 export function checkWords(caller: string, words: readonly ScoredSpan[]): void {
   solidTokens(caller, words);
-  const odd = words.find(({ score }) => !(typeof score === 'number' && score >= 0 && score <= 1));
-  if (odd) {
-    throw new ToxspanError(`${caller}: word ${describeSpan(odd)} has the score ${quote(odd.score)}, not a probability`);
+  for (const word of words) {
+    for (const key of word.textScore === undefined ? SCORES.slice(0, 1) : SCORES) {
+      const value = word[key];
+      if (typeof value === 'number' && value >= 0 && value <= 1) continue;
+      throw new ToxspanError(`${caller}: word ${describeSpan(word)} has the ${key} ${quote(value)}, not a probability`);
+    }
   }
 }
 
@@ -45,7 +50,7 @@ function markByExpectedF1(words: readonly ScoredSpan[], gate: number | undefined
   const length = (i: number): number => words[i].end - words[i].start;
   const order = [...words.keys()].sort((a, b) => words[b].score - words[a].score || length(b) - length(a));
   const marked = words.map(() => false);
-  if (gate !== undefined && !(words[order[0]]?.score >= gate)) return marked;
+  if (gate !== undefined && gateScore(words) < gate) return marked;
   const expected = expectedF1s(order.map((i) => words[i]));
   let best = gate === undefined ? 0 : 1;
   for (let count = best + 1; count < expected.length; count++) if (expected[count] > expected[best]) best = count;

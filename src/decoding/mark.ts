@@ -6,10 +6,17 @@ import type { ScoredSpan } from '../spans/types.js';
 export const topScore = (words: readonly ScoredSpan[]): number =>
   words.reduce((most, { score }) => Math.max(most, score), 0);
 
-/** Nothing is marked unless the likeliest word reaches `gate`, and then that word always is. */
-export function markByThreshold(words: readonly ScoredSpan[], threshold: number, gate = threshold): boolean[] {
+/** What a gate reads: a whole-text head's probability, or else the likeliest word's probability. */
+export const gateScore = (words: readonly ScoredSpan[]): number => words[0]?.textScore ?? topScore(words);
+
+export const withTextScore = (words: ScoredSpan[], textScore: number | undefined): ScoredSpan[] =>
+  textScore === undefined ? words : words.map((word) => ({ ...word, textScore }));
+
+/** With a `gate`, nothing is marked unless the text reaches it, and then the likeliest word always is. */
+export function markByThreshold(words: readonly ScoredSpan[], threshold: number, gate?: number): boolean[] {
   const top = topScore(words);
-  return words.map(({ score }) => top >= gate && score >= Math.min(threshold, top));
+  const open = gate === undefined ? top >= threshold : gateScore(words) >= gate;
+  return words.map(({ score }) => open && score >= Math.min(threshold, top));
 }
 
 /** Whether a marked word goes on with the span before it. `follows` says that the word before it is marked too. */

@@ -1,11 +1,14 @@
-// Whether one system's SemEval F1 differs from another's by more than the choice of posts explains.
-import { knownKeys } from '../common/choices.js';
+// Whether one system's F1 differs from another's by more than the choice of posts explains.
+import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote } from '../common/errors.js';
+import { mean } from '../common/mean.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Example, Span } from '../spans/types.js';
-import { mapPosts, scorePost } from './spans.js';
+import { type Fraction, METRICS, type Metric, postFractions, scoreOf } from './metric.js';
 
 export interface BootstrapOptions {
+  /** SemEval's `f1` if left out. */
+  metric?: Metric;
   /** Resamples of the posts, up to a million. 10,000 if left out. */
   samples?: number;
   /** The interval's coverage. 0.95 if left out. */
@@ -29,7 +32,8 @@ export function pairedBootstrap(
   second: readonly (readonly Span[])[],
   options: BootstrapOptions = {},
 ): BootstrapResult {
-  knownKeys('pairedBootstrap', options, ['samples', 'confidence', 'seed']);
+  knownKeys('pairedBootstrap', options, ['metric', 'samples', 'confidence', 'seed']);
+  const metric = oneOf('pairedBootstrap: metric', options.metric ?? 'f1', METRICS);
   const { samples = 10_000, confidence = 0.95, seed = 1 } = options;
   const refuse = (rule: string, value: unknown): never => {
     throw new OptionError(`pairedBootstrap: ${rule}, but is ${quote(value)}`);
@@ -39,26 +43,38 @@ export function pairedBootstrap(
     refuse('confidence must be between 0 and 1', confidence);
   if (!Number.isInteger(seed)) refuse('seed must be a whole number', seed);
 
-  const [firstScores, secondScores] = [first, second].map((system) =>
-    mapPosts('pairedBootstrap', gold, system, scorePost),
-  );
-  const gaps = firstScores.map(({ f1 }, post) => f1 - secondScores[post].f1);
-  return bootstrapMean(gaps, { samples, confidence, seed });
+  const [ours, theirs] = [first, second].map((system) => [postFractions('pairedBootstrap', gold, system, metric)]);
+  return bootstrapScores(ours, theirs, { samples, confidence, seed });
 }
 
-/** The mean of one value a post, as `difference`, with its interval. */
-export function bootstrapMean(gaps: readonly number[], options: BootstrapOptions): BootstrapResult {
+/** Each run's posts. */
+type Runs = readonly (readonly Fraction[])[];
+
+/** The mean score of the first runs less that of the second, for any draw of posts. */
+function gapOf(first: Runs, second: Runs): (posts?: Int32Array) => number {
+  const gap = (value: (run: Runs[number]) => number): number =>
+    mean(first.map(value)) - (second.length > 0 ? mean(second.map(value)) : 0);
+  if (![...first, ...second].every((run) => run.every(([, whole]) => whole === 1))) {
+    return (posts) => gap((run) => scoreOf(run, posts));
+  }
+  // Means over posts subtract post by post, which is quicker and rounds less.
+  const gaps = first[0].map((_, post): Fraction => [gap((run) => run[post][0]), 1]);
+  return (posts) => scoreOf(gaps, posts);
+}
+
+/** Each system is one or more runs, such as seeds, whose scores are averaged. With no `second`, it is the first's score. */
+export function bootstrapScores(first: Runs, second: Runs, options: Omit<BootstrapOptions, 'metric'>): BootstrapResult {
   const { samples = 10_000, confidence = 0.95, seed = 1 } = options;
-  const posts = gaps.length;
-  const difference = gaps.reduce((a, b) => a + b) / posts;
+  const gap = gapOf(first, second);
+  const difference = gap();
   const random = seededRandom(seed);
-  const means = Float64Array.from({ length: samples }, () => {
-    let sum = 0;
-    for (let draw = 0; draw < posts; draw++) sum += gaps[Math.floor(random() * posts)];
-    return sum / posts;
+  const drawn = new Int32Array(first[0].length);
+  const gaps = Float64Array.from({ length: samples }, () => {
+    for (let draw = 0; draw < drawn.length; draw++) drawn[draw] = Math.floor(random() * drawn.length);
+    return gap(drawn);
   }).sort();
   const tail = Math.floor((samples * (1 - confidence)) / 2);
   // The slack keeps exact ties, which small test sets have many of, from being decided by rounding.
-  const asFar = means.filter((mean) => Math.abs(mean - difference) >= Math.abs(difference) - 1e-12).length;
-  return { difference, interval: [means[tail], means[samples - 1 - tail]], pValue: (asFar + 1) / (samples + 1) };
+  const asFar = gaps.filter((value) => Math.abs(value - difference) >= Math.abs(difference) - 1e-12).length;
+  return { difference, interval: [gaps[tail], gaps[samples - 1 - tail]], pValue: (asFar + 1) / (samples + 1) };
 }

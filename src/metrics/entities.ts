@@ -2,7 +2,7 @@
 import { checkSpans } from '../spans/check.js';
 import type { Span } from '../spans/types.js';
 import { checkPaired } from './paired.js';
-import { type EntityScores, Tally } from './tally.js';
+import { type EntityCounts, type EntityScores, Tally } from './tally.js';
 
 /** @inline */
 type Spans = readonly Span[];
@@ -16,6 +16,13 @@ function tallyPost(tally: Tally, gold: Spans, predicted: Spans, labelOf: (span: 
     tally.of(label).predicted++;
     if (wanted.has(key)) tally.of(label).correct++;
   }
+}
+
+/** One post's entities, over all labels. */
+export function countEntities(gold: Spans, predicted: Spans, labelled: boolean): EntityCounts {
+  const tally = new Tally();
+  tallyPost(tally, gold, predicted, (span) => (labelled && span.label) || '');
+  return tally.scores().micro;
 }
 
 /** Counts both with and without labels, because only the last post settles whether the gold has any. */

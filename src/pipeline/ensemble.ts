@@ -2,8 +2,9 @@
 import * as v from 'valibot';
 import { OptionError } from '../common/errors.js';
 import { amount, parseOptions } from '../common/schema.js';
-import { asOpinion, averageOpinions } from '../decoding/average.js';
+import { asOpinion, averageOpinions, averageTextScore } from '../decoding/average.js';
 import { type DecodingOptions, decodeProbabilities, parseDecoding } from '../decoding/decode.js';
+import { withTextScore } from '../decoding/mark.js';
 import { markOpenings } from '../decoding/openings.js';
 import { scoreSpans } from '../metrics/index.js';
 import { type Input, textOf } from './documents.js';
@@ -56,7 +57,8 @@ export function ensemble(members: readonly Predictor[], options: EnsembleOptions
     return texts.map((input, i) => {
       const opinions = all.map((readings) => readings[i].words);
       const spans = all.map((readings) => readings[i].spans);
-      return markOpenings(averageOpinions(textOf(input), opinions, weights), spans, weights);
+      const words = markOpenings(averageOpinions(textOf(input), opinions, weights), spans, weights);
+      return withTextScore(words, averageTextScore(opinions, weights));
     });
   };
   const read = async (texts: readonly Input[]): Promise<Reading[]> =>

@@ -6,6 +6,7 @@ import type { Files } from '../common/bytes.js';
 import { checkOptions, knownKeys, oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
+import { withTextScore } from '../decoding/mark.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
 import type { Example, ScoredSpan, Span } from '../spans/types.js';
 import type { TokenizedText } from '../steps/types.js';
@@ -90,7 +91,9 @@ export class Model implements Predictor {
   }
 
   async probabilities(texts: readonly Input[]): Promise<ScoredSpan[][]> {
-    return this.#each(texts, (output, document) => this.network.wordsOf(output, document));
+    return this.#each(texts, (output, document, textScore) =>
+      withTextScore(this.network.wordsOf(output, document), textScore),
+    );
   }
 
   /**
@@ -99,8 +102,8 @@ export class Model implements Predictor {
    */
   async read(texts: readonly Input[]): Promise<Reading[]> {
     const { network } = this;
-    const found = await this.#each(texts, (...both) => [
-      { spans: network.spansOf(...both), words: network.wordsOf(...both) },
+    const found = await this.#each(texts, (output, document, textScore) => [
+      { spans: network.spansOf(output, document), words: withTextScore(network.wordsOf(output, document), textScore) },
     ]);
     return found.map(([reading]) => reading ?? { spans: [], words: [] });
   }
@@ -125,13 +128,21 @@ export class Model implements Predictor {
     return found.map((entries) => Object.fromEntries(entries));
   }
 
+  /** A `textHead` that is named `gate` gives the text's score, by its label `empty`. */
   #each<Found>(
     texts: readonly Input[],
-    find: (output: unknown, document: TokenizedText) => Found[],
+    find: (output: unknown, document: TokenizedText, textScore?: number) => Found[],
   ): Promise<Found[][]> {
-    return this.#inBatches(texts, async (batch) =>
-      (await this.network.outputs(batch)).map((output, i) => find(output, batch[i].document)),
-    );
+    const { network } = this;
+    const gate = 1 + Object.keys(this.#plan.heads).indexOf('gate');
+    const heads = network.heads.filter((_, index) => index === 0 || index === gate);
+    return this.#inBatches(texts, async (batch) => {
+      const [outputs, chances] = await network.outputsOf(heads, batch);
+      return outputs.map((output, i) => {
+        const { empty } = (chances?.[i] ?? {}) as { empty?: number };
+        return find(output, batch[i].document, empty === undefined ? undefined : 1 - empty);
+      });
+    });
   }
 
   async #inBatches<Found>(texts: readonly Input[], find: (batch: Ready[]) => Promise<Found[][]>): Promise<Found[][]> {

@@ -13,6 +13,8 @@ export interface ScoredSpan extends Span {
   score: number;
   /** On a word: it begins a span of its own, even where the word before is marked and has the same label. */
   opens?: boolean;
+  /** On each word, from a model with a gate head: the probability that the text has any span. */
+  textScore?: number;
 }
 
 /** A half-open range of token indices. */

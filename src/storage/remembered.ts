@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Backend } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
 import { sha256 } from '../common/sha256.js';
 import { scoreSpans } from '../metrics/spans.js';
@@ -32,7 +33,11 @@ async function readKnown(path: string): Promise<Map<string, Reading>> {
 }
 
 /** The model of that name, loaded only for texts that the `cache` folder lacks. */
-export async function rememberedModel(name: string, cache: string, backend?: BackendName): Promise<Predictor> {
+export async function rememberedModel(
+  name: string,
+  cache: string,
+  backend?: Backend | BackendName,
+): Promise<Predictor> {
   const member = await findModel(name, backend);
   const path = join(cache, `${digest(await idOf(member))}.jsonl`);
   const known = await readKnown(path);

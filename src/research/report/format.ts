@@ -1,5 +1,6 @@
 // How scores read, the same in a terminal and on a page.
 import type { BootstrapResult, SpanScores } from '../../metrics/index.js';
+import { METRIC_NAMES, type Metric } from '../../metrics/metric.js';
 
 export const fixed = (value: number): string => value.toFixed(4);
 
@@ -11,8 +12,8 @@ export const counted = (count: number, noun: string): string =>
 /** What each system of a report is called. */
 export const LETTERS = ['A', 'B'] as const;
 
-/** A row for each score, with a column for each system. */
-export function scoreRows(systems: readonly SpanScores[]): string[][] {
+/** A row for each score, the metric's first, with a column for each system. */
+export function scoreRows(systems: readonly SpanScores[], metric: Metric): string[][] {
   const names = {
     f1: 'SemEval F1',
     standardError: '  standard error',
@@ -21,15 +22,16 @@ export function scoreRows(systems: readonly SpanScores[]): string[][] {
     recall: 'Character recall',
     entityF1: 'Entity F1 (exact spans)',
   };
-  return Object.entries(names).map(([key, name]) => [
+  const rows = Object.entries(names).map(([key, name]) => [
     name,
     ...systems.map((scores) => fixed(scores[key as keyof typeof names])),
   ]);
+  return metric === 'f1' ? rows : [...rows.slice(-1), ...rows.slice(0, -1)];
 }
 
-export function bootstrapRows({ difference, interval, pValue }: BootstrapResult): string[][] {
+export function bootstrapRows({ difference, interval, pValue }: BootstrapResult, metric: Metric): string[][] {
   return [
-    ['SemEval F1, A less B', signed(difference)],
+    [`${METRIC_NAMES[metric]}, A less B`, signed(difference)],
     ['  95% interval', interval.map(signed).join(' to ')],
     ['  p-value', fixed(pValue)],
   ];

@@ -24,7 +24,7 @@ const indented = (rows: string[][]): (Markup | string)[][] =>
 
 export function scoresSection(report: Report): Markup {
   const systems = perSystem(report, ({ scores }) => {
-    const [[name, f1], ...rest] = scoreRows([scores]);
+    const [[name, f1], ...rest] = scoreRows([scores], report.metric);
     const labels = Object.entries(scores.entities.labels).map(([label, { precision, recall, f1, gold }]) => [
       label || '(no label)',
       ...[precision, recall, f1].map(fixed),
@@ -38,7 +38,7 @@ ${labelled && table('Entities by label', ['Label', 'Precision', 'Recall', 'F1', 
   if (!bootstrap) return systems;
   return html`${systems}<div class="card columns"><div><h3>Paired bootstrap</h3><p><strong>${verdict(bootstrap)}</strong></p>
 <p class="note">From 10,000 resamples of the posts. It covers the choice of posts, not the spread between training seeds.</p></div>
-${table('Paired bootstrap', [], indented(bootstrapRows(bootstrap)))}</div>`;
+${table('Paired bootstrap', [], indented(bootstrapRows(bootstrap, report.metric)))}</div>`;
 }
 
 export function lengthSection(report: Report): Markup {
@@ -62,7 +62,7 @@ export function wordsSection(report: Report): Markup {
     const none = html`<p class="note">${title}: none.</p>`;
     return rows.length > 0 ? table(title, [title, 'Times', 'F1 lost'], rows) : none;
   };
-  return html`<p class="note">Ranked by the F1 that they cost: each post’s loss is shared among its wrong words. Choose a word to see its posts.</p>
+  return html`<p class="note">Ranked by the SemEval F1 that they cost: each post’s loss is shared among its wrong words. Choose a word to see its posts.</p>
 ${perSystem(report, ({ predicted, f1s }, index) => {
   const { missed, wrong } = wordErrors(report.gold, predicted, f1s, MOST_WORDS);
   const by = report.systems.length > 1 ? ` by ${LETTERS[index]}` : '';
@@ -86,7 +86,7 @@ export function thresholdSection(report: Report): Markup {
       ],
       ring: { index: best, name: `Best on this data: ${fixed(f1s[best])} at ${points[best].threshold}` },
     })}<p class="note"><strong>The best threshold was picked on these very posts, so expect a lower F1 from it on new ones.</strong> Choose a threshold on dev data, not on a test set.</p>
-<p class="note">${note} As scored above, F1 is ${fixed(scores.f1)}. Precision is 0 for a post whose spans are all missed, so it can fall.</p>`;
+<p class="note">${note} As scored above, the SemEval F1 is ${fixed(scores.f1)}. Precision is 0 for a post whose spans are all missed, so it can fall.</p>`;
   });
 }
 

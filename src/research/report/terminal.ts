@@ -1,6 +1,6 @@
 // Shows spans and scores in a terminal. Colour only repeats what the characters already say.
 import picocolors from 'picocolors';
-import type { BootstrapResult, PrecisionRecall, SpanScores } from '../../metrics/index.js';
+import type { BootstrapResult, Metric, PrecisionRecall, SpanScores } from '../../metrics/index.js';
 import { describeFinding, toSegments } from '../../spans/segments.js';
 import type { Span } from '../../spans/types.js';
 import { describeVerdict, type Verdict } from './flag.js';
@@ -35,15 +35,9 @@ export function table(rows: readonly string[][]): string {
 
 const hasLabels = ({ entities }: SpanScores): boolean => Object.keys(entities.labels).some(Boolean);
 
-/** Labelled spans are judged by entity F1, so there it comes first. */
-function leadingRows(systems: readonly SpanScores[]): string[][] {
-  const rows = scoreRows(systems);
-  return systems.every(hasLabels) ? [...rows.slice(-1), ...rows.slice(0, -1)] : rows;
-}
-
 /** With labels, a table of entity scores follows. */
-export function renderScores(scores: SpanScores): string {
-  const summary = table([['Posts', `${scores.posts}`], ...leadingRows([scores])]);
+export function renderScores(scores: SpanScores, metric: Metric = hasLabels(scores) ? 'entityF1' : 'f1'): string {
+  const summary = table([['Posts', `${scores.posts}`], ...scoreRows([scores], metric)]);
   const { labels, micro, macro } = scores.entities;
   if (!hasLabels(scores)) return summary;
   const row = (name: string, { precision, recall, f1, gold }: PrecisionRecall & { gold: number }): string[] => [
@@ -63,11 +57,12 @@ export function renderScores(scores: SpanScores): string {
 export function renderComparison(
   systems: readonly { name: string; scores: SpanScores }[],
   bootstrap: BootstrapResult,
+  metric: Metric,
 ): string {
   const scores = systems.map((system) => system.scores);
   return [
     systems.map(({ name }, index) => `${LETTERS[index]}: ${oneLine(name)}\n`).join(''),
-    table([['', ...LETTERS], ['Posts', ...scores.map(({ posts }) => `${posts}`)], ...leadingRows(scores)]),
-    `${table(bootstrapRows(bootstrap))}${verdict(bootstrap)}\n`,
+    table([['', ...LETTERS], ['Posts', ...scores.map(({ posts }) => `${posts}`)], ...scoreRows(scores, metric)]),
+    `${table(bootstrapRows(bootstrap, metric))}${verdict(bootstrap)}\n`,
   ].join('\n');
 }

@@ -1,5 +1,5 @@
 // What a report is made from, and what its page hands to its script.
-import type { BootstrapResult, SpanScores } from '../../metrics/index.js';
+import type { BootstrapResult, Metric, SpanScores } from '../../metrics/index.js';
 import type { Example, Span } from '../../spans/types.js';
 import type { Curve } from './threshold.js';
 import type { TrainingLog } from './training-log.js';
@@ -21,6 +21,8 @@ export interface Report {
   gold: readonly (Example & { place?: string; index?: number })[];
   /** One or two. Two come with their `bootstrap`. */
   systems: readonly ScoredSystem[];
+  /** The score that leads, and that the bootstrap compares. */
+  metric: Metric;
   bootstrap?: BootstrapResult;
   logs: readonly TrainingLog[];
 }

@@ -23,7 +23,7 @@ test('a file is compared with a model, whose curve and log go in the report', as
   expect(JSON.parse(stdout)).toEqual({
     ...scoreSpans(gold, nothing),
     against: scoreSpans(gold, found),
-    bootstrap: pairedBootstrap(gold, nothing, found),
+    bootstrap: { metric: 'f1', ...pairedBootstrap(gold, nothing, found) },
   });
   const page = readFileSync(join(cwd, 'report.html'), 'utf8');
   for (const part of ['the file predicts no spans', 'Scores by threshold', 'Training loss', 'Kept: epoch']) {
@@ -44,6 +44,18 @@ test('a comparison prints both systems and the bootstrap', async () => {
   const { stdout } = await toxspan(['evaluate', comments, '--against', comments, '--threshold', '1']);
   expect(stdout).toMatch(/^A: the embedded model, threshold 1\nB: .*comments\.csv\n.*SemEval F1 +0\.\d{4} +1\.0000\n/s);
   expect(stdout).toMatch(/A less B +-0\.\d{4}\n.*\nB is ahead/s);
+});
+
+test('labelled spans are compared by entity F1, unless --metric says otherwise', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'gold.conll'), 'Ada B-PER\n');
+  writeFileSync(join(cwd, 'other.conll'), 'Ada B-LOC\n');
+  const args = 'evaluate gold.conll --predictions gold.conll --against other.conll'.split(' ');
+  const { stdout } = await toxspan([...args, '--report', 'report.html'], { cwd });
+  expect(stdout).toMatch(/Posts.*\nEntity F1.*Entity F1, A less B +\+1\.0000/s);
+  expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toMatch(/<\/b> Entity F1.*Entity F1, A less B/s);
+  const asked = await toxspan([...args, '--metric', 'F1', '--json'], { cwd });
+  expect(JSON.parse(asked.stdout).bootstrap).toMatchObject({ metric: 'f1', difference: 0 });
 });
 
 test.for([

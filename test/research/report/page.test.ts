@@ -17,7 +17,7 @@ function writeReport(gold, predictions, name = 'gold.csv') {
   const bootstrap = predictions[1] && pairedBootstrap(gold, ...predictions);
   const logs = [{ name, epochs: [{ epoch: 1, loss: 2, dev: { f1: 0.5 }, best: true }] }];
   const path = join(scratchFolder(), 'report.html');
-  writeFileSync(path, [...renderReport({ name, gold, systems, bootstrap, logs })].join(''));
+  writeFileSync(path, [...renderReport({ name, gold, systems, metric: 'f1', bootstrap, logs })].join(''));
   return pathToFileURL(path).href;
 }
 
