@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { ensemble, pairedBootstrap, pipeline, preset, scoreSpans, tuneDecoding } from 'toxspan';
 import { readDataset } from 'toxspan/node';
 
-// On SemEval's data, runGrid of 'toxspan/node' does all this, and keeps each finished run.
+// runGrid of 'toxspan/node' does all this from files, and keeps each finished run.
 const posts = await readDataset(fileURLToPath(new URL('comments.csv', import.meta.url)));
 const [train, dev, test] = [posts.slice(0, 26), posts.slice(26, 34), posts.slice(34)];
 

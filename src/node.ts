@@ -3,7 +3,7 @@ export { type BackendName, loadBackend } from './backends/load.js';
 export * from './datasets/index.js';
 export { type Ratings, readRatings } from './datasets/ratings.js';
 export type { Analysis as RunAnalysis } from './research/experiments/analysis.js';
-export type { Grid, GridProtocol, GridRun } from './research/experiments/grid.js';
+export type { Grid, GridData, GridProtocol, GridRun } from './research/experiments/grid.js';
 export { type GridOptions, runGrid } from './research/experiments/reproduce.js';
 export type { GridFigure, GridRow } from './research/experiments/summary.js';
 export { checkpointFolder } from './storage/checkpoint-folder.js';

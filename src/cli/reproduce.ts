@@ -6,19 +6,29 @@ import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson } from '../common/bytes.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
+import type { Metric } from '../metrics/metric.js';
+import { PRESET_NAMES, type PresetName, preset as presetConfig } from '../pipeline/presets.js';
 import type { Grid } from '../research/experiments/grid.js';
 import { GRID_NAMES, namedGrid, SCALES } from '../research/experiments/grids.js';
 import type { GridRow } from '../research/experiments/summary.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
-import { note } from './messages.js';
-import { choice, examples } from './options.js';
+import { note, warn } from './messages.js';
+import { metricOption } from './metric.js';
+import { addTableOptions, choice, examples, readOptions, type TableFlags } from './options.js';
 import { writeOutput } from './output.js';
+import { threadsOption } from './threads.js';
 import { showTraining } from './train-progress.js';
 
 type GridName = (typeof GRID_NAMES)[number];
 
-interface ReproduceFlags extends DataFlags {
+interface ReproduceFlags extends DataFlags, TableFlags {
   grid?: string;
+  preset?: PresetName[];
+  train?: string;
+  dev?: string;
+  test?: string;
+  metric?: Metric;
+  threads?: number;
   scale: (typeof SCALES)[number];
   seeds?: number[];
   only?: string[];
@@ -42,22 +52,63 @@ function seeds(value: string): number[] {
   });
 }
 
-async function gridOf(name: GridName | undefined, { grid: path, scale, vectors }: ReproduceFlags): Promise<Grid> {
+/** The flags that say what a grid's `data` says. */
+function dataFlags(flags: ReproduceFlags): object | undefined {
+  const { onWarning: _, ...reading } = readOptions(flags);
+  const { train, dev, test } = flags;
+  const given = Object.entries({ train, dev, test, ...reading }).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+const presetsOf = ({ preset, train }: ReproduceFlags): PresetName[] | undefined =>
+  preset ?? (train === undefined ? undefined : ['linear']);
+
+async function writtenGrid(name: GridName | undefined, flags: ReproduceFlags): Promise<Partial<Grid>> {
+  const { grid: path, scale, vectors } = flags;
+  const presets = presetsOf(flags);
   if (name && path) throw new OptionError('give either the name of a grid or --grid, not both');
+  if (name && presets) {
+    throw new OptionError(`the grid ${name} has its own runs and data; with --train or --preset, leave its name out`);
+  }
+  if (path) return (await import('../storage/config-file.js')).readJsonFile(path);
+  if (!presets) return namedGrid(name ?? 'paper', scale);
+  const run = (preset: PresetName): object => ({ preset, ...('words' in presetConfig(preset).embed && { vectors }) });
+  return { runs: Object.fromEntries(presets.map((preset) => [preset, run(preset)])) };
+}
+
+/** The flags come before what the grid itself says. */
+async function gridOf(name: GridName | undefined, flags: ReproduceFlags): Promise<Grid> {
   const { parseGrid } = await import('../research/experiments/grid.js');
-  const { readJsonFile } = await import('../storage/config-file.js');
-  const value = path ? await readJsonFile(path) : namedGrid(name ?? 'paper', scale);
-  const grid = locate(path ?? 'the grid', () => parseGrid(value));
+  const written = await writtenGrid(name, flags);
+  const given = dataFlags(flags);
+  if (given && flags.train === undefined && !written.data) {
+    throw new OptionError('--dev, --test and the options for reading files need --train, or a grid with data');
+  }
+  const { vectors, metric = written.metric } = flags;
+  const data = given ? { ...written.data, ...given } : written.data;
+  const grid = locate(flags.grid ?? 'the grid', () => parseGrid({ ...written, data, metric }));
   for (const run of Object.values(grid.runs)) if (run.vectors && vectors) run.vectors = vectors;
   return grid;
 }
 
+/** The grid's part of a command, and the name of its tables. */
+function describe(name: GridName | undefined, flags: ReproduceFlags): { which: string; stem: string } {
+  const files = (['train', 'dev', 'test'] as const)
+    .flatMap((split) => (flags[split] ? ` --${split} FILE` : []))
+    .join('');
+  const presets = presetsOf(flags);
+  if (flags.grid) return { which: `--grid FILE${files}`, stem: `${basename(flags.grid, '.json')}-tables` };
+  if (presets) return { which: `--preset ${presets.join(' ')}${files}`, stem: 'presets-tables' };
+  return { which: `${name ?? 'paper'} --scale ${flags.scale}`, stem: `${name ?? 'paper'}-${flags.scale}-tables` };
+}
+
 /** Copies what anyone needs to score a run again. */
 async function publish(rows: readonly GridRow[], results: string): Promise<void> {
-  const { RECORD, PREDICTIONS } = await import('../research/experiments/runner.js');
-  for (const { name, seeds, folders } of rows.filter(({ test }) => test)) {
+  const { RECORD, predictionsFile } = await import('../research/experiments/record.js');
+  for (const row of rows.filter(({ test }) => test)) {
+    const { name, seeds, folders } = row;
     for (const [i, seed] of seeds.entries()) {
-      const files = [PREDICTIONS, RECORD].map(async (file) => [file, await readFile(join(folders[i], file))]);
+      const files = [predictionsFile(row), RECORD].map(async (file) => [file, await readFile(join(folders[i], file))]);
       const folder = join(results, seed === 1 ? name : `${name}-seed-${seed}`);
       await writeFolderAtomic(folder, Object.fromEntries(await Promise.all(files)));
     }
@@ -69,11 +120,11 @@ async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<v
   if (flags.printGrid) return writeOutput([`${JSON.stringify(grid, null, 2)}\n`]);
   const { dataOf, runGridOn } = await import('../research/experiments/reproduce.js');
   const { renderTables } = await import('../research/experiments/tables.js');
-  const { out, seeds, trialOnly, backend } = flags;
+  const { out, seeds, trialOnly, backend, threads } = flags;
   const folder = await openData(dataOf(grid, flags.only), flags);
   const progress = showTraining();
   const rows = await runGridOn(folder, grid, {
-    ...{ out, seeds, trialOnly, backend },
+    ...{ out, seeds, trialOnly, backend, threads, onWarning: warn },
     only: flags.tablesOnly ? [] : flags.only,
     onProgress(event) {
       if (event.type !== 'run') return progress.show(event);
@@ -81,9 +132,8 @@ async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<v
       note(`${event.name}, seed ${event.seed}${event.stage === 'test' ? ': scoring on test' : ''}`);
     },
   }).finally(progress.stop);
-  const which = flags.grid ? '--grid FILE' : `${name ?? 'paper'} --scale ${flags.scale}`;
+  const { which, stem } = describe(name, flags);
   const markdown = renderTables(rows, (only) => `toxspan reproduce ${which} --only ${only}`);
-  const stem = `${flags.grid ? basename(flags.grid, '.json') : `${name ?? 'paper'}-${flags.scale}`}-tables`;
   await writeFolderAtomic(out, { [`${stem}.md`]: Buffer.from(markdown), [`${stem}.json`]: encodeJson(rows) });
   if (flags.results) await publish(rows, flags.results);
   await writeOutput([markdown]);
@@ -93,26 +143,38 @@ async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<v
 }
 
 export function addReproduce(program: Command): void {
-  addDataOptions(program.command('reproduce'))
+  const command = addDataOptions(program.command('reproduce'))
     .description("train and score the paper's tables, or a grid of your own")
     .addArgument(new Argument('[name]', 'paper (the default), or what goes beyond it').choices(GRID_NAMES))
     .addOption(choice('--scale <scale>', "a laptop's models, or the paper's large ones", SCALES).default('small'))
     .addOption(new Option('--grid <file>', 'your own runs, as JSON; --print-grid shows the form').conflicts('scale'))
+    .addOption(
+      new Option('--preset <name...>', 'in place of a grid, a run of each preset (default with --train: linear)')
+        .choices(PRESET_NAMES)
+        .conflicts(['grid', 'scale']),
+    )
+    .option('--train <file>', "your own training examples, in place of SemEval's or the grid's")
+    .option('--dev <file>', 'your own examples that choose epochs and decoding')
+    .option('--test <file>', 'your own examples to score')
+    .addOption(metricOption('the score that chooses and compares runs'))
     .option('--seeds <list>', 'such as 1-5 or 1,4,7 (default: 1)', seeds)
     .option('--only <run...>', 'carry out just these runs, and those that they need')
     .option('--vectors <file>', 'word vectors, for each run that uses some')
-    .option('--trial-only', 'leave test unscored, while you choose settings')
+    .option('--dev-only, --trial-only', 'leave test unscored, while you choose settings')
     .addOption(new Option('--tables-only', 'run nothing, and report what is finished').conflicts('only'))
     .option('--print-grid', 'print the grid, and run nothing')
     .option('--out <dir>', 'the folder for models, checkpoints and tables', 'runs/reproduce')
-    .option('--results <dir>', "also copy each run's run.json and test-predictions.txt to DIR/NAME")
+    .option('--results <dir>', "also copy each run's run.json and test predictions to DIR/NAME, for every seed")
     .addOption(choice('--backend <name>', 'default: the best installed one that a run needs', BACKEND_NAMES))
+    .addOption(threadsOption());
+  addTableOptions(command)
     .addHelpText(
       'after',
       examples(
         'toxspan reproduce --scale small',
         'toxspan reproduce beyond --only linear --seeds 1-5',
         'toxspan reproduce --grid grid.json --trial-only',
+        'toxspan reproduce --train train.conll --dev dev.conll --test test.conll --preset linear bilstm-crf --seeds 1-3',
       ),
     )
     .action(run);

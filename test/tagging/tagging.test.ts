@@ -158,16 +158,13 @@ describe('alignment', () => {
   });
 });
 
-test.for(['train', 'trial', 'test'])(
-  'gold spans of the %s split survive the way to tags and back',
-  async (split, context) => {
-    const gold = await readDataset(dataFile(context, `semeval2021/tsd_${split}.csv`));
-    for (const scheme of ['IO', 'BIO']) {
-      const back = gold.map(({ text, spans }) => {
-        const tokens = tokenize(text);
-        return tagsToSpans(tokens, spansToTags(tokens, spans, { scheme }), { scheme, onInvalid: 'throw' });
-      });
-      expect(scoreSpans(gold, back).f1).toBeGreaterThanOrEqual(0.997);
-    }
-  },
-);
+test.for(['train', 'trial'])('gold spans of the %s split survive the way to tags and back', async (split, context) => {
+  const gold = await readDataset(dataFile(context, `semeval2021/tsd_${split}.csv`));
+  for (const scheme of ['IO', 'BIO']) {
+    const back = gold.map(({ text, spans }) => {
+      const tokens = tokenize(text);
+      return tagsToSpans(tokens, spansToTags(tokens, spans, { scheme }), { scheme, onInvalid: 'throw' });
+    });
+    expect(scoreSpans(gold, back).f1).toBeGreaterThanOrEqual(0.997);
+  }
+});

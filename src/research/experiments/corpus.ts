@@ -3,14 +3,35 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ToxspanError } from '../../common/errors.js';
+import { sha256 } from '../../common/sha256.js';
 import { readCivil } from '../../datasets/civil.js';
 import type { DataName } from '../../datasets/public.js';
-import { postKey, type Ratings, readRatings } from '../../datasets/ratings.js';
+import {
+  postKey,
+  type Ratings,
+  readRatedPosts,
+  readRatings,
+  splitRatedPosts,
+  strictExample,
+} from '../../datasets/ratings.js';
 import { readDataset, streamDataset } from '../../datasets/read.js';
+import type { Warn } from '../../datasets/types.js';
+import { type Metric, metricFor } from '../../metrics/metric.js';
+import type { Input } from '../../pipeline/documents.js';
+import { attributeName } from '../../spans/attributes.js';
 import type { Example } from '../../spans/types.js';
-import type { GridProtocol, GridRun } from './grid.js';
+import { columnsOf, type Grid, type GridProtocol, type GridRun, protocolOf } from './grid.js';
 
 export type Checksums = Record<string, { sha256: string }>;
+
+/** The sets that choices are made on. */
+export type ChoiceSet = 'trial' | 'strictTrial' | 'heldOut' | 'dev';
+
+/** What decides the posts that a run learns from and chooses on. */
+export interface Diet {
+  protocol: GridProtocol;
+  holdOut?: boolean;
+}
 
 const FILES = {
   semeval2021: ['tsd_train.csv', 'tsd_trial.csv', 'tsd_test.csv'],
@@ -19,8 +40,12 @@ const FILES = {
 };
 
 export function setsOf({ unlabelled }: GridRun, protocol: GridProtocol): (keyof typeof FILES & DataName)[] {
-  if (protocol === 'official') return ['semeval2021'];
-  return ['semeval2021', 'toxic-spans-ratings', ...(unlabelled === 'wikipedia-talk' ? ([unlabelled] as const) : [])];
+  const sets = {
+    official: ['semeval2021'],
+    'extra-data': ['semeval2021', 'toxic-spans-ratings'],
+    'own-data': [],
+  } as const;
+  return [...sets[protocol], ...(unlabelled === 'wikipedia-talk' ? ([unlabelled] as const) : [])];
 }
 
 /** Streamed, since word vectors can take gigabytes. */
@@ -31,55 +56,132 @@ async function fileChecksum(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
+/** Whether a text is none of these posts, whatever its letter case, spaces and punctuation. */
+function outside(posts: readonly Example[]): (post: { text: string }) => boolean {
+  const keys = new Set(posts.map(({ text }) => postKey(text)));
+  return ({ text }) => !keys.has(postKey(text));
+}
+
 export class Corpus {
   readonly #read = new Map<string, Promise<unknown>>();
 
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    readonly grid: Grid,
+    readonly onWarning?: Warn,
+  ) {}
 
   #once<T>(key: string, read: () => Promise<T>): Promise<T> {
     if (!this.#read.has(key)) this.#read.set(key, read());
     return this.#read.get(key) as Promise<T>;
   }
 
-  split(name: 'train' | 'trial' | 'test'): Promise<Example[]> {
-    return this.#once(name, () => readDataset(join(this.folder, 'semeval2021', `tsd_${name}.csv`)));
+  /** SemEval's dev split is trial. A split that the user does not name has no posts. */
+  split(name: 'train' | 'dev' | 'test'): Promise<Example[]> {
+    return this.#once(name, async () => {
+      if (!this.grid.data)
+        return readDataset(join(this.folder, 'semeval2021', `tsd_${name === 'dev' ? 'trial' : name}.csv`));
+      const { train, dev, test, ...options } = this.grid.data;
+      const path = { train, dev, test }[name];
+      if (!path) return [];
+      const posts = await readDataset(path, { ...options, featureColumns: this.#columns(), onWarning: this.onWarning });
+      if (posts.length === 0) throw new ToxspanError(`${path}: there are no posts`);
+      return posts;
+    });
+  }
+
+  #columns(): string | undefined {
+    return [...new Set(Object.keys(this.grid.runs).flatMap((name) => columnsOf(this.grid, name)))].join() || undefined;
+  }
+
+  async metric(): Promise<Metric> {
+    return this.grid.metric ?? (this.grid.data ? metricFor(await this.split('train')) : 'f1');
   }
 
   #ratings(): Promise<Ratings> {
     return this.#once('ratings', () => readRatings(this.folder));
   }
 
-  async training(protocol: GridProtocol): Promise<Example[]> {
-    return protocol === 'official' ? this.split('train') : (await this.#ratings()).train;
+  #heldOut(): Promise<Example[]> {
+    return this.#once('held out', async () => (await splitRatedPosts(this.folder)).dev.map(strictExample));
   }
 
-  /** The labellings of trial that choices are made on: the published one first. */
-  async trials(protocol: GridProtocol): Promise<Example[][]> {
-    const trial = await this.split('trial');
-    return protocol === 'official' ? [trial] : [trial, (await this.#ratings()).strictTrial];
+  async training({ protocol, holdOut }: Diet): Promise<Example[]> {
+    if (protocol !== 'extra-data') return this.split('train');
+    return (await this.#ratings()).train.filter(outside(holdOut ? await this.#heldOut() : []));
   }
 
-  /** The texts of a source, less any post of trial or test. */
-  async unlabelled(source: string): Promise<string[]> {
-    const heldOut = new Set(
-      [...(await this.split('trial')), ...(await this.split('test'))].map(({ text }) => postKey(text)),
+  /** Whether each training post's gold is empty. With the raters' shares, that is its strict gold. */
+  async emptiness(diet: Diet): Promise<boolean[]> {
+    const posts = await this.training(diet);
+    if (diet.protocol !== 'extra-data') return posts.map(({ spans }) => spans.length === 0);
+    const strict = await this.#once('strict', async () => (await readRatedPosts(this.folder)).train.map(strictExample));
+    const empty = new Set(strict.flatMap(({ text, spans }) => (spans.length === 0 ? text : [])));
+    return posts.map(({ text }) => empty.has(text));
+  }
+
+  /** Choices are made on the posts of all these sets together. */
+  async choiceSets({ protocol, holdOut }: Diet): Promise<[ChoiceSet, Example[]][]> {
+    const dev = await this.split('dev');
+    if (protocol === 'own-data') return dev.length > 0 ? [['dev', dev]] : [];
+    const sets: [ChoiceSet, Example[]][] = [['trial', dev]];
+    if (protocol === 'extra-data') sets.push(['strictTrial', (await this.#ratings()).strictTrial]);
+    if (holdOut) sets.push(['heldOut', await this.#heldOut()]);
+    return sets;
+  }
+
+  /** The indices of the posts that are not in the train split. */
+  async unseen(posts: readonly Example[]): Promise<number[]> {
+    const isNew = await this.#once('unseen', async () => outside(await this.split('train')));
+    return [...posts.keys()].filter((post) => isNew(posts[post]));
+  }
+
+  /** The texts of a source, less any post that is chosen or scored on. */
+  async unlabelled(source: string, diet: Diet): Promise<Input[]> {
+    const texts: Exclude<Input, string>[] = [];
+    if (source === 'wikipedia-talk') for (const text of (await readCivil(this.folder)).train) texts.push({ text });
+    else {
+      const { data } = this.grid;
+      const options = data && { textColumn: data.textColumn, featureColumns: this.#columns() };
+      const rows = streamDataset(source, { ...options, onWarning: this.onWarning, requireSpans: false });
+      for await (const { text, tokens } of rows) texts.push(data ? { text, tokens } : { text });
+    }
+    const chosenOn = (await this.choiceSets(diet)).flatMap(([, posts]) => posts);
+    return texts.filter(outside([...chosenOn, ...(await this.split('test'))]));
+  }
+
+  /** Of what a run reads in a user's split, which may lie in several files. SemEval's files are in `checksums`. */
+  async contentChecksum(split: 'train' | 'dev' | 'test', run: string): Promise<string | undefined> {
+    if (!this.grid.data?.[split]) return undefined;
+    const names = columnsOf(this.grid, run).map(attributeName).sort();
+    const read = ({ text, spans, tokens }: Example): unknown => [
+      text,
+      spans.map(({ start, end, label, score }) => [start, end, label, score]),
+      tokens?.map(({ text, start, end, attributes }) => [text, start, end, names.map((name) => attributes?.[name])]),
+    ];
+    return this.#once(`content ${split} ${names}`, async () =>
+      sha256((await this.split(split)).map((post) => sha256(JSON.stringify(read(post)))).join()),
     );
-    const texts: string[] = source === 'wikipedia-talk' ? (await readCivil(this.folder)).train : [];
-    if (source !== 'wikipedia-talk')
-      for await (const { text } of streamDataset(source, { requireSpans: false })) texts.push(text);
-    return texts.filter((text) => !heldOut.has(postKey(text)));
   }
 
-  async checksums(run: GridRun, protocol: GridProtocol): Promise<Checksums> {
+  /** A user's test file is left out, so that naming one later trains nothing again. */
+  async checksums(name: string): Promise<Checksums> {
+    const run = this.grid.runs[name];
+    const protocol = protocolOf(this.grid, name);
     const paths = setsOf(run, protocol).flatMap((set) => FILES[set].map((name) => join(this.folder, set, name)));
     const own = [run.vectors, run.unlabelled === 'wikipedia-talk' ? undefined : run.unlabelled];
     if (run.vectors && !existsSync(run.vectors)) {
       throw new ToxspanError(`the file ${run.vectors} is missing; --vectors takes a GloVe or fastText text file`);
     }
     const sums: Checksums = {};
+    for (const split of ['train', 'dev'] as const) {
+      const sum = await this.contentChecksum(split, name);
+      if (sum) sums[split] = { sha256: sum };
+    }
     for (const path of [...paths, ...own.filter((path) => path !== undefined)]) {
-      const name = basename(path) in sums ? path : basename(path);
-      sums[name] = { sha256: await this.#once(`sum ${path}`, () => fileChecksum(path)) };
+      sums[basename(path) in sums ? path : basename(path)] = {
+        sha256: await this.#once(`sum ${path}`, () => fileChecksum(path)),
+      };
     }
     return sums;
   }

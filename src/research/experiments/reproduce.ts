@@ -2,12 +2,16 @@
 import * as v from 'valibot';
 import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
 import { OptionError, quote, ToxspanError } from '../../common/errors.js';
-import { count, parseOptions } from '../../common/schema.js';
+import { count, parseOptions, size } from '../../common/schema.js';
 import { type DataName, fetchData } from '../../datasets/public.js';
+import { METRICS, type Metric } from '../../metrics/metric.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
+import { chosenBackend } from '../../storage/steps.js';
 import { Corpus, setsOf } from './corpus.js';
 import { type Grid, parseGrid, protocolOf } from './grid.js';
-import { Runner, recordOf } from './runner.js';
+import { planRun } from './plan.js';
+import { recordOf } from './record.js';
+import { Runner } from './runner.js';
 import { type Finished, type GridRow, summarize } from './summary.js';
 
 export interface GridOptions {
@@ -19,10 +23,16 @@ export interface GridOptions {
   only?: readonly string[];
   /** Leaves test unscored, while settings are still being chosen. */
   trialOnly?: boolean;
+  /** In place of the grid's own. */
+  metric?: Metric;
   /** The folder of the public data, as `fetchData` takes it. */
   dataDir?: string;
   backend?: BackendName;
+  /** Shares each batch's arithmetic among threads, on the plain back end. */
+  threads?: number;
   signal?: AbortSignal;
+  /** Gets each doubt about a data file. `console.warn` if left out. */
+  onWarning?(message: string): void;
   onProgress?(event: TrainingEvent | { type: 'run'; name: string; seed: number; stage: 'trial' | 'test' }): void;
 }
 
@@ -33,6 +43,9 @@ const Options = v.strictObject({
   trialOnly: v.optional(v.boolean()),
   dataDir: v.optional(v.string()),
   backend: v.optional(v.picklist(BACKEND_NAMES)),
+  metric: v.optional(v.picklist(METRICS)),
+  threads: v.optional(size),
+  onWarning: v.optional(v.function()),
   signal: v.optional(v.instance(AbortSignal)),
   onProgress: v.optional(v.function()),
 });
@@ -48,9 +61,12 @@ export function dataOf(grid: Grid, only: readonly string[] = []): DataName[] {
 
 /** `runGrid` on the files in `folder`, whatever they hold. */
 export async function runGridOn(folder: string, grid: Grid, options: GridOptions): Promise<GridRow[]> {
-  const { seeds = [1], only, trialOnly } = options;
-  const corpus = new Corpus(folder);
-  const runner = new Runner(grid, corpus, options);
+  const { out, seeds = [1], only, trialOnly, metric = grid.metric } = options;
+  const corpus = new Corpus(folder, { ...grid, metric }, options.onWarning);
+  // A bad file shows at once, and not after hours of training.
+  for (const split of ['train', 'dev', 'test'] as const) await corpus.split(split);
+  const scoresTest = !trialOnly && (await corpus.split('test')).length > 0;
+  const runner = new Runner(corpus, { ...options, backend: await chosenBackend(options) });
   const results = new Map(Object.keys(grid.runs).map((name) => [name, { finished: [] as Finished[] }]));
   const errors = new Map<string, string>();
   const each = async (names: Iterable<string>, work: (name: string, seed: number) => Promise<void>): Promise<void> => {
@@ -65,20 +81,20 @@ export async function runGridOn(folder: string, grid: Grid, options: GridOptions
     }
   };
   await each(only ?? results.keys(), async (name, seed) => {
-    await runner.finish(await runner.plan(name, seed), !trialOnly);
+    await runner.finish(await planRun(corpus, out, name, seed), scoresTest);
   });
   await each(results.keys(), async (name, seed) => {
-    const run = await runner.plan(name, seed);
+    const run = await planRun(corpus, out, name, seed);
     const record = await recordOf(run);
     if (record) results.get(name)?.finished.push({ folder: run.folder, record });
   });
   const outcomes = new Map([...results].map(([name, result]) => [name, { ...result, error: errors.get(name) }]));
-  return summarize(grid, outcomes, await corpus.split('test'));
+  return summarize(corpus, outcomes);
 }
 
 /**
- * Trains, tunes and scores each run of a grid on SemEval's data, which it downloads if need be. An interrupted run goes
- * on from its checkpoint. A run that fails has an `error` in its row, and the others go on.
+ * Trains, tunes and scores each run of a grid on its `data`, or on SemEval's, which it downloads if need be. An
+ * interrupted run goes on from its checkpoint. A run that fails has an `error` in its row, and the others go on.
  *
  * @example await runGrid({ runs: { linear: { preset: 'linear' } } }, { out: 'runs/grid', seeds: [1, 2, 3] })
  */

@@ -1,92 +1,44 @@
-// Carries out a grid's runs. Each has a folder named after all that decides its result, so none is done twice.
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+// Carries out a grid's runs: trains, chooses and scores.
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Backend } from '../../backends/backend.js';
 import type { BackendName } from '../../backends/load.js';
 import { writeFileAtomic } from '../../common/atomic.js';
 import { encodeJson } from '../../common/bytes.js';
 import { withFolderLock } from '../../common/lock.js';
-import { sha256 } from '../../common/sha256.js';
 import { writeDataset } from '../../datasets/write.js';
 import { type DecodingOptions, tuneDecoding } from '../../decoding/index.js';
 import { scoreSpans } from '../../metrics/spans.js';
-import { override, type PipelineConfig } from '../../pipeline/config.js';
+import type { PipelineConfig } from '../../pipeline/config.js';
 import { distill } from '../../pipeline/distill.js';
 import { ensemble } from '../../pipeline/ensemble.js';
 import type { Predictor } from '../../pipeline/model.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
+import type { Example, Span } from '../../spans/types.js';
 import { rememberedModel } from '../../storage/remembered.js';
 import { buildModel, trainInLockedFolder } from '../../storage/training-folder.js';
-import { type Analysis, analyzeRun } from './analysis.js';
-import type { Checksums, Corpus } from './corpus.js';
-import { configOf, type Grid, type GridProtocol, type GridRun, needsOf, protocolOf } from './grid.js';
-
-export const RECORD = 'run.json';
-export const PREDICTIONS = 'test-predictions.txt';
-
-/** What decides a run's result. */
-interface Recipe extends Pick<GridRun, 'members' | 'combine' | 'weights' | 'tune' | 'teacher' | 'unlabelled'> {
-  protocol: GridProtocol;
-  seed: number;
-  config?: PipelineConfig;
-  data: Checksums;
-}
-
-/** `seconds` is the time of training; an ensemble's `seconds` and `parameters` are its members' together. */
-interface Facts {
-  backend?: string;
-  parameters: number;
-  bestEpoch?: number;
-  seconds: number;
-}
-
-/** The content of `run.json`. */
-export interface RunRecord extends Recipe, Facts {
-  decoding?: DecodingOptions;
-  scores: Partial<Record<'trial' | 'strictTrial' | 'test', { f1: number }>>;
-  analysis?: Analysis;
-}
-
-export interface Run {
-  name: string;
-  recipe: Recipe;
-  needs: Run[];
-  key: string;
-  folder: string;
-}
+import { analyzeRun } from './analysis.js';
+import type { Corpus } from './corpus.js';
+import type { Run } from './plan.js';
+import { type Facts, predictionsFile, RECORD, type RunRecord, recordOf, type SetScores } from './record.js';
 
 export interface RunnerOptions {
   out: string;
-  backend?: BackendName;
+  backend?: Backend | BackendName;
   signal?: AbortSignal;
   onProgress?(event: TrainingEvent | { type: 'run'; name: string; seed: number; stage: 'trial' | 'test' }): void;
 }
 
-export async function recordOf({ folder }: Run): Promise<RunRecord | undefined> {
-  const path = join(folder, RECORD);
-  return existsSync(path) ? JSON.parse(await readFile(path, 'utf8')) : undefined;
+function bothF1s(gold: readonly Example[], predicted: readonly Span[][]): SetScores {
+  const { f1, entityF1 } = scoreSpans(gold, predicted);
+  return { f1, entityF1 };
 }
 
 export class Runner {
   constructor(
-    readonly grid: Grid,
     readonly corpus: Corpus,
     readonly options: RunnerOptions,
   ) {}
-
-  async plan(name: string, seed: number): Promise<Run> {
-    const spec = this.grid.runs[name];
-    const { members, combine, weights, tune, teacher, unlabelled } = spec;
-    const protocol = protocolOf(this.grid, name);
-    const soft = protocol === 'extra-data' || teacher ? { softTargets: true } : {};
-    const preset = configOf(spec);
-    const config = preset && override(preset, { training: { seed, ...soft } });
-    const data = await this.corpus.checksums(spec, protocol);
-    const recipe = { protocol, seed, config, teacher, unlabelled, members, combine, weights, tune, data };
-    const needs = await Promise.all(needsOf(spec).map((other) => this.plan(other, seed)));
-    const key = sha256(JSON.stringify([recipe, needs.map((run) => run.key)])).slice(0, 8);
-    return { name, recipe, needs, key, folder: join(this.options.out, name, `seed-${seed}-${key}`) };
-  }
 
   /** Trains and tunes the run if that is not done, and then, with `test`, scores it on test. */
   async finish(run: Run, test: boolean): Promise<RunRecord> {
@@ -112,10 +64,14 @@ export class Runner {
   }
 
   async #open(run: Run, decoding: DecodingOptions | undefined): Promise<Predictor> {
-    const { members, combine, weights } = run.recipe;
+    const { members, seeds = 1, combine, weights } = run.recipe;
     if (members) {
       const opened = await Promise.all(run.needs.map((member) => this.#openFinished(member)));
-      return ensemble(opened, { combine, weights, ...decoding });
+      return ensemble(opened, {
+        combine,
+        weights: weights?.flatMap((weight) => Array(seeds).fill(weight)),
+        ...decoding,
+      });
     }
     const model = await rememberedModel(run.folder, join(this.options.out, '.outputs'), this.options.backend);
     return decoding ? ensemble([model], decoding) : model;
@@ -125,17 +81,25 @@ export class Runner {
     return this.#open(run, (await this.finish(run, false)).decoding);
   }
 
-  async #train(run: Run, config: PipelineConfig): Promise<Facts> {
-    const { protocol, unlabelled } = run.recipe;
+  async #lessons(run: Run): Promise<Example[]> {
+    const { recipe, needs } = run;
+    let examples = await this.corpus.training(recipe);
+    if (needs.length > 0) {
+      const more = recipe.unlabelled ? await this.corpus.unlabelled(recipe.unlabelled, recipe) : [];
+      examples = await distill(await this.#openFinished(needs[0]), [...examples, ...more]);
+    }
+    if (recipe.config?.heads?.gate?.step !== 'text-head') return examples;
+    // Unlabelled texts come last, and do not teach the gate.
+    const empty = await this.corpus.emptiness(recipe);
+    return examples.map((post, i) => (i < empty.length ? { ...post, targets: { gate: { empty: +empty[i] } } } : post));
+  }
+
+  async #train(run: Run, config: PipelineConfig, chosenOn: Example[]): Promise<Facts> {
     const { backend, signal, onProgress } = this.options;
     const model = await buildModel(config, backend);
-    let examples = await this.corpus.training(protocol);
-    if (run.needs.length > 0) {
-      const more = unlabelled ? await this.corpus.unlabelled(unlabelled) : [];
-      examples = await distill(await this.#openFinished(run.needs[0]), [...examples, ...more]);
-    }
-    // Both labellings have the same posts, so the F1 of the two together is their mean. One epoch leaves no choice.
-    const dev = config.training?.epochs === 1 ? undefined : (await this.corpus.trials(protocol)).flat();
+    const examples = await this.#lessons(run);
+    // One epoch leaves no choice.
+    const dev = config.training?.epochs === 1 || chosenOn.length === 0 ? undefined : chosenOn;
     const hooks = { dev, signal, onProgress, existing: 'resume' } as const;
     const { best, history } = await trainInLockedFolder(model, examples, run.folder, hooks);
     return {
@@ -148,33 +112,45 @@ export class Runner {
 
   /** All that is done before test is looked at. */
   async #choose(run: Run): Promise<RunRecord> {
-    const { config, protocol, tune } = run.recipe;
+    const { config, tune, metric, holdOut } = run.recipe;
     const parts: RunRecord[] = [];
     for (const need of run.needs) parts.push(await this.finish(need, false));
     this.#begin(run, 'trial');
     const total = (key: 'parameters' | 'seconds'): number => parts.reduce((sum, part) => sum + part[key], 0);
+    const sets = await this.corpus.choiceSets(run.recipe);
+    const pool = sets.flatMap(([, posts]) => posts);
     const facts = config
-      ? await this.#train(run, config)
+      ? await this.#train(run, config, pool)
       : { parameters: total('parameters'), seconds: total('seconds') };
-    const [trial, ...alsoOn] = await this.corpus.trials(protocol);
-    const words = tune && (await (await this.#open(run, undefined)).probabilities(trial));
-    const decoding = words && tuneDecoding(trial, words, { ...tune, alsoOn }).decoding;
-    const predicted = await (await this.#open(run, decoding)).predict(trial);
-    const [published, strict] = [trial, ...alsoOn].map((gold) => ({ f1: scoreSpans(gold, predicted).f1 }));
-    return { ...run.recipe, ...facts, decoding, scores: { trial: published, strictTrial: strict } };
+    const words = tune && (await (await this.#open(run, undefined)).probabilities(pool));
+    const decoding = words && tuneDecoding(pool, words, { ...tune, metric }).decoding;
+    const predicted = await (await this.#open(run, decoding)).predict(pool);
+    const scores: RunRecord['scores'] = holdOut ? { pooled: bothF1s(pool, predicted) } : {};
+    for (const [name, gold] of sets) scores[name] = await this.#score(gold, predicted.splice(0, gold.length));
+    return { ...run.recipe, ...facts, decoding, scores };
+  }
+
+  async #score(gold: Example[], predicted: Span[][]): Promise<SetScores> {
+    const kept = await this.corpus.unseen(gold);
+    const pick = <T>(posts: T[]): T[] => kept.map((post) => posts[post]);
+    const unseen = kept.length > 0 ? bothF1s(pick(gold), pick(predicted)) : {};
+    return { ...bothF1s(gold, predicted), unseen: { leftOut: gold.length - kept.length, ...unseen } };
   }
 
   async #scoreTest(run: Run, record: RunRecord): Promise<RunRecord> {
     this.#begin(run, 'test');
     const gold = await this.corpus.split('test');
-    const predicted = await (await this.#open(run, record.decoding)).predict(gold.map(({ text }) => text));
-    const rows = gold.map(({ text }, post) => ({
-      text,
-      spans: predicted[post].map(({ start, end }) => ({ start, end })),
-    }));
-    await writeDataset(join(run.folder, PREDICTIONS), rows, { format: 'semeval', onWarning: () => {} });
-    const { f1, standardError, precision, recall } = scoreSpans(gold, predicted);
-    const test = { f1, standardError, precision, recall };
+    const inputs = gold.map(({ text, tokens }) => ({ text, tokens }));
+    const predicted = await (await this.#open(run, record.decoding)).predict(inputs);
+    const rows = inputs.map((input, post) => ({ ...input, spans: predicted[post] }));
+    const file = predictionsFile(run.recipe);
+    // Without its score, the record cannot be read beside predictions for another test file.
+    if (run.test) await this.#save(run, record);
+    const format = file.endsWith('.jsonl') ? 'jsonl' : 'semeval';
+    await writeDataset(join(run.folder, file), rows, { format, onWarning: () => {} });
+    const { standardError, precision, recall, entities } = scoreSpans(gold, predicted);
+    const details = { standardError, precision, recall, entities: run.recipe.metric && entities, sha256: run.test };
+    const test = { ...(await this.#score(gold, predicted)), ...details };
     const analysis = analyzeRun(await this.corpus.split('train'), gold, predicted);
     return { ...record, scores: { ...record.scores, test }, analysis };
   }

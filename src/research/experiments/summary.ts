@@ -4,17 +4,20 @@ import { join } from 'node:path';
 import { mean } from '../../common/mean.js';
 import { readPredictions } from '../../datasets/predictions.js';
 import type { DecodingOptions } from '../../decoding/decode.js';
-import { bootstrapMean } from '../../metrics/bootstrap.js';
-import { mapPosts, scorePost } from '../../metrics/spans.js';
+import { bootstrapScores } from '../../metrics/bootstrap.js';
+import { type Fraction, type Metric, postFractions, scoreOf } from '../../metrics/metric.js';
 import type { Example } from '../../spans/types.js';
 import type { Analysis } from './analysis.js';
-import { type Grid, type GridProtocol, type GridRun, protocolOf } from './grid.js';
-import { PREDICTIONS, type RunRecord } from './runner.js';
+import type { Corpus } from './corpus.js';
+import { type GridProtocol, type GridRun, protocolOf } from './grid.js';
+import { predictionsFile, type RunRecord } from './record.js';
 
-/** F1 over the seeds. `deviation` is the sample deviation, given for two seeds or more. */
+/** The metric over the seeds. `deviation` is the sample deviation, given for two seeds or more. */
 export interface GridFigure {
   mean: number;
   deviation?: number;
+  /** The same without the posts whose text is in the train split, if there are such posts and others too. */
+  unseen?: { mean: number; deviation?: number; interval?: [number, number]; leftOut: number };
 }
 
 /** One run of a grid, over its finished seeds. */
@@ -22,6 +25,7 @@ export interface GridRow extends Pick<GridRun, 'baseline' | 'paper'> {
   name: string;
   table: string;
   protocol: GridProtocol;
+  metric: Metric;
   seeds: number[];
   /** One for each seed, with its model and its `run.json`. */
   folders: string[];
@@ -32,9 +36,14 @@ export interface GridRow extends Pick<GridRun, 'baseline' | 'paper'> {
   decodings?: DecodingOptions[];
   trial?: GridFigure;
   strictTrial?: GridFigure;
+  /** With `holdOut`: on those posts, and on them together with both labellings of trial, which is what is chosen on. */
+  heldOut?: GridFigure;
+  pooled?: GridFigure;
+  /** On a user's own data, in place of `trial`. */
+  dev?: GridFigure;
   /** With the 95% interval of the mean, over posts. */
   test?: GridFigure & { interval: [number, number] };
-  /** Test F1 less the baseline's, with its paired 95% interval. */
+  /** The test score less the baseline's, with its paired 95% interval. */
   gain?: { difference: number; interval: [number, number]; pValue: number };
   /** Of the first seed. */
   analysis?: Analysis;
@@ -49,52 +58,74 @@ export interface Finished {
 
 const SAMPLES = 2000;
 
-function figure(finished: readonly Finished[], split: keyof RunRecord['scores']): GridFigure | undefined {
-  const scores = finished.flatMap(({ record }) => record.scores[split]?.f1 ?? []);
-  if (scores.length === 0 || scores.length < finished.length) return undefined;
+function spread(scores: readonly (number | undefined)[]): GridFigure | undefined {
+  if (scores.length === 0 || !scores.every((score) => score !== undefined)) return undefined;
   const centre = mean(scores);
   const squares = scores.reduce((sum, score) => sum + (score - centre) ** 2, 0);
   return { mean: centre, ...(scores.length > 1 && { deviation: Math.sqrt(squares / (scores.length - 1)) }) };
 }
 
-/** Each post's F1, averaged over the seeds. */
-async function postScores(gold: Example[], finished: readonly Finished[]): Promise<number[]> {
-  const seeds: number[][] = [];
-  for (const { folder } of finished) {
-    const predicted = await readPredictions(join(folder, PREDICTIONS), gold);
-    seeds.push(mapPosts(folder, gold, predicted, (post, spans) => scorePost(post, spans).f1));
+function figure(records: readonly RunRecord[], set: keyof RunRecord['scores'], metric: Metric): GridFigure | undefined {
+  const all = spread(records.map(({ scores }) => scores[set]?.[metric]));
+  const unseen = spread(records.map(({ scores }) => scores[set]?.unseen?.[metric]));
+  const leftOut = records[0]?.scores[set]?.unseen?.leftOut;
+  return all && unseen && leftOut ? { ...all, unseen: { ...unseen, leftOut } } : all;
+}
+
+/** Each seed's posts, scored again from its saved predictions. */
+async function testPosts(gold: Example[], finished: readonly Finished[], metric: Metric): Promise<Fraction[][]> {
+  const seeds: Fraction[][] = [];
+  for (const { folder, record } of finished) {
+    seeds.push(postFractions(folder, gold, await readPredictions(join(folder, predictionsFile(record)), gold), metric));
   }
-  return gold.map((_, post) => mean(seeds.map((scores) => scores[post])));
+  return seeds;
+}
+
+const withInterval = (seeds: Fraction[][]): NonNullable<GridRow['test']> => ({
+  ...(spread(seeds.map((posts) => scoreOf(posts))) as GridFigure),
+  interval: bootstrapScores(seeds, [], { samples: SAMPLES }).interval,
+});
+
+function testFigure(seeds: Fraction[][], unseen: readonly number[]): GridRow['test'] {
+  const leftOut = seeds[0].length - unseen.length;
+  if (leftOut === 0 || unseen.length === 0) return withInterval(seeds);
+  const kept = seeds.map((posts) => unseen.map((post) => posts[post]));
+  return { ...withInterval(seeds), unseen: { ...withInterval(kept), leftOut } };
 }
 
 export async function summarize(
-  grid: Grid,
+  corpus: Corpus,
   results: ReadonlyMap<string, { finished: Finished[]; error?: string }>,
-  gold: Example[],
 ): Promise<GridRow[]> {
-  const posts = new Map<string | undefined, number[]>();
+  const { grid } = corpus;
+  const [gold, metric] = [await corpus.split('test'), await corpus.metric()];
+  const unseen = await corpus.unseen(gold);
+  const posts = new Map<string | undefined, Fraction[][]>();
   const rows: GridRow[] = [];
   for (const [name, { finished, error }] of results) {
     const { table = 'Results', baseline, paper, analyze } = grid.runs[name];
     const records = finished.map(({ record }) => record);
-    const test = figure(finished, 'test');
-    const own = test && (await postScores(gold, finished));
+    const own = figure(records, 'test', metric) && (await testPosts(gold, finished, metric));
     if (own) posts.set(name, own);
-    const gaps = own && posts.get(baseline)?.map((other, post) => own[post] - other);
+    const other = posts.get(baseline);
     rows.push({
       name,
       table,
       protocol: protocolOf(grid, name),
+      metric,
       seeds: records.map(({ seed }) => seed),
       folders: finished.map(({ folder }) => folder),
       parameters: records[0]?.parameters,
       seconds: records[0] && mean(records.map(({ seconds }) => seconds)),
       decodings: records[0]?.decoding && records.flatMap(({ decoding }) => decoding ?? []),
-      trial: figure(finished, 'trial'),
-      strictTrial: figure(finished, 'strictTrial'),
-      test: own && { ...test, interval: bootstrapMean(own, { samples: SAMPLES }).interval },
+      trial: figure(records, 'trial', metric),
+      strictTrial: figure(records, 'strictTrial', metric),
+      heldOut: figure(records, 'heldOut', metric),
+      pooled: figure(records, 'pooled', metric),
+      dev: figure(records, 'dev', metric),
+      test: own && testFigure(own, unseen),
       baseline,
-      gain: gaps && bootstrapMean(gaps, { samples: SAMPLES }),
+      gain: own && other && bootstrapScores(own, other, { samples: SAMPLES }),
       paper,
       analysis: analyze ? records[0]?.analysis : undefined,
       error,

@@ -2,6 +2,7 @@
 
 import type { DecodingOptions } from '../../decoding/decode.js';
 import type { GroupScore } from '../../metrics/index.js';
+import { METRIC_NAMES } from '../../metrics/metric.js';
 import { CONTEXT_WORD } from './analysis.js';
 import type { GridFigure, GridRow } from './summary.js';
 
@@ -24,6 +25,9 @@ function group(score: GroupScore | undefined, paper: number | undefined): string
   return `${score?.f1?.toFixed(4) ?? 'none'}${paper === undefined ? '' : ` (${paper.toFixed(4)})`}`;
 }
 
+const interval = (ends: readonly number[] | undefined): string | undefined =>
+  ends?.map((end) => end.toFixed(3)).join(' to ');
+
 const NAME: Column = ['Run', ({ name }) => `\`${name}\``];
 
 const SCORES: Column[] = [
@@ -31,10 +35,13 @@ const SCORES: Column[] = [
   ['Seeds', ({ seeds }) => (seeds.length > 1 ? `${seeds.length}` : undefined)],
   ['Weights', ({ parameters }) => (parameters ? `${(parameters / 1e6).toFixed(1)} M` : undefined)],
   ['Decoding', ({ decodings }) => decodings && [...new Set(decodings.map(decoding))].join('; ')],
-  ['Trial', ({ trial }) => figure(trial) ?? 'not run'],
+  ['Trial', ({ trial, protocol }) => (protocol === 'own-data' ? undefined : (figure(trial) ?? 'not run'))],
+  ['Dev', ({ dev, protocol, seeds }) => (protocol === 'own-data' && seeds.length === 0 ? 'not run' : figure(dev))],
   ['Strict trial', ({ strictTrial }) => figure(strictTrial)],
+  ['Held out', ({ heldOut }) => figure(heldOut)],
+  ['All three', ({ pooled }) => figure(pooled)],
   ['Test', ({ test }) => figure(test)],
-  ['95% interval', ({ test }) => test?.interval.map((end) => end.toFixed(3)).join(' to ')],
+  ['95% interval', ({ test }) => interval(test?.interval)],
   [
     'Gain on test',
     ({ gain, baseline }) =>
@@ -59,6 +66,22 @@ const ANALYSES: Record<string, Column[]> = {
   ]),
 };
 
+const SETS = { trial: 'Trial', strictTrial: 'Strict trial', dev: 'Dev', test: 'Test' } as const;
+
+/** All rows leave out the same posts, so their count goes in the heading. */
+function unseenColumns(rows: readonly GridRow[]): Column[] {
+  const scores = (Object.keys(SETS) as (keyof typeof SETS)[]).map((set): Column => {
+    const leftOut = rows.find((row) => row[set]?.unseen)?.[set]?.unseen?.leftOut;
+    return [`${SETS[set]}, ${leftOut} left out`, (row) => figure(row[set]?.unseen)];
+  });
+  return [...scores, ['95% interval', ({ test }) => interval(test?.unseen?.interval)]];
+}
+
+function headingOf(title: string, { protocol, metric }: GridRow): string {
+  const named = protocol === 'own-data' || metric !== 'f1';
+  return `${plain(title)}${named ? `: ${METRIC_NAMES[metric]}` : ''}${protocol === 'extra-data' ? ' (extra data)' : ''}`;
+}
+
 /** Columns without any value are left out. */
 function table(heading: string, columns: readonly Column[], rows: readonly GridRow[]): string {
   const shown = columns.filter(([, cell]) => rows.some(cell));
@@ -70,17 +93,26 @@ function table(heading: string, columns: readonly Column[], rows: readonly GridR
   return `### ${heading}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |\n`).join('')}`;
 }
 
-/** The protocols never share a table. `command` gives the command that makes a missing run. */
-export function renderTables(rows: readonly GridRow[], command: (name: string) => string): string {
-  const headingOf = ({ table, protocol }: GridRow): string =>
-    plain(table) + (protocol === 'extra-data' ? ' (extra data)' : '');
-  const parts = [...new Set(rows.map(headingOf))].map((heading) =>
+/** The protocols never share a table. */
+function tables(titleOf: (row: GridRow) => string, columns: readonly Column[], rows: readonly GridRow[]): string[] {
+  const headings = rows.map((row) => headingOf(titleOf(row), row));
+  return [...new Set(headings)].map((heading) =>
     table(
       heading,
-      SCORES,
-      rows.filter((row) => headingOf(row) === heading),
+      columns,
+      rows.filter((_, i) => headings[i] === heading),
     ),
   );
+}
+
+/** `command` gives the command that makes a missing run. */
+export function renderTables(rows: readonly GridRow[], command: (name: string) => string): string {
+  const unseen = unseenColumns(rows);
+  const overlapping = rows.filter((row) => unseen.some(([, cell]) => cell(row)));
+  const parts = [
+    ...tables((row) => row.table, SCORES, rows),
+    ...tables(() => 'Without the posts that are also in train', [NAME, ...unseen], overlapping),
+  ];
   const analyzed = rows.filter(({ analysis }) => analysis);
   if (analyzed.length > 0)
     for (const [heading, columns] of Object.entries(ANALYSES)) parts.push(table(heading, [NAME, ...columns], analyzed));

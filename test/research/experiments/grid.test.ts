@@ -1,12 +1,15 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { scoreSpans } from 'toxspan';
-import { readPredictions } from 'toxspan/node';
+import { decodeProbabilities, ensemble, scoreSpans } from 'toxspan';
+import { loadModel, readPredictions } from 'toxspan/node';
 import { expect, test } from 'vitest';
+import { Corpus } from '../../../src/research/experiments/corpus.js';
 import { configOf, parseGrid } from '../../../src/research/experiments/grid.js';
 import { GRID_NAMES, namedGrid, SCALES } from '../../../src/research/experiments/grids.js';
+import { planRun } from '../../../src/research/experiments/plan.js';
 import { runGridOn } from '../../../src/research/experiments/reproduce.js';
 import { renderTables } from '../../../src/research/experiments/tables.js';
+import { rememberedModel } from '../../../src/storage/remembered.js';
 import { buildModel } from '../../../src/storage/training-folder.js';
 import { toxspan } from '../../cli/run.js';
 import { small } from '../../pipeline/toy.js';
@@ -123,6 +126,8 @@ test.each([
   [{ a: { preset: 'linear', config: { training: { epoch: 2 } } } }, /run a: .*unknown option "epoch"/],
   [{ a: { preset: 'linear', config: { training: { seed: 2 } } } }, /comes from --seeds/],
   [{ a: { ...linear, protocol: 'extra-data' }, b: { members: ['a'], protocol: 'official' } }, /cannot be official/],
+  [{ a: { ...linear, protocol: 'extra-data' }, b: { members: ['a'], holdOut: true } }, /"a" learns from the held-out/],
+  [{ a: { ...linear, seeds: 3 } }, /seeds does not go with a preset/],
 ])('a wrong grid is refused before any work: %j', (runs, message) => {
   expect(() => parseGrid({ runs })).toThrow(message);
 });
@@ -136,22 +141,106 @@ test('every run of the named grids builds', async () => {
   for (const config of configs) expect(await buildModel(config, 'cpu')).toHaveProperty('train');
 });
 
-test('the command writes tables and results from the real data', async (context) => {
-  const data = dirname(dirname(dataFile(context, 'semeval2021/tsd_test.csv')));
-  const cwd = scratchFolder();
-  writeFileSync(join(cwd, 'mine.json'), `\ufeff${JSON.stringify({ runs: { weak } })}`);
-  const { code, stdout } = await toxspan(
-    [...'reproduce --grid mine.json --seeds 1-2 --results kept --data-dir'.split(' '), data],
-    { cwd },
+test('runs keep the keys that their finished folders have', async () => {
+  const runs = {
+    a: { preset: 'linear' },
+    b: { preset: 'tagger', encoder: 'x/y', config: { training: { epochs: 1 } }, protocol: 'extra-data' },
+    c: { members: ['a', 'b'], weights: [1, 2], tune: { gate: true } },
+    d: { preset: 'linear', teacher: 'c', unlabelled: 'wikipedia-talk' },
+  };
+  const corpus = new Corpus(bench().data, parseGrid({ runs, metric: 'f1' }));
+  const plans = await Promise.all(Object.keys(runs).map((name) => planRun(corpus, 'out', name, 2)));
+  expect(plans.map(({ key }) => key)).toEqual(['e399e690', '8ff6e24d', '1a0aa6f3', '9b6c6fc1']);
+});
+
+test('the held-out posts are chosen on, and no teacher or student learns from them', async () => {
+  const { out, run } = bench();
+  const unlabelled = join(out, 'more.jsonl');
+  writeFileSync(unlabelled, '{"text":"the MUPPET is back!"}\n{"text":"Something new"}\n');
+  const { rows, trainings } = await run(
+    { held: { ...linear, holdOut: true }, student: { ...linear, teacher: 'held', unlabelled, tune: {} } },
+    { trialOnly: true, seeds: [1, 2] },
   );
-  expect([code, stdout]).toEqual([0, readFileSync(join(cwd, 'runs/reproduce/mine-tables.md'), 'utf8')]);
+  expect(trainings.map(({ texts }) => texts)).toEqual([72, 72, 73, 73]);
+  for (const { protocol, trial, strictTrial, heldOut, pooled } of rows) {
+    expect(protocol).toBe('extra-data');
+    expect(pooled.mean).toBeCloseTo((36 * trial.mean + 36 * strictTrial.mean + heldOut.mean) / 73, 10);
+  }
+  const log = readFileSync(join(rows[0].folders[0], 'log.jsonl'), 'utf8').trim().split('\n');
+  const { bestEpoch, scores } = recordIn(rows[0].folders[0]);
+  expect(JSON.parse(log[bestEpoch]).dev.f1).toBeCloseTo(scores.pooled.f1, 10);
+  expect(renderTables(rows, String)).toContain('| Strict trial | Held out | All three |\n');
+});
+
+test('the seeds of an ensemble of seeds share no member', async () => {
+  const runs = { weak, linear, all: { members: ['weak', 'linear'], weights: [1, 0], seeds: 2 } };
+  const { rows, started } = await bench().run(runs, { seeds: [2], only: ['all'] });
+  expect(started).toEqual([
+    'weak 3 trial',
+    'weak 4 trial',
+    'linear 3 trial',
+    'linear 4 trial',
+    'all 2 trial',
+    'all 2 test',
+  ]);
+  const folder = join(rows[2].folders[0], '../../weak');
+  const members = await Promise.all(readdirSync(folder).map((name) => loadModel(join(folder, name))));
+  expect(rows[2].test.mean).toBeCloseTo((await ensemble(members).evaluate(splits.test)).f1, 10);
+});
+
+test('a gate head learns the strict gold, and gates through the cache and on the command line', async () => {
+  const config = { ...small, training: { epochs: 12 } };
+  const { out, run } = bench();
+  const { rows } = await run({
+    gated: { preset: 'linear', config, gateHead: { weight: 4 }, protocol: 'extra-data', tune: { gate: true } },
+    linear,
+  });
+  const [gated, plain] = rows.map(({ folders }) => folders[0]);
+  const texts = ['You are a clown. today', 'You are a fool. today', ''];
+  const model = await loadModel(gated);
+  const heads = await model.predictHeads(texts);
+  expect(heads.slice(0, 2).map(({ gate }) => gate.empty > 0.5)).toEqual([true, false]);
+  const remembered = await rememberedModel(gated, join(out, '.outputs'));
+  for (const system of [model, remembered, ensemble([await loadModel(plain), remembered], { weights: [3, 1] })]) {
+    const scores = (await system.probabilities(texts)).map((words) => words.at(-1)?.textScore);
+    expect(scores).toEqual(heads.map(({ gate }) => gate && expect.closeTo(1 - gate.empty, 6)));
+  }
+  // Between the two, the head and the likeliest word disagree.
+  const [words] = await model.probabilities(texts);
+  const [head, top] = [words[0].textScore, Math.max(...words.map(({ score }) => score))];
+  const gate = (head + top) / 2;
+  for (const rule of ['threshold', 'expected-f1'])
+    expect(decodeProbabilities(words, { rule, gate }).length > 0).toBe(head > top);
+  const { stdout } = await toxspan(['detect', '--model', gated, '--gate', `${gate}`, '--format', 'jsonl', texts[0]]);
+  expect(JSON.parse(stdout).spans.length > 0).toBe(head > top);
+});
+
+test('scores are also given without the posts that train has', async () => {
+  const { data, run } = bench();
+  const copies = [splits.trial[0], splits.test[0], splits.test[1]].map(({ text }) => `[],${text.toUpperCase()}\n`);
+  appendFileSync(join(data, 'semeval2021/tsd_train.csv'), copies.join(''));
+  const [row] = (await run({ weak })).rows;
+  const model = await loadModel(row.folders[0]);
+  for (const [split, leftOut] of Object.entries({ trial: 1, test: 2 })) {
+    const { f1 } = await model.evaluate(splits[split].slice(leftOut));
+    expect(recordIn(row.folders[0]).scores[split].unseen).toMatchObject({ f1, leftOut });
+    expect(row[split].unseen).toMatchObject({ mean: expect.closeTo(f1, 10), leftOut });
+  }
+});
+
+test('the command reports on the real trial split', async (context) => {
+  const data = dirname(dirname(dataFile(context, 'semeval2021/tsd_trial.csv')));
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'mine.json'), JSON.stringify({ runs: { weak } }));
+  const { code, stdout } = await toxspan([...'reproduce --grid mine.json --trial-only --data-dir'.split(' '), data], {
+    cwd,
+  });
   const [row] = JSON.parse(readFileSync(join(cwd, 'runs/reproduce/mine-tables.json'), 'utf8'));
-  expect(stdout).toContain(`${row.test.mean.toFixed(4)} ± ${row.test.deviation.toFixed(4)}`);
-  expect(readdirSync(join(cwd, 'kept'))).toEqual(['weak', 'weak-seed-2']);
-  expect(Object.keys(recordIn(join(cwd, 'kept/weak')).data)).toEqual([
+  expect([code, row.test]).toEqual([0, undefined]);
+  expect(stdout).toContain(row.trial.mean.toFixed(4));
+  expect(Object.keys(recordIn(join(cwd, row.folders[0])).data)).toEqual([
     'tsd_train.csv',
     'tsd_trial.csv',
     'tsd_test.csv',
   ]);
-  expect(await toxspan(['reproduce', '--seeds', '5-1'])).toMatchObject({ code: 2 });
 });
