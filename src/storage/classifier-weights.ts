@@ -57,7 +57,7 @@ export async function readClassifier(model: string, options: WeightOptions): Pro
     if (weights) return { files, weights, format };
   }
   if (!tags) throw new ToxspanError(`${model} is no token classifier, but a ${classes.join(' and ')}`);
-  throw graphOnly ? noGraph(model, file, 'token-classification') : noWeights(model, LOADER);
+  throw graphOnly ? noGraph(model, file, 'token-classification') : await noWeights(fileAccess, model, LOADER);
 }
 
 type Settings = WeightOptions & { pooling: Pooling; window?: number };

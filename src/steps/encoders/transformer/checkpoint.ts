@@ -6,8 +6,9 @@ import { locate, ToxspanError } from '../../../common/errors.js';
 import { readSafetensors, type Weights } from '../../../common/safetensors.js';
 import { Parameter } from '../../parameter.js';
 import type { Architecture } from './architecture.js';
+import { conversionHint } from './conversion.js';
 import { declareNetwork } from './network.js';
-import { checkJson, conversionHint, readJson } from './pretrained.js';
+import { checkJson, readJson } from './pretrained.js';
 
 const WHOLE = 'model.safetensors';
 const INDEX = 'model.safetensors.index.json';
@@ -36,9 +37,9 @@ export function readTensors(model: string, files: Files): Map<string, Weights> {
 }
 
 /** `loader` is the Python class that keeps all the weights that are needed. */
-export function noWeights(model: string, loader?: string): ToxspanError {
+export async function noWeights(access: FileAccess, model: string, loader?: string): Promise<ToxspanError> {
   return new ToxspanError(
-    `${model} has no ${WHOLE}, and pickled weights are never read. ${conversionHint(model, loader)}`,
+    `${model} has no ${WHOLE}, and pickled weights are never read. ${await conversionHint(access, model, loader)}`,
   );
 }
 
@@ -49,7 +50,7 @@ export async function readCheckpoint(
   architecture: Architecture,
 ): Promise<Map<string, Weights>> {
   const files = await readWeightFiles(access, model);
-  if (!files) throw noWeights(model);
+  if (!files) throw await noWeights(access, model);
   return encoderWeights(model, readTensors(model, files), architecture);
 }
 

@@ -5,7 +5,8 @@ import type { OnnxBackend, OnnxSession } from '../../../backends/onnx-session.js
 import type { Files } from '../../../common/bytes.js';
 import { ToxspanError } from '../../../common/errors.js';
 import { longestFirst, type Plan, usedRows, type Window } from '../../../preprocess/subwords/windows.js';
-import { readJson, shellWord } from './pretrained.js';
+import { shellWord } from './conversion.js';
+import { readJson } from './pretrained.js';
 
 const GRAPH = 'model.onnx';
 /** Starts the saved name of a file that the graph keeps its tensors in. */

@@ -10,6 +10,7 @@ import { POOLINGS, type Pooling } from '../../../preprocess/subwords/pooling.js'
 import { type Subword, SubwordTokenizer } from '../../../preprocess/subwords/tokenizer.js';
 import { type Plan, planWindows } from '../../../preprocess/subwords/windows.js';
 import type { TokenizedText } from '../../types.js';
+import { conversionHint } from './conversion.js';
 import { TokenizerSettings, withSettings } from './tokenizer-settings.js';
 
 /** The options that the transformer and the ONNX encoder share. */
@@ -53,22 +54,6 @@ export function checkJson<S extends v.GenericSchema>(name: string, schema: S, js
 export function filesOf({ files }: Backend): FileAccess {
   if (!files) throw new OptionError('a pretrained model is read through the back end; use one from loadBackend');
   return files;
-}
-
-/** A name as it must stand in a command that a message offers. */
-export function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** One command that rewrites a model with safetensors weights and a tokenizer.json. */
-export function conversionHint(model: string, loader = 'AutoModel'): string {
-  // Python assumes an uncased vocabulary where no config says otherwise, as with SpanBERT.
-  const cased = /-cased/.test(model) ? ', do_lower_case=False' : '';
-  return (
-    'Convert it with Python, then use the folder "converted":\n  python -c "import sys, transformers as t; ' +
-    `t.${loader}.from_pretrained(sys.argv[1]).save_pretrained('converted'); ` +
-    `t.AutoTokenizer.from_pretrained(sys.argv[1]${cased}).save_pretrained('converted')" ${shellWord(model)}`
-  );
 }
 
 /** The tokenizer.json that Python makes of an older BERT's vocab.txt. */
@@ -124,7 +109,8 @@ export async function readPretrained(access: FileAccess, model: string, loader?:
   );
   if (!files['tokenizer.json']) {
     const vocabulary = typeof settings.do_lower_case === 'boolean' && (await access.modelFile(model, 'vocab.txt'));
-    if (!vocabulary) throw new ToxspanError(`${model} has no tokenizer.json. ${conversionHint(model, loader)}`);
+    if (!vocabulary)
+      throw new ToxspanError(`${model} has no tokenizer.json. ${await conversionHint(access, model, loader)}`);
     files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
   }
   return locate(model, () => {
