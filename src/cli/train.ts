@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { OptionError } from '../common/errors.js';
-import type { JsonObject } from '../common/schema.js';
 import { wantedAttributes } from '../datasets/attributes.js';
 import type { ReadOptions } from '../datasets/types.js';
 import { configColumns, withColumns } from '../pipeline/columns.js';
@@ -25,6 +24,7 @@ import { repeated } from './predictor.js';
 import { type SkipFlags, Skipper, skipOption } from './skipping.js';
 import { threadsOption } from './threads.js';
 import { dataDefaults } from './train-defaults.js';
+import { checkInitFlags, checkSameSteps, describeStart, savedConfig } from './train-init.js';
 import { showTraining } from './train-progress.js';
 
 interface TrainFlags extends TableFlags, SkipFlags {
@@ -33,6 +33,7 @@ interface TrainFlags extends TableFlags, SkipFlags {
   dev?: string;
   out?: string;
   config?: string;
+  init?: string;
   encoder?: string;
   vectors?: string;
   teacher?: string[];
@@ -49,12 +50,22 @@ interface TrainFlags extends TableFlags, SkipFlags {
   printConfig?: boolean;
 }
 
-/** The preset, then the flags that add steps, then what suits the data, then the config file, then the flags that set values. */
-async function configOf(flags: TrainFlags, overrides: JsonObject = {}): Promise<PipelineConfig> {
+/** The preset, then the flags that add steps, then what suits the data. */
+async function fromPreset(flags: TrainFlags, gold: Example[], columns?: string[]): Promise<PipelineConfig> {
   const { encoder, vectors, backend } = flags;
-  let config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
-  if (flags.featureColumns !== undefined) config = withColumns(config, wantedAttributes(flags).map(columnLabel));
-  if (flags.config) config = await overrideFromFile(config, flags.config);
+  const overrides = await dataDefaults(flags, gold);
+  const config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
+  return columns ? withColumns(config, columns) : config;
+}
+
+/** That or the model of `--init`, then the config file, then the flags that set values. */
+async function configOf(flags: TrainFlags, gold: Example[] = []): Promise<PipelineConfig> {
+  const columns = flags.featureColumns === undefined ? undefined : wantedAttributes(flags).map(columnLabel);
+  const base = await (flags.init === undefined
+    ? fromPreset(flags, gold, columns)
+    : savedConfig(flags.init, gold, columns));
+  const config = flags.config ? await overrideFromFile(base, flags.config) : base;
+  if (flags.config && flags.init) await checkSameSteps(flags.config, base, config);
   const { seed, epochs, batchSize, accumulate } = flags;
   return override(config, { training: { seed, epochs, batchSize, accumulate, softTargets: flags.teacher && true } });
 }
@@ -78,8 +89,8 @@ async function taught(gold: Example[], flags: TrainFlags): Promise<Example[]> {
   const teacher = await openSystem({ model: flags.teacher });
   const texts: (Example | Input)[] = [...gold];
   if (flags.unlabelled) {
-    const { textColumn, featureColumns, onWarning } = readOptions(flags);
-    const options = { textColumn, featureColumns, onWarning, requireSpans: false };
+    const { textColumn, featureColumns, offsets, onWarning } = readOptions(flags);
+    const options = { textColumn, featureColumns, offsets, onWarning, requireSpans: false };
     for (const { text, tokens } of await readExamples(flags.unlabelled, flags, options)) texts.push({ text, tokens });
   }
   note(`The teacher labels ${texts.length} texts`);
@@ -95,11 +106,12 @@ async function withNeededColumns(flags: TrainFlags): Promise<TrainFlags> {
 
 async function printConfig(flags: TrainFlags, reading: TrainFlags): Promise<void> {
   const gold = flags.train ? await readExamples(flags.train, reading) : [];
-  const config = await configOf(flags, await dataDefaults(flags, gold));
+  const config = await configOf(flags, gold);
   return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
 }
 
-async function train(flags: TrainFlags): Promise<void> {
+async function train(flags: TrainFlags, command: Command): Promise<void> {
+  checkInitFlags(flags, command);
   if (flags.unlabelled && !flags.teacher) throw new OptionError('--unlabelled needs a --teacher to label it');
   const reading = await withNeededColumns(flags);
   if (flags.printConfig) return printConfig(flags, reading);
@@ -107,13 +119,18 @@ async function train(flags: TrainFlags): Promise<void> {
   refuseOverwriting('--out', flags.out, { models: flags.teacher });
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../storage/training-folder.js');
+  const { latestCheckpoint } = await import('../storage/checkpoint-folder.js');
   const gold = await readExamples(flags.train, reading);
-  const model = await buildModel(await configOf(flags, await dataDefaults(flags, gold)), await chosenBackend(flags));
-  const training = await taught(gold, reading);
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
+  const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), flags.init);
+  // A teacher may take hours, so a pretrained model that cannot be read must fail before it starts.
+  if (flags.teacher && !(flags.resume && (await latestCheckpoint(flags.out)) > 0)) await model.checkPretrained();
+  const training = await taught(gold, reading);
+  if (flags.init) note(describeStart(flags.init, model.labels, training));
   const progress = showTraining();
   const { best } = await trainInFolder(model, training, flags.out, {
     dev,
+    addLabels: flags.init !== undefined,
     existing: flags.resume ? 'resume' : flags.overwrite ? 'overwrite' : 'refuse',
     interval: flags.checkpointEvery,
     onProgress: progress.show,
@@ -130,6 +147,7 @@ export function addTrain(program: Command): void {
     .option('--dev <file>', 'examples that pick the best epoch (default: keep the last)')
     .option('--out <dir>', 'the folder for the model, its log and its checkpoint')
     .option('--config <file>', "JSON that overrides any of the preset's values")
+    .option('--init <dir>', 'go on from a trained model, in place of a preset; the data may bring new labels')
     .option('--encoder <name>', "a transformer: a Hugging Face name or folder, a trained model's folder, or accurate")
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
     .option('--teacher <dir>', 'a trained model to distil; repeat it for an ensemble', repeated)
@@ -156,6 +174,7 @@ export function addTrain(program: Command): void {
         'toxspan train --preset linear --train train.csv --dev dev.csv --out runs/linear',
         'toxspan train --preset linear --train train.txt --feature-columns 2 --out runs/chunks',
         'toxspan train --preset tagger --encoder roberta-base --train train.csv --dev dev.csv --out runs/roberta --resume',
+        'toxspan train --init runs/linear --train more.csv --epochs 2 --out runs/more',
         'toxspan train --preset biaffine --print-config > config.json',
       ),
     )

@@ -6,19 +6,19 @@ import { Parameter } from '../steps/parameter.js';
 import type { ModuleContext, Step } from '../steps/types.js';
 import type { SavedWeights } from './weights.js';
 
-/** The random stream for a new model's weights, or a saved model's weights by their full names. */
-export type Start = Random | ReadonlyMap<string, SavedWeights>;
+/** The random stream for a new model's weights, or a trained model's weights by their full names. */
+export type Start = Random | { get(name: string, tagAxes: readonly number[]): SavedWeights | undefined };
 
 /** Returns a function that makes one step's `parameter`. All that the steps declare is added to `parameters`. */
 export function declarer(parameters: Parameter[], start: Start) {
   const isNew = typeof start === 'function';
   return (prefix: string, step: Step, fitted?: ReadonlyMap<string, Floats>): ModuleContext['parameter'] =>
-    (ownName, shape, { init, group = step.name, trainable = true, learningRate } = {}) => {
+    (ownName, shape, { init, group = step.name, trainable = true, learningRate, tagAxes = [] } = {}) => {
       const name = `${prefix}.${ownName}`;
       if (parameters.some((other) => other.name === name)) {
         throw new ToxspanError(`${quote(step.name)} declares the parameter ${quote(ownName)} twice`);
       }
-      const given = isNew ? fitted?.get(ownName) : start.get(name);
+      const given = isNew ? fitted?.get(ownName) : start.get(name, tagAxes);
       if (given && `${given.shape}` !== `${shape}`) {
         throw new ToxspanError(
           `the weights ${name} have the shape [${given.shape}], but ${step.name} needs [${shape}]`,

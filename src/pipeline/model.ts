@@ -17,6 +17,7 @@ import { findsSpans, type Plan } from './plan.js';
 import type { StepSource } from './registry.js';
 import type { TrainingExample } from './training/data.js';
 import type { TrainingResult } from './training/events.js';
+import { fitEncoders, isPretrained } from './training/fit.js';
 import { parseSettings, type TrainingSettings } from './training/settings.js';
 import { type TrainingHooks, train } from './training/train.js';
 import { PRECISIONS } from './weights.js';
@@ -50,6 +51,7 @@ export class Model implements Predictor {
   readonly #backend: Backend;
   #training: TrainingSettings;
   #network: Network | undefined;
+  #origin: number | undefined;
 
   /** @internal */
   constructor(plan: Plan, backend: Backend, training: TrainingSettings, network?: Network) {
@@ -65,6 +67,23 @@ export class Model implements Predictor {
     return this.#network;
   }
 
+  /**
+   * Has the next training go on from a saved model that has the same steps. `origin` is its weights' checksum.
+   * @internal
+   */
+  startFrom({ network }: Model, origin: number): void {
+    this.#network = network;
+    this.#origin = origin;
+  }
+
+  /**
+   * Rejects if training will need a pretrained model that cannot be read.
+   * @internal
+   */
+  async checkPretrained(): Promise<void> {
+    if (!this.#network) await fitEncoders(this.#plan.embed.filter(isPretrained), [], this.#backend);
+  }
+
   /** The labels learned from the training data; none if its spans had none. */
   get labels(): readonly string[] {
     return this.network.learned.labels;
@@ -76,11 +95,17 @@ export class Model implements Predictor {
   train(examples: readonly Example[], options?: TrainOptions): Promise<TrainingResult>;
   async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
     checkOptions('train', options);
-    const { dev, onProgress, signal, checkpoints, ...overrides } = options;
+    const { dev, onProgress, signal, checkpoints, addLabels, ...overrides } = options;
     const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
     const settings = parseSettings('train', { ...this.#training, ...Object.fromEntries(given) });
-    const start = { plan: this.#plan, backend: this.#backend, trained: this.#network };
-    const { network, result } = await train(start, examples, settings, { dev, onProgress, signal, checkpoints });
+    const start = { plan: this.#plan, backend: this.#backend, trained: this.#network, origin: this.#origin };
+    const { network, result } = await train(start, examples, settings, {
+      dev,
+      onProgress,
+      signal,
+      checkpoints,
+      addLabels,
+    });
     this.#network = network;
     this.#training = settings;
     return result;

@@ -10,7 +10,7 @@ export interface Weight {
   rows(tape: Tape, ids: ArrayLike<number>): Node;
 }
 
-export type Declare = (name: string, shape: number[], options?: Pick<ParameterOptions, 'init'>) => Weight;
+export type Declare = (name: string, shape: number[], options?: ParameterOptions) => Weight;
 
 export interface Block {
   width: number;

@@ -41,6 +41,11 @@ export interface ParameterOptions {
   trainable?: boolean;
   /** The rate that suits these weights under Adam. Used only when training is given no `learningRate`. */
   learningRate?: number;
+  /**
+   * The axes that hold one equal block for each of the head's `tags`.
+   * @internal
+   */
+  tagAxes?: number[];
 }
 
 export interface ModuleContext<Value = unknown> {
@@ -112,6 +117,11 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
   /** Used when the pipeline names none. */
   readonly decoder: Decoder<Output>;
   scoreWidth?(labels: readonly string[]): number;
+  /**
+   * What its scores stand for, so that their weights can be found again under other labels.
+   * @internal
+   */
+  tags?(labels: readonly string[]): string[];
   create(context: HeadContext<Value>): HeadModule<Target, Output, Value>;
 }
 

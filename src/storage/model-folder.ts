@@ -9,7 +9,7 @@ import { writeFolderAtomic } from '../common/atomic.js';
 import type { Files } from '../common/bytes.js';
 import { checkPath, knownKeys, oneOf } from '../common/choices.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
-import { MANIFEST, planOf, readManifest, savedSteps } from '../pipeline/format.js';
+import { MANIFEST, type Manifest, planOf, readManifest, savedSteps } from '../pipeline/format.js';
 import { type Model, modelFromFiles, type SaveOptions } from '../pipeline/model.js';
 import { stepsOf } from '../pipeline/plan.js';
 import type { StepSource } from '../pipeline/registry.js';
@@ -35,13 +35,22 @@ export async function saveModel(model: Model, folder: string, options: SaveOptio
   await writeFolderAtomic(folder, model.save(options));
 }
 
-/** The manifest, and each file that it lists and that is there. */
-export async function readModelFiles(folder: string): Promise<Files> {
+async function manifestFile(folder: string): Promise<Files> {
   if (!existsSync(join(folder, MANIFEST))) {
     const reason = existsSync(folder) ? `it has no ${MANIFEST}` : 'it does not exist';
     throw new ToxspanError(`${folder} is not a model folder: ${reason}`);
   }
-  const files: Files = { [MANIFEST]: await readFile(join(folder, MANIFEST)) };
+  return { [MANIFEST]: await readFile(join(folder, MANIFEST)) };
+}
+
+export async function manifestOf(folder: string): Promise<Manifest> {
+  const files = await manifestFile(folder);
+  return locate(folder, () => readManifest(files));
+}
+
+/** The manifest, and each file that it lists and that is there. */
+export async function readModelFiles(folder: string): Promise<Files> {
+  const files = await manifestFile(folder);
   for (const name of Object.keys(locate(folder, () => readManifest(files)).checksums)) {
     if (existsSync(join(folder, name))) files[name] = await readFile(join(folder, name));
   }

@@ -7,7 +7,7 @@ import { OptionError } from '../common/errors.js';
 import { withFolderLock } from '../common/lock.js';
 import { pipeline } from '../pipeline/builder.js';
 import { type PipelineConfig, stepConfigs } from '../pipeline/config.js';
-import { MANIFEST } from '../pipeline/format.js';
+import { MANIFEST, WEIGHTS } from '../pipeline/format.js';
 import type { Model } from '../pipeline/model.js';
 import { findStep } from '../pipeline/registry.js';
 import type { TrainingEvent, TrainingResult } from '../pipeline/training/events.js';
@@ -15,7 +15,7 @@ import type { TrainingHooks } from '../pipeline/training/train.js';
 import type { Example } from '../spans/types.js';
 import { checkpointFolder, latestCheckpoint } from './checkpoint-folder.js';
 import { holdsDetector } from './detector-folder.js';
-import { saveModel } from './model-folder.js';
+import { loadModel, manifestOf, saveModel } from './model-folder.js';
 import { backendFor, startBackend, stepsFor } from './steps.js';
 
 export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
@@ -25,14 +25,20 @@ export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
   interval?: number;
 }
 
-/** A config's untrained model, on the named back end or the best that it needs. */
-export async function buildModel(config: PipelineConfig, backend?: Backend | BackendName): Promise<Model> {
+/** A config's model, on the named back end or the best that it needs. It is untrained, or goes on from the folder `init`. */
+export async function buildModel(
+  config: PipelineConfig,
+  choice?: Backend | BackendName,
+  init?: string,
+): Promise<Model> {
   const configs = stepConfigs(config);
   const steps = await stepsFor(configs.map(({ step }) => ({ name: step })));
   const planned = configs.map(({ step, ...options }) => findStep(step, options, steps));
-  return pipeline(config, { steps })
-    .backend(await startBackend(backend ?? (await backendFor(planned))))
-    .build();
+  const backend = await startBackend(choice ?? (await backendFor(planned)));
+  const model = await pipeline(config, { steps }).backend(backend).build();
+  if (init !== undefined)
+    model.startFrom(await loadModel(init, { backend }), (await manifestOf(init)).checksums[WEIGHTS]);
+  return model;
 }
 
 /** A resumed run's log is written anew from its checkpoint, so it holds each epoch once. */

@@ -42,12 +42,19 @@ export interface Checkpoint {
   best?: Map<string, Floats>;
 }
 
+/** What a run began from: the fingerprint of its data and, with `train --init`, the checksum of that model's weights. */
+interface Source {
+  data: number;
+  origin?: number;
+}
+
 const STATE = 'checkpoint.json';
 const BEST = 'best.safetensors';
 
 const State = v.object({
   checksums: Checksums,
   data: v.number(),
+  origin: v.optional(v.number()),
   position: v.object({
     step: count,
     epoch: v.object({ steps: count, texts: count, loss: v.number() }),
@@ -78,7 +85,7 @@ export function fingerprint({ heads }: Plan, sets: readonly (readonly TrainingEx
 export function saveCheckpoint(
   { network, position, slots, best }: Checkpoint,
   settings: Settings,
-  data: number,
+  source: Source,
 ): Files {
   const files: Files = Object.fromEntries(
     slots.map((slot, i) => [`optimizer.${i}.safetensors`, writeSafetensors(slot)]),
@@ -87,7 +94,7 @@ export function saveCheckpoint(
   return {
     ...saveNetwork(network, settings),
     ...files,
-    [STATE]: encodeJson({ ...seal(files, STATE), data, position }),
+    [STATE]: encodeJson({ ...seal(files, STATE), ...source, position }),
   };
 }
 
@@ -97,7 +104,7 @@ export function loadCheckpoint(
   plan: Plan,
   backend: Backend,
   settings: Settings,
-  data: number,
+  { data, origin }: Source,
 ): Checkpoint {
   const state = decodeJson(files, STATE, State);
   const manifest = readManifest(files);
@@ -106,7 +113,9 @@ export function loadCheckpoint(
   const { epochs, maxSteps, patience, ...fixed } = { ...unset, ...parseSettings(MANIFEST, manifest.training) };
   const saved = savedSteps(manifest);
   const steps = stepsOf(plan);
+  const began = state.origin === undefined ? 'no --init' : origin === undefined ? '--init' : 'another model as --init';
   const change =
+    (state.origin === origin ? undefined : began) ??
     difference({ steps: saved.map(({ name }) => name) }, { steps: steps.map(({ name }) => name) }) ??
     saved.map(({ config }, i) => difference(config, steps[i].config ?? {})).find(Boolean) ??
     difference(fixed, settings) ??

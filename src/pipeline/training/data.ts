@@ -41,18 +41,26 @@ export function checkedDocuments(
   return documents;
 }
 
-/** The labels of each example's spans, sorted. With `known`, those of a trained model, they must add none. */
-export function labelsOf(gold: readonly (Span[] | undefined)[], known?: readonly string[]): readonly string[] {
+/** The labels of each example's spans, sorted. They may add to `known`, those of a trained model, only with `add`. */
+export function labelsOf(
+  gold: readonly (Span[] | undefined)[],
+  known?: readonly string[],
+  add = false,
+): readonly string[] {
   const found = new Set(gold.flatMap((spans = []) => spans.map(({ label }) => label || undefined)));
   if (found.size === 0 && !known)
     throw new ToxspanError('no training example has a span, so there is nothing to learn');
-  const labels = known ?? [...found].filter((label) => label !== undefined).sort();
+  const named = [...found].filter((label) => label !== undefined);
+  // Spans without labels cannot stand beside labelled ones, so they take their place.
+  const all = named.length > 0 ? [...new Set([...(known ?? []), ...named])].sort() : [];
+  const labels = known && !(add && found.size > 0) ? known : all;
   const allowed = new Set<string | undefined>(labels.length > 0 ? labels : [undefined]);
   gold.forEach((spans = [], index) => {
     const odd = spans.find(({ label }) => !allowed.has(label || undefined));
     if (!odd) return;
     const rule = labels.length > 0 ? `needs one of the labels ${labels.map(quote).join(', ')}` : 'must have no label';
-    throw new ToxspanError(`training example ${index + 1}: span ${describeSpan(odd)} ${rule}`);
+    const hint = known && odd.label ? '; a trained model learns new labels with addLabels: true' : '';
+    throw new ToxspanError(`training example ${index + 1}: span ${describeSpan(odd)} ${rule}${hint}`);
   });
   return labels;
 }
@@ -105,6 +113,7 @@ export function otherLabelsOf(
   { heads }: Plan,
   examples: readonly TrainingExample[],
   known?: Learned['otherLabels'],
+  add = false,
 ): Learned['otherLabels'] {
   const names = Object.keys(heads);
   for (const [index, { targets, spans }] of examples.entries()) {
@@ -126,7 +135,7 @@ export function otherLabelsOf(
       if (spans !== undefined) checkSpans(`training example ${index + 1}: targets.${name}`, spans, text);
       return spans;
     });
-    return locate(`the head ${quote(name)}`, () => labelsOf(gold, known?.[name]));
+    return locate(`the head ${quote(name)}`, () => labelsOf(gold, known?.[name], add));
   });
 }
 

@@ -6,14 +6,15 @@ import { parseOptions } from '../../common/schema.js';
 import { seededRandom } from '../../kernels/random.js';
 import { scoreSpans } from '../../metrics/index.js';
 import type { Example } from '../../spans/types.js';
-import type { Fitted, TokenizedText } from '../../steps/types.js';
+import type { TokenizedText } from '../../steps/types.js';
+import { carryOver } from '../carry-over.js';
 import { batchesByLength, predictInBatches } from '../documents.js';
 import { type Learned, Network, type Ready } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
-import { backendToFit } from '../saved-transformer.js';
 import { type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
 import { checkedDocuments, labelsOf, otherLabelsOf, type TrainingExample, targetsOf } from './data.js';
 import type { TrainingEvent, TrainingResult } from './events.js';
+import { fitEncoders } from './fit.js';
 import { Run, type RunOptions, STREAMS } from './run.js';
 import type { Settings } from './settings.js';
 
@@ -25,6 +26,8 @@ export interface TrainingHooks {
   signal?: AbortSignal;
   /** Where checkpoints go. A run takes up the one that is there, and ends as it would have without the break. */
   checkpoints?: CheckpointStore;
+  /** Lets a trained model learn labels that it has not seen. Its own labels stay, with their weights. */
+  addLabels?: boolean;
 }
 
 const withMethods = (kind: string, ...names: string[]) =>
@@ -38,6 +41,7 @@ const withMethods = (kind: string, ...names: string[]) =>
 const Hooks = v.object({
   dev: v.nullish(v.array(v.unknown())),
   onProgress: v.nullish(v.function()),
+  addLabels: v.nullish(v.boolean()),
   signal: withMethods('an AbortSignal', 'throwIfAborted'),
   checkpoints: withMethods('a store with read and write, such as checkpointFolder(path)', 'read', 'write'),
 });
@@ -62,11 +66,8 @@ async function fitNetwork(
   labels: Omit<Learned, 'fitted'>,
   seed: number,
 ): Promise<Network> {
-  const fitted: Fitted<unknown>[] = [];
   const texts = documents.filter(({ tokens }) => tokens.length > 0);
-  for (const encoder of [...plan.embed, ...plan.encode]) {
-    fitted.push((await encoder.fit?.(texts, await backendToFit(encoder, backend))) ?? {});
-  }
+  const fitted = await fitEncoders([...plan.embed, ...plan.encode], texts, backend);
   return new Network(plan, backend, { ...labels, fitted }, seededRandom(seed, STREAMS.weights));
 }
 
@@ -98,15 +99,15 @@ async function prepareAll(
   return ready;
 }
 
-/** Trains `trained` further, or a new network if there is none. */
+/** Trains `trained` further, or a new network if there is none. `origin` tells a checkpoint which saved model that is. */
 export async function train(
-  { plan, backend, trained }: { plan: Plan; backend: Backend; trained?: Network },
+  { plan, backend, trained, origin }: { plan: Plan; backend: Backend; trained?: Network; origin?: number },
   examples: readonly TrainingExample[],
   settings: Settings,
   hooks: TrainingHooks,
 ): Promise<{ network: Network; result: TrainingResult }> {
   parseOptions('train', Hooks, hooks);
-  const { dev, checkpoints: store } = hooks;
+  const { dev, checkpoints: store, addLabels } = hooks;
   hooks.signal?.throwIfAborted();
   const documents = checkedDocuments('training', examples, plan.tokenizer);
   const devDocuments = dev ? checkedDocuments('dev', dev, plan.tokenizer) : [];
@@ -114,17 +115,20 @@ export async function train(
     labels: labelsOf(
       examples.map(({ spans }) => spans),
       trained?.learned.labels,
+      addLabels,
     ),
-    otherLabels: otherLabelsOf(plan, examples, trained?.learned.otherLabels),
+    otherLabels: otherLabelsOf(plan, examples, trained?.learned.otherLabels, addLabels),
   };
-  const data = store ? fingerprint(plan, [examples, dev ?? []]) : 0;
+  const source = { data: store ? fingerprint(plan, [examples, dev ?? []]) : 0, origin };
   const checkpoint = await store
     ?.read()
     .then(
       (files) =>
-        files && locate('cannot resume the checkpoint', () => loadCheckpoint(files, plan, backend, settings, data)),
+        files && locate('cannot resume the checkpoint', () => loadCheckpoint(files, plan, backend, settings, source)),
     );
-  const network = checkpoint?.network ?? trained ?? (await fitNetwork(plan, backend, documents, labels, settings.seed));
+  const network =
+    checkpoint?.network ??
+    (trained ? carryOver(trained, plan, labels) : await fitNetwork(plan, backend, documents, labels, settings.seed));
   checkGroups(network, settings);
 
   const targets = documents.map((document, index) =>
@@ -156,7 +160,7 @@ export async function train(
       }),
     checkpoints: store && {
       interval: store.interval ?? 300,
-      write: (state) => store.write(saveCheckpoint(state, settings, data)),
+      write: (state) => store.write(saveCheckpoint(state, settings, source)),
     },
   };
   return { network, result: await new Run(network, options, checkpoint).finish() };

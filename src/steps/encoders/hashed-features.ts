@@ -133,7 +133,8 @@ export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<unk
     create({ backend, parameter, scoreWidth, state }) {
       if (own && Array.isArray(state)) checkProbes(own, state);
       const width = scoreWidth ?? config.width;
-      const table = parameter('table', [config.buckets, width], { learningRate: 0.02 });
+      const tagAxes = scoreWidth === undefined ? [] : [1];
+      const table = parameter('table', [config.buckets, width], { learningRate: 0.02, tagAxes });
       return {
         width,
         scored: scoreWidth !== undefined,

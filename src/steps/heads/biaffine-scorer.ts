@@ -36,8 +36,8 @@ export function biaffineBlock(declare: Declare, inputWidth: number, config: Conf
   }));
   // With a 1 appended to the end vector, this weight holds U and W's start half, and the bias W's end half and b.
   const depth = hidden + 1;
-  const weight = declare('biaffine.weight', [hidden, classes * depth]);
-  const bias = declare('biaffine.bias', [classes * depth]);
+  const weight = declare('biaffine.weight', [hidden, classes * depth], { tagAxes: [1] });
+  const bias = declare('biaffine.bias', [classes * depth], { tagAxes: [0] });
   return {
     width: classes,
     forward(x, pass) {

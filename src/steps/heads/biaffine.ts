@@ -6,6 +6,7 @@ import { type GoldCell, layOutBands, spanLoss } from '../../biaffine/band.js';
 import { quote, ToxspanError } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
 import { spansToTokenSpans } from '../../spans/align.js';
+import { schemeTags } from '../../tagging/schemes.js';
 import type { Head, Labelling, TokenizedText } from '../types.js';
 import { biaffineDecoder, type SpanOutput } from './biaffine-decoder.js';
 import { type BiaffineOptions, biaffineBlock, biaffineEntries } from './biaffine-scorer.js';
@@ -31,6 +32,7 @@ export function biaffineHead<Value = unknown>(options: BiaffineHeadOptions = {})
     requires: 'ops',
     output: 'spans',
     decoder: biaffineDecoder({ nested: config.nested }),
+    tags: (labels) => schemeTags('IO', labels),
     create({ backend, parameter, inputWidth, labels }) {
       const classes = Math.max(labels.length, 1) + 1;
       const block = biaffineBlock(parameter, inputWidth, { ...config, classes });

@@ -52,15 +52,17 @@ function taggingModule(
 ): HeadModule<Paths, TagScores> {
   const tags = schemeTags(scheme, context.labels);
   const indices = new Map(tags.map((tag, index) => [tag, index]));
-  const project = context.scored ? undefined : linearMap(context, tags.length);
+  const byTag: HeadContext['parameter'] = (name, shape, options) =>
+    context.parameter(name, shape, { tagAxes: [shape.length - 1], ...options });
+  const project = context.scored ? undefined : linearMap({ ...context, parameter: byTag }, tags.length);
   const constrained = new Crf({ tags, scheme });
   // With no transitions and no constraints, a CRF is a softmax at each token.
   const independent = new Crf({ tags });
   const margin = missCost * Math.sqrt(Math.max(1, context.labels.length));
   const chain = chained && {
-    transitions: context.parameter('transitions', [tags.length, tags.length]),
-    start: context.parameter('start', [tags.length]),
-    end: context.parameter('end', [tags.length]),
+    transitions: byTag('transitions', [tags.length, tags.length], { tagAxes: [0, 1] }),
+    start: byTag('start', [tags.length]),
+    end: byTag('end', [tags.length]),
   };
 
   return {
@@ -104,6 +106,7 @@ function taggingHead(name: string, config: Config, chained: boolean): Head<Paths
     output: 'tags',
     decoder: viterbiDecoder(),
     scoreWidth: (labels) => schemeTags(config.scheme, labels).length,
+    tags: (labels) => schemeTags(config.scheme, labels),
     create: (context) => taggingModule(context, config, chained),
   };
 }
