@@ -27,6 +27,19 @@ export abstract class Device<M extends Matrix = Matrix> extends Kernels<M> {
   /** The table with row picks[i] replaced by row i of x. It may be changed in place, so it must not be read again. */
   abstract place(table: M, picks: Int32Array, x: M): M;
 
+  /** a × x + b × y */
+  blend(a: number, x: M, b: number, y: M): M {
+    const first = a === 1 ? x : this.multiply(x, a);
+    return b === 0 ? first : this.add(first, this.multiply(y, b));
+  }
+
+  /** One step of Adam: new values for the weights and their two running averages. It may free the old ones. */
+  adam(slope: M, [weights, means, squares]: M[], stride: number, epsilon: number): M[] {
+    const mean = this.blend(0.9, means, 0.1, slope);
+    const square = this.blend(0.999, squares, 0.001, this.multiply(slope, slope));
+    return [this.blend(1, weights, -stride, this.divideByRoot(mean, square, epsilon)), mean, square];
+  }
+
   /** As [1, 1]. */
   sumOfSquares(x: M): M {
     return this.sum(this.sum(this.multiply(x, x), 1), 0);

@@ -9,13 +9,13 @@ import { asFloats, type TensorDevice } from './tfjs-kernels.js';
 interface Attribute {
   name: string;
   type: number;
-  value: number | boolean;
+  value: number | boolean | string | number[];
 }
 
 /** The part of tfjs-node 4.22's back end that is used. Its own types are not installed with this package. */
 export interface NodeBackend {
   isUsingGpuDevice: boolean;
-  binding: Record<`TF_${'FLOAT' | 'INT32' | `ATTR_${'BOOL' | 'INT' | 'TYPE'}`}`, number> & {
+  binding: Record<`TF_${'FLOAT' | 'INT32' | `ATTR_${'BOOL' | 'INT' | 'SHAPE' | 'STRING' | 'TYPE'}`}`, number> & {
     createTensor(shape: number[], type: number, values: Float32Array | Int32Array): number;
     deleteTensor(id: number): void;
     tensorDataSync(id: number): ArrayLike<number>;
@@ -72,9 +72,9 @@ export class NativeKernels extends Device<Handle> implements TensorDevice<Handle
     return input;
   }
 
-  #execute(name: string, inputs: (Input | Int32Array)[], attributes: Attribute[] = []): { id: number } {
+  #execute(name: string, inputs: (Input | Int32Array)[], attributes: Attribute[] = [], outputs = 1): { id: number } {
     const ids = inputs.map((input) => this.#handle(input).shared?.id as number);
-    return explained(() => this.backend.binding.executeOp(name, attributes, ids, 1))[0];
+    return explained(() => this.backend.binding.executeOp(name, attributes, ids, outputs))[0];
   }
 
   /** The result has the shape of `like`, as far as its users know. */
@@ -145,6 +145,30 @@ export class NativeKernels extends Device<Handle> implements TensorDevice<Handle
     return this.#op('RealDiv', a, [a, this.add(this.#op('Sqrt', b, [b]), epsilon)]);
   }
 
+  /** On a CPU, each pass over the weights costs, and libtensorflow's variables take the step in one. */
+  override adam(slope: Handle, state: Handle[], stride: number, epsilon: number): Handle[] {
+    if (this.remote) return super.adam(slope, state, stride, epsilon);
+    const { TF_ATTR_SHAPE, TF_ATTR_STRING, TF_ATTR_TYPE, TF_FLOAT } = this.backend.binding;
+    const dtype = { name: 'dtype', type: TF_ATTR_TYPE, value: TF_FLOAT };
+    const variables = state.map((values, i) => {
+      const name = { name: 'shared_name', type: TF_ATTR_STRING, value: `toxspan-${i}` };
+      const attributes = [dtype, name, { name: 'shape', type: TF_ATTR_SHAPE, value: [] }];
+      const variable = this.constant(name.value, () =>
+        this.#own(this.#execute('VarHandleOp', [], attributes).id, 1, 1),
+      );
+      this.#execute('AssignVariableOp', [variable, values], [], 0);
+      // A variable changes in place only what nothing else holds.
+      this.free(values);
+      return variable;
+    });
+    this.#execute('ResourceApplyAdam', [...variables, 0, 0, stride, 0.9, 0.999, epsilon, slope], [], 0);
+    return variables.map((variable) => {
+      const { id } = this.#execute('ReadVariableOp', [variable], [dtype]);
+      this.#execute('AssignVariableOp', [variable, 0], [], 0);
+      return this.#own(id, slope.rows, slope.width);
+    });
+  }
+
   sum(x: Handle, axis: Axis): Handle {
     const like = axis ? { rows: x.rows, width: 1 } : { rows: 1, width: x.width };
     return this.#op('Sum', like, [x, [axis]], { keep_dims: true });
@@ -158,7 +182,7 @@ export class NativeKernels extends Device<Handle> implements TensorDevice<Handle
   map(x: Handle, name: ElementFunction): Handle {
     if (name === 'step') return this.#op('Sign', x, [this.#op('Relu', x, [x])]);
     if (name !== 'normalCdf') return this.#op(FUNCTIONS[name], x, [x]);
-    return this.multiply(this.#op('Erfc', x, [this.multiply(x, -Math.SQRT1_2)]), 0.5);
+    return this.add(this.multiply(this.#op('Erf', x, [this.multiply(x, Math.SQRT1_2)]), 0.5), 0.5);
   }
 
   softmax(x: Handle): Handle {

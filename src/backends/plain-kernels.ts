@@ -11,6 +11,7 @@ interface Held extends Matrix {
 
 /** The work of reading and writing one value, against that of one multiplication in a product. */
 const VALUE = 8;
+const ROWS = 8;
 
 const blockOf = (x?: Held): Block | undefined => x?.shared?.block;
 
@@ -62,7 +63,7 @@ export class PlainKernels extends Kernels<Held> {
    * `work` is an item's, or 0 where the items must stay together.
    */
   #share(name: KernelName, out: Held, count: number, work: number, call: (first: number, size: number) => Call): Held {
-    const shares = this.#heap.shares(count, work);
+    const shares = this.#heap.shares(count, work, name === 'quantizedProduct');
     const edge = (share: number): number => Math.floor((count * share) / shares);
     this.#heap.callAll(
       name,
@@ -116,12 +117,11 @@ export class PlainKernels extends Kernels<Held> {
     const { transposeA = false, transposeB = false, batches = 1, bias } = how;
     const [rows, inner, columns] = productShape(a, b, how);
     const out = this.#empty(batches * rows, columns);
-    const call = (first: Block[], count: number, some: number): Call => {
-      const work = this.#empty(
-        1,
-        inner * (padded(columns) + +transposeA * some) + (columns % 16 && some * padded(columns)),
-      );
-      return [[...first, blockOf(bias), blockOf(work)], count, some, inner, columns, +transposeA, +transposeB, a.width];
+    const room = (): Block | undefined => blockOf(this.#empty(inner, padded(columns)));
+    const call = (first: Block[], count: number, some: number, packed?: Block): Call => {
+      const work = blockOf(this.#empty(some, +transposeA * inner + (columns % 16 && padded(columns))));
+      const sizes = [count, some, inner, columns, +transposeA, +transposeB, a.width, packed ? 1 : 0];
+      return [[...first, blockOf(bias), packed ?? room(), work], ...sizes];
     };
     if (batches > 1) {
       return this.#share('product', out, batches, rows * inner * columns, (first, count) =>
@@ -132,9 +132,14 @@ export class PlainKernels extends Kernels<Held> {
         ),
       );
     }
-    return this.#share('product', out, rows, inner * columns, (first, some) =>
-      call([from(out, first * columns), from(a, transposeA ? first : first * inner), from(b, 0)], 1, some),
-    );
+    const packed = room();
+    const shared = this.#heap.holds([packed, blockOf(b)]) ? packed : undefined;
+    if (shared) this.#heap.pack(shared, from(b, 0), inner, columns, transposeB);
+    // Each thread reads all of b, which pays only for several rows at a time.
+    return this.#share('product', out, Math.ceil(rows / ROWS), ROWS * inner * columns, (first, count) => {
+      const [top, some] = [ROWS * first, Math.min(ROWS * count, rows - ROWS * first)];
+      return call([from(out, top * columns), from(a, transposeA ? top : top * inner), from(b, 0)], 1, some, shared);
+    });
   }
 
   override quantizedProduct(x: Held, weights: Quantized, { transposeB, bias }: Product<Held>): Held {

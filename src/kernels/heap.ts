@@ -4,13 +4,14 @@ import { binary } from './matrices.generated.js';
 import { TWINS } from './matrices-plain.js';
 import { type Exports, growTo, KEPT_BYTES, lazyInstances } from './wasm.js';
 
-/** The LSTM's kernels have their twins elsewhere, and are called only where the heap `holds` their blocks. */
-export type KernelName = keyof typeof TWINS | 'pack' | 'lstmForward' | 'lstmBackward';
+/** The last three have no twins here, and are called only where the heap `holds` their blocks. */
+export type KernelName = keyof typeof TWINS | 'packSome' | 'lstmForward' | 'lstmBackward';
 
-/** Threads with one memory. `run` makes at most one call for each, and returns when all are done. */
+/** Threads with one memory. `run` makes at most `calls` calls, and returns when all are done. */
 export interface Team {
   exports: Exports<KernelName>;
   threads: number;
+  calls: number;
   run(name: KernelName, calls: number[][]): void;
 }
 
@@ -101,9 +102,15 @@ export class Heap {
     }
   }
 
-  /** Into how many calls to split `count` items, each of which takes this much work. */
-  shares(count: number, work: number): number {
-    return Math.max(1, Math.min(this.team?.threads ?? 1, count, Math.floor((count * work) / SHARE)));
+  /**
+   * Into how many calls to split `count` items, each of which takes this much work. Cores differ in speed from
+   * moment to moment, so each thread gets several calls, unless a call has a cost of its own and they must be `few`.
+   */
+  shares(count: number, work: number, few = false): number {
+    return Math.max(
+      1,
+      Math.min(this.team?.[few ? 'threads' : 'calls'] ?? 1, count, Math.floor((count * work) / SHARE)),
+    );
   }
 
   /** Makes calls that write to different places, side by side if there are threads. */
@@ -114,6 +121,15 @@ export class Heap {
         calls.map(([blocks, ...sizes]) => [...addresses(blocks), ...sizes]),
       );
     } else for (const call of calls) this.call(name, ...call);
+  }
+
+  /** Lays the right side of a product out for the kernels: [inner, columns], or if `transposed` [columns, inner]. */
+  pack(out: Block, matrix: Block, inner: number, columns: number, transposed: boolean): void {
+    const panels = Math.ceil(columns / 16);
+    const shares = this.shares(panels, 64 * inner, true);
+    const edge = (share: number): number => 16 * Math.floor((panels * share) / shares);
+    const call = (_: unknown, i: number): Call => [[out, matrix], inner, columns, +transposed, edge(i), edge(i + 1)];
+    this.callAll('packSome', Array.from({ length: shares }, call));
   }
 
   /** Hands the memory to the next pass. */

@@ -60,7 +60,7 @@ function run(
     const [given, packed] = [allocate(weights.length), allocate(4 * hidden * padded(hidden))];
     if (!heap.holds(blocks)) return undefined;
     const values = [length, length / 4, length / 4].map(allocate);
-    const shares = heap.shares(schedule.length, (length * hidden) / schedule.length);
+    const shares = heap.shares(schedule.length, (length * hidden) / schedule.length, true);
     const calls = Array.from({ length: shares }, (_, share): Call => {
       const own = schedule.filter((_, i) => i % shares === share);
       const [list, ...work] = [2, 4 * padded(hidden), 4 * padded(hidden)].map((size) => allocate(size * own.length));
@@ -71,8 +71,8 @@ function run(
     if (!heap.holds(blocks)) return undefined;
     heap.view(given).set(weights);
     for (const [index, array] of arrays.entries()) heap.view(values[index]).set(array);
-    if (kernel === 'lstmForward') heap.call('pack', [packed, given], hidden, 4 * hidden, 0);
-    else heap.call('pack', [packed, given], 4 * hidden, hidden, 1);
+    if (kernel === 'lstmForward') heap.pack(packed, given, hidden, 4 * hidden, false);
+    else heap.pack(packed, given, 4 * hidden, hidden, true);
     heap.callAll(kernel, calls);
     return values.slice(0, wanted).map((block) => heap.view(block).slice());
   } finally {

@@ -20,7 +20,15 @@ function normalCdf(x: number): number {
 
 export const TWINS = {
   /** `batches` products, one after another in each array. */
-  product(out: Values, a: Values, b: Values, bias: Values | undefined, _work: unknown, ...sizes: number[]): void {
+  product(
+    out: Values,
+    a: Values,
+    b: Values,
+    bias: Values | undefined,
+    _packed: unknown,
+    _work: unknown,
+    ...sizes: number[]
+  ): void {
     const [batches, rows, inner, columns, transposeA, transposeB, aWidth] = sizes;
     const shape = { rows, inner, columns, transposeA: transposeA > 0, transposeB: transposeB > 0 };
     const part = (all: Values, size: number, i: number): Values => all.subarray(i * size, (i + 1) * size);

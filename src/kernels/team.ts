@@ -11,6 +11,7 @@ import type { Exports } from './wasm.js';
 const [UNTAKEN, UNFINISHED, FAILED] = [0, 1, 2];
 /** Numbers a call: its kernel, and then the arguments. */
 const CALL = 16;
+const CALLS_A_THREAD = 6;
 /** The next call usually comes sooner than a sleeping thread could wake. */
 const SPINS = 100_000;
 
@@ -40,7 +41,7 @@ function startTeam(threads: number): { heap: Heap; ready: Promise<unknown> } {
   const exports = { ...new WebAssembly.Instance(module, { env: { memory } }).exports, memory } as Exports<KernelName>;
   const names = Object.keys(exports);
   const counters = new Int32Array(new SharedArrayBuffer(12));
-  const list = new Float64Array(new SharedArrayBuffer(8 * CALL * threads));
+  const list = new Float64Array(new SharedArrayBuffer(8 * CALL * CALLS_A_THREAD * threads));
   const workerData = { module, memory, names, counters, list };
   const ready = Array.from({ length: threads - 1 }, async () => {
     const worker = new Worker(WORKER, { eval: true, workerData, execArgv: [] });
@@ -70,7 +71,7 @@ function startTeam(threads: number): { heap: Heap; ready: Promise<unknown> } {
     if (Atomics.exchange(counters, FAILED, 0) > 0) throw new ToxspanError(`the kernel ${name} failed`);
   }
 
-  return { heap: new Heap({ exports, threads, run }), ready: Promise.all(ready) };
+  return { heap: new Heap({ exports, threads, calls: CALLS_A_THREAD * threads, run }), ready: Promise.all(ready) };
 }
 
 /** A heap whose kernels run on this many threads, the caller's included. They start once, and never hold the process. */

@@ -44,4 +44,7 @@ export NODE_PATH="$PWD/node_modules"
 export LD_PRELOAD="$cache/tensorflow/lib/libstdc++.so.6"
 export TOXSPAN_CURRENT_NODE="$cache/node/bin/node"
 END
+# Without a driver, Dawn warns each time that auto looks for a GPU.
+swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
+[ -d /dev/dri ] || echo "[ ! -f $swiftshader ] || export VK_ICD_FILENAMES=$swiftshader" >> "$cache/env.sh"
 echo "Installed. Run: source $cache/env.sh"

@@ -4,19 +4,21 @@
 import { addProduct, pack, paddedRow, transpose } from './shared/gemm';
 import { boundedExp, clamp, highest, horner, loadUntil, sigmoid, total } from './shared/math';
 
-export { pack } from './shared/gemm';
+export { packSome } from './shared/gemm';
 export { lstmBackward, lstmForward } from './shared/lstm';
 export { quantizedProduct } from './shared/quantized';
 
 /**
- * `work` has room for one `b` with padded rows, for one `a` if it is transposed, and for one result with padded rows if
- * they need padding. A transposed `a` may be some columns of a matrix that is `aWidth` wide.
+ * `packed` has room for one `b` with padded rows, and holds it already with `isPacked`. `work` has room for one `a` if it
+ * is transposed, and for one result with padded rows if they need padding. A transposed `a` may be some columns of a
+ * matrix that is `aWidth` wide.
  */
 export function product(
   out: usize,
   a: usize,
   b: usize,
   bias: usize,
+  packed: usize,
   work: usize,
   batches: usize,
   rows: usize,
@@ -25,17 +27,17 @@ export function product(
   transposeA: bool,
   transposeB: bool,
   aWidth: usize,
+  isPacked: bool,
 ): void {
   const step = paddedRow(columns);
-  const left = work + inner * step;
-  const padded = left + (transposeA ? 4 * inner * rows : 0);
+  const padded = work + (transposeA ? 4 * inner * rows : 0);
   for (; batches > 0; batches--, out += 4 * rows * columns, a += 4 * rows * inner, b += 4 * inner * columns) {
     const sums = step > columns * 4 ? padded : out;
-    pack(work, b, inner, columns, transposeB);
-    if (transposeA) transpose(left, inner * 4, a, aWidth * 4, inner, rows);
+    if (!isPacked) pack(packed, b, inner, columns, transposeB);
+    if (transposeA) transpose(work, inner * 4, a, aWidth * 4, inner, rows);
     if (bias) for (let i: usize = 0; i < rows; i++) memory.copy(sums + i * step, bias, columns * 4);
     else memory.fill(sums, 0, rows * step);
-    addProduct(sums, transposeA ? left : a, work, rows, inner, columns);
+    addProduct(sums, transposeA ? work : a, packed, rows, inner, columns);
     for (let i: usize = 0; sums !== out && i < rows; i++)
       memory.copy(out + i * columns * 4, sums + i * step, columns * 4);
   }

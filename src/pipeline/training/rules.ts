@@ -24,12 +24,6 @@ interface Rule {
   onDevice(k: Device, gradient: Matrix, matrices: Matrix[], update: Update): Matrix[];
 }
 
-/** a × x + b × y */
-function blend(k: Device, a: number, x: Matrix, b: number, y: Matrix): Matrix {
-  const first = a === 1 ? x : k.multiply(x, a);
-  return b === 0 ? first : k.add(first, b === 1 ? y : k.multiply(y, b));
-}
-
 const sgd: Rule = {
   slots: 0,
   inMemory({ rows, width, values }, [weights], { scale, rate, decay }) {
@@ -40,7 +34,7 @@ const sgd: Rule = {
     }
   },
   onDevice: (k, gradient, [weights], { scale, rate, decay }) => [
-    blend(k, 1 - rate * decay, weights, -rate * scale, gradient),
+    k.blend(1 - rate * decay, weights, -rate * scale, gradient),
   ],
 };
 
@@ -58,9 +52,9 @@ const adagrad: Rule = {
     }
   },
   onDevice(k, gradient, [weights, squares], { scale, rate, decay }) {
-    const slope = blend(k, scale, gradient, decay, weights);
+    const slope = k.blend(scale, gradient, decay, weights);
     const sums = k.add(squares, k.multiply(slope, slope));
-    return [blend(k, 1, weights, -rate, k.divideByRoot(slope, sums, 1e-10)), sums];
+    return [k.blend(1, weights, -rate, k.divideByRoot(slope, sums, 1e-10)), sums];
   },
 };
 
@@ -84,10 +78,8 @@ function adam(decoupled: boolean): Rule {
     },
     onDevice(k, gradient, [weights, means, squares], update) {
       const { scale, penalty, shrink, stride, epsilon } = numbers(update);
-      const tenth = blend(k, scale / 10, gradient, penalty / 10, weights);
-      const mean = blend(k, 0.9, means, 1, tenth);
-      const square = blend(k, 0.999, squares, 0.1, k.multiply(tenth, tenth));
-      return [blend(k, shrink, weights, -stride, k.divideByRoot(mean, square, epsilon)), mean, square];
+      const slope = k.blend(scale, gradient, penalty, weights);
+      return k.adam(slope, [k.blend(shrink, weights, 0, weights), means, squares], stride, epsilon);
     },
   };
 }

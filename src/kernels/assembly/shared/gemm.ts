@@ -42,7 +42,21 @@ export function transpose(out: usize, outStep: usize, source: usize, step: usize
 
 /** Packs a matrix, [inner, columns] or if `transposed` [columns, inner], with zeros past the last column. */
 export function pack(out: usize, matrix: usize, inner: usize, columns: usize, transposed: bool): void {
-  for (let first: usize = 0; first < columns; first += 16, out += inner * 64) {
+  packSome(out, matrix, inner, columns, transposed, 0, columns);
+}
+
+/** The same for the columns from one panel's start to another's. */
+export function packSome(
+  out: usize,
+  matrix: usize,
+  inner: usize,
+  columns: usize,
+  transposed: bool,
+  start: usize,
+  end: usize,
+): void {
+  out += start * inner * 4;
+  for (let first = start; first < end; first += 16, out += inner * 64) {
     const width = min<usize>(16, columns - first);
     if (width < 16) memory.fill(out, 0, inner * 64);
     if (transposed) {
