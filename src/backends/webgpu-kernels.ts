@@ -22,6 +22,13 @@ export interface WebGpuBackend {
 /** TensorFlow.js keeps each freed buffer for a tensor of just its size, and no two batches have the same sizes. */
 const SPARE_BYTES = 2 ** 28;
 
+/** TensorFlow.js's shaders read a row's number as a float. */
+const MOST_ROWS = 2 ** 24;
+
+function checkRows(rows: number): void {
+  if (rows >= MOST_ROWS) throw new ToxspanError(`WebGPU cannot pick among ${rows} values at once. ${OUT_OF_MEMORY}`);
+}
+
 const firstLine = (text: string): string => text.trim().split('\n')[0];
 
 /** Collects what goes wrong on a GPU, which otherwise goes on with zeros for results. */
@@ -41,10 +48,24 @@ class Watch {
     this.failure ??= new ToxspanError(message);
   }
 
+  /** Watches all that happens until the code under way yields. */
   start(): void {
     if (this.#open) return;
     for (const kind of ['validation', 'out-of-memory']) this.backend.device.pushErrorScope(kind);
     this.#open = true;
+    queueMicrotask(() => this.#stop());
+  }
+
+  #stop(): void {
+    if (!this.#open) return;
+    const { device } = this.backend;
+    this.#open = false;
+    const errors = Promise.all([device.popErrorScope(), device.popErrorScope()]).then(([memory, invalid]) => {
+      if (memory || /exceeds|larger than/.test(invalid?.message ?? ''))
+        this.#fail(`The GPU ran out of memory (${firstLine((memory ?? invalid)?.message ?? '')}). ${OUT_OF_MEMORY}`);
+      if (invalid) this.#fail(`WebGPU refused the work: ${firstLine(invalid.message)}`);
+    });
+    this.#checked = Promise.allSettled([this.#checked, errors]).then(() => {});
   }
 
   /** Settles as `work` does, unless anything so far has failed. */
@@ -52,14 +73,8 @@ class Watch {
     const { device } = this.backend;
     this.start();
     const result = work();
-    this.#open = false;
-    const errors = Promise.all([device.popErrorScope(), device.popErrorScope()]).then(([memory, invalid]) => {
-      if (memory || /exceeds|larger than/.test(invalid?.message ?? ''))
-        this.#fail(`The GPU ran out of memory (${firstLine((memory ?? invalid)?.message ?? '')}). ${OUT_OF_MEMORY}`);
-      if (invalid) this.#fail(`WebGPU refused the work: ${firstLine(invalid.message)}`);
-    });
-    this.#checked = Promise.allSettled([this.#checked, errors, result]).then(() => {});
-    await this.#checked;
+    this.#stop();
+    await Promise.allSettled([this.#checked, result]);
     // A failed read may come a moment before the news that the device is lost.
     await result.catch(() => Promise.race([device.lost, new Promise((resume) => setTimeout(resume, 1000))]));
     this.#trim(this.failure ? 0 : SPARE_BYTES);
@@ -102,6 +117,11 @@ export class WebGpuKernels extends TensorKernels {
   protected override box(compute: () => tf.Tensor): Boxed {
     this.#watch.start();
     return super.box(compute);
+  }
+
+  override gather(x: Boxed, picks: Int32Array): Boxed {
+    checkRows(x.rows);
+    return super.gather(x, picks);
   }
 
   override async fetch({ tensor }: Boxed): Promise<Float32Array> {

@@ -8,6 +8,11 @@ export function needNode(context) {
   need(context, 'native', hasPeer('@tensorflow/tfjs-node'), 'needs tfjs-node; run test/native/install.sh');
 }
 
+export function needWebGpu(context) {
+  const present = hasPeer('webgpu') && process.env.VK_ICD_FILENAMES !== undefined;
+  need(context, 'native', present, "needs test/native/install.sh, and Chromium's or another Vulkan driver");
+}
+
 /**
  * `current.backend` is loaded, and active in TensorFlow.js, before each test. Our ops take the same kernels on cpu and
  * wasm, so a suite that uses little else names one of those as `portable`.

@@ -1,8 +1,9 @@
 // One suite for every op on every back end: values against a direct formula, gradients against finite differences.
 import * as tf from '@tensorflow/tfjs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { compute } from '../../src/backends/backend.js';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { compute, runPass } from '../../src/backends/backend.js';
+import { loadBackend } from '../../src/backends/load.js';
 import * as ops from '../../src/backends/ops.js';
 import { plainBackend } from '../../src/backends/plain.js';
 import { computeOnTensors } from '../../src/backends/tfjs-bridge.js';
@@ -10,7 +11,7 @@ import { quantize, restore } from '../../src/kernels/quantize.js';
 import { gaussian, seededRandom } from '../../src/kernels/random.js';
 import { Parameter } from '../../src/steps/parameter.js';
 import { describeTwins } from '../kernels/twins.js';
-import { onEachBackend } from './each-backend.js';
+import { needWebGpu, onEachBackend } from './each-backend.js';
 
 const normals = (shape, seed) => {
   const random = seededRandom(seed);
@@ -87,9 +88,9 @@ const expectNear = (actual, expected) =>
   expect(Math.abs(actual - expected)).toBeLessThan(2e-4 * Math.max(1, Math.abs(expected)));
 
 function suite(current) {
-  test.for(Object.keys(CASES))('%s', (name) => {
+  test.for(Object.keys(CASES).filter((name) => name !== current.without))('%s', async (name) => {
     const { backend } = current;
-    const property = fc.property(sizes, fc.nat(), (three, seed) => {
+    const property = fc.asyncProperty(sizes, fc.nat(), async (three, seed) => {
       const [shapes, op, formula] = CASES[name](...three);
       const inputs = shapes.map((shape, i) => normals(shape, seed + i));
       const gradients = [];
@@ -103,7 +104,7 @@ function suite(current) {
       const upstream = ({ data }) => normals([data.length], seed + 9).data;
       const rows = inputs.map(toRows);
       const expected = formula(...rows);
-      for (const result of [backend.run(forward), backend.run(forward, upstream)]) {
+      for (const result of [await runPass(backend, forward), await runPass(backend, forward, upstream)]) {
         expect(result.shape).toEqual([expected.length, expected[0].length]);
         for (const [i, value] of expected.flat().entries()) expectNear(result.data[i], value);
       }
@@ -126,12 +127,13 @@ function suite(current) {
         );
       }
     });
-    fc.assert(property, { numRuns: 8 });
+    await fc.assert(property, { numRuns: current.runs ?? 8 });
   });
 
-  test('a stretch that is run again gives the same gradient as one that was recorded', () => {
+  test('a stretch that is run again gives the same gradient as one that was recorded', async () => {
     const { backend } = current;
-    const [recorded, rerun] = ['scope', 'rerun'].map((how) => {
+    const gradients = [];
+    for (const how of ['scope', 'rerun']) {
       const weight = new Parameter('weight', normals([3, 3], 1).data, [3, 3], '', true);
       const part = (tape) => ops.activate(ops.linear(tape.input(normals([2, 3], 2)), weight.read(tape)), 'gelu');
       const work = (tape) =>
@@ -139,37 +141,46 @@ function suite(current) {
           tape[how](() => part(tape)),
           weight.read(tape),
         );
-      backend.run(
+      await runPass(
+        backend,
         () => compute(backend, [], work),
         ({ data }) => data,
       );
-      const { gradient } = weight;
+      const { onDevice } = weight;
+      gradients.push(await (onDevice?.holder.within((k) => k.fetch(onDevice.gradient(k).values)) ?? weight.gradient));
       weight.clearGradient();
-      weight.onDevice?.drop();
-      return gradient;
-    });
+      onDevice?.drop();
+    }
+    const [recorded, rerun] = gradients;
     expect(recorded.every(Boolean)).toBe(true);
     for (const [i, slope] of recorded.entries()) expectNear(rerun[i], slope);
   });
 
-  test('weights that are bytes give what their floats do', () => {
+  test('weights that are bytes give what their floats do', async () => {
     const { backend } = current;
     const many = fc.tuple(...[70, 40, 11].map((max) => fc.integer({ min: 1, max })));
-    const property = fc.property(many, fc.boolean(), fc.nat(), ([rows, inner, columns], transposed, seed) => {
-      const shape = transposed ? [columns, inner] : [inner, columns];
-      const bytes = quantize(normals(shape, seed).data, shape[1]);
-      const [x, bias] = [normals([rows, inner], seed + 1), normals([columns], seed + 2)];
-      x.data.fill(0, 0, inner);
-      const [actual, expected] = [bytes, restore(bytes)].map((data) => {
-        const weight = new Parameter('weight', data, shape, '', false);
-        const work = (tape) => ops.linear(tape.input(x), weight.read(tape), tape.input(bias), transposed);
-        const result = backend.run(() => compute(backend, [], work));
-        weight.onDevice?.drop();
-        return result.data;
-      });
-      expect(Math.max(...actual.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
-    });
-    fc.assert(property, { numRuns: 40 });
+    const property = fc.asyncProperty(
+      many,
+      fc.boolean(),
+      fc.nat(),
+      async ([rows, inner, columns], transposed, seed) => {
+        const shape = transposed ? [columns, inner] : [inner, columns];
+        const bytes = quantize(normals(shape, seed).data, shape[1]);
+        const [x, bias] = [normals([rows, inner], seed + 1), normals([columns], seed + 2)];
+        x.data.fill(0, 0, inner);
+        const [actual, expected] = await Promise.all(
+          [bytes, restore(bytes)].map(async (data) => {
+            const weight = new Parameter('weight', data, shape, '', false);
+            const work = (tape) => ops.linear(tape.input(x), weight.read(tape), tape.input(bias), transposed);
+            const result = await runPass(backend, () => compute(backend, [], work));
+            weight.onDevice?.drop();
+            return result.data;
+          }),
+        );
+        expect(Math.max(...actual.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
+      },
+    );
+    await fc.assert(property, { numRuns: current.runs ?? 40 });
   });
 }
 
@@ -209,3 +220,36 @@ onEachBackend(
   },
   ['cpu'],
 );
+
+describe('the ops on webgpu', () => {
+  // Each new shape costs the software renderer a shader. Steps avoid the fused op on a GPU.
+  const current = { backend: undefined, runs: 3, without: 'fused' };
+  beforeEach(async (context) => {
+    needWebGpu(context);
+    current.backend ??= await loadBackend('webgpu');
+  });
+  suite(current);
+  test('no tensor is left behind', () => expect(tf.memory().numTensors).toBe(0));
+});
+
+test.for(Object.keys(CASES))('%s gives the same bits on three threads as on one', async (name) => {
+  const backends = [plainBackend(), await loadBackend('plain', { threads: 3 })];
+  const large = fc.tuple(fc.integer({ min: 300, max: 500 }), ...[0, 1].map(() => fc.constantFrom(208, 209, 212)));
+  const property = fc.property(large, (three) => {
+    const [shapes, op] = CASES[name](...three);
+    const inputs = shapes.map(normals);
+    const [one, many] = backends.map((backend) => {
+      const found = [];
+      const values = () => inputs.map((input) => backend.input(input, (gradient) => void found.push(gradient.slice())));
+      found.push(
+        backend.run(
+          () => compute(backend, values(), (_, nodes) => op(...nodes)),
+          ({ data }) => data,
+        ).data,
+      );
+      return Buffer.concat(found.map(({ buffer }) => Buffer.from(buffer)));
+    });
+    expect(one.equals(many)).toBe(true);
+  });
+  fc.assert(property, { numRuns: 3 });
+});
