@@ -191,16 +191,19 @@ test('the seeds of an ensemble of seeds share no member', async () => {
 test('a gate head learns the strict gold, and gates through the cache and on the command line', async () => {
   const config = { ...small, training: { epochs: 12 } };
   const { out, run } = bench();
-  const { rows } = await run({
-    gated: { preset: 'linear', config, gateHead: { weight: 4 }, protocol: 'extra-data', tune: { gate: true } },
-    linear,
-  });
+  const { rows } = await run(
+    {
+      gated: { preset: 'linear', config, gateHead: { weight: 4 }, protocol: 'extra-data', tune: { gate: true } },
+      linear,
+    },
+    { backend: 'plain' },
+  );
   const [gated, plain] = rows.map(({ folders }) => folders[0]);
   const texts = ['You are a clown. today', 'You are a fool. today', ''];
-  const model = await loadModel(gated);
+  const model = await loadModel(gated, { backend: 'plain' });
   const heads = await model.predictHeads(texts);
   expect(heads.slice(0, 2).map(({ gate }) => gate.empty > 0.5)).toEqual([true, false]);
-  const remembered = await rememberedModel(gated, join(out, '.outputs'));
+  const remembered = await rememberedModel(gated, join(out, '.outputs'), 'plain');
   for (const system of [model, remembered, ensemble([await loadModel(plain), remembered], { weights: [3, 1] })]) {
     const scores = (await system.probabilities(texts)).map((words) => words.at(-1)?.textScore);
     expect(scores).toEqual(heads.map(({ gate }) => gate && expect.closeTo(1 - gate.empty, 6)));
@@ -211,7 +214,18 @@ test('a gate head learns the strict gold, and gates through the cache and on the
   const gate = (head + top) / 2;
   for (const rule of ['threshold', 'expected-f1'])
     expect(decodeProbabilities(words, { rule, gate }).length > 0).toBe(head > top);
-  const { stdout } = await toxspan(['detect', '--model', gated, '--gate', `${gate}`, '--format', 'jsonl', texts[0]]);
+  const { stdout } = await toxspan([
+    'detect',
+    '--model',
+    gated,
+    '--backend',
+    'plain',
+    '--gate',
+    `${gate}`,
+    '--format',
+    'jsonl',
+    texts[0],
+  ]);
   expect(JSON.parse(stdout).spans.length > 0).toBe(head > top);
 });
 
