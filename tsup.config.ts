@@ -46,8 +46,8 @@ export default defineConfig([
     ...shared,
     entry: { ...libraries, ...parts, cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
     format: 'esm',
-    // scripts/copy-types.mjs makes those of CommonJS from these.
-    dts: { entry: libraries, resolve: ['valibot'] },
+    // scripts/copy-types.mjs makes those of CommonJS from these. `npm run typecheck` checks the types.
+    dts: { entry: libraries, resolve: ['valibot'], compilerOptions: { noCheck: true } },
   },
   {
     ...shared,

@@ -27,7 +27,7 @@ async function bundle(path) {
 }
 
 function writeAssets(folder, lines) {
-  const [draft, module] = ['draft', 'assets'].map((name) => source(`${folder}/${name}.generated.ts`));
+  const [draft, module] = ['draft.generated.txt', 'assets.generated.ts'].map((name) => source(`${folder}/${name}`));
   writeFileSync(draft, lines.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`).join(''));
   // The package test builds while other tests import this module.
   renameSync(draft, module);

@@ -46,7 +46,7 @@ const POST = 'POST /analyze?key=KEY HTTP/1.1\r\nHost: 127.0.0.1\r\n';
 
 test("Google's clients and curl run the docs' examples, given only our URL", async (context) => {
   const { PYTHON } = process.env;
-  const reason = 'needs curl, and PYTHON set to a Python that has bench/requirements.txt';
+  const reason = 'needs curl, and PYTHON set to a Python that has test/requirements.txt';
   need(context, 'clients', Boolean(PYTHON && findProgram('curl')), reason);
   const { url, health } = await serve([], { TOXSPAN_API_KEYS: 'other, KEY' });
   expect(await health()).toMatchObject({ status: 'ok', scale: 'perspective' });
