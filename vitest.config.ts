@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/order.js';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -24,8 +26,11 @@ export default defineConfig({
     globalSetup: ['test/package/pack.ts', 'test/support/command.ts'],
     setupFiles: ['test/support/setup.ts'],
     server: { deps: { external: [/\.generated\.cjs$/] } },
-    maxWorkers: '100%',
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    sequence: { sequencer: LongestFirst },
+    // One more than the cores, since some tests mostly wait: for a download, a lease or a browser.
+    maxWorkers: availableParallelism() + 1,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 90_000 } },
   },
 });

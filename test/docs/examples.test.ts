@@ -10,9 +10,11 @@ const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(root, 'docs')
   (name) => name.endsWith('.md'),
 );
 
-function enterScratchFolder() {
+/** It holds a copy of each folder that the code names. */
+function enterScratchFolder(code) {
   const folder = scratchFolder();
-  for (const name of ['examples', 'models']) cpSync(join(root, name), join(folder, name), { recursive: true });
+  for (const name of ['examples', 'models'].filter((each) => code.includes(each)))
+    cpSync(join(root, name), join(folder, name), { recursive: true });
   process.chdir(folder);
   onTestFinished(() => process.chdir(root));
 }
@@ -44,7 +46,7 @@ describe.each(pages)('%s', (page) => {
       const path = join(root, '.cache/examples', `${page.replace(/\W/g, '-')}-${index}.ts`);
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, withChecks(code));
-      enterScratchFolder();
+      enterScratchFolder(code);
       await import(path);
     });
   }
@@ -52,7 +54,7 @@ describe.each(pages)('%s', (page) => {
   const commands = blocks('sh').flatMap(([, kind, code]) => (kind ? [] : (code.match(/^npx toxspan .*/gm) ?? [])));
   if (commands.length === 0) return;
   test('commands', () => {
-    enterScratchFolder();
+    enterScratchFolder(commands.join());
     const script = `set -e; npx() { shift; "\${toxspan[@]}" "$@"; }; toxspan=("$@"); ${commands.join('\n')}`;
     execFileSync('bash', ['-c', script, 'bash', process.execPath, ...sourceCommand], { stdio: 'pipe' });
   });

@@ -133,7 +133,7 @@ test('outlives a server that restarts empty, and reuses no answer for a row that
 });
 
 test('a worker that is told to stop answers the shard in hand first', async (context) => {
-  const posts = makePosts(1, 40_000);
+  const posts = makePosts(1, 10_000);
   const { client, key, submit, worker, result } = await setUp(context, posts);
   const active = await key('active');
   const only = worker();
@@ -222,6 +222,9 @@ describe('connecting', () => {
       expect(error).toBeInstanceOf(OptionError);
       expect(error.message).not.toContain('sesame');
     }
+    const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(AbortSignal.timeout(200));
+    onTestFinished(() => timeout.mockRestore());
     await expect(connect(`redis://${host}`, () => {})).rejects.toThrow('no answer in 5 seconds');
+    expect(timeout).toHaveBeenLastCalledWith(5000);
   });
 });

@@ -13,6 +13,8 @@ import { expectFitsPhone, inEachBrowser, PHONE } from '../../research/report/pag
 import { scratchFolder } from '../../support/environment.js';
 
 const files = playgroundFiles();
+// It is 29 MB, so only the test that chooses the accurate detector writes it to a disk.
+const fastOnly = { ...files, 'accurate.js': Buffer.alloc(0) };
 const { server, url } = await serve(files, 0);
 afterAll(() => void server.close());
 
@@ -105,7 +107,7 @@ inEachBrowser((test) => {
 
   test('from any folder, on a phone, the marks wrap as the text does', async (open) => {
     const folder = join(scratchFolder(), 'some/where');
-    await writeFolderAtomic(folder, files);
+    await writeFolderAtomic(folder, fastOnly);
     const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href, PHONE);
     const text = `${'You are a stupid idiot.  '.repeat(12)}\n\t${'w'.repeat(200)}\nשלום idiot\n\n`;
     await page.getByRole('textbox').fill(text);
@@ -116,6 +118,7 @@ inEachBrowser((test) => {
       return [box.scrollHeight, height];
     });
     expect(Math.abs(needed - given)).toBeLessThan(3);
+    await page.getByText('Your site’s rules').click();
     await expectFitsPhone(page);
   });
 
@@ -124,7 +127,7 @@ inEachBrowser((test) => {
     await writeFolderAtomic(folder, files);
     const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
     const accurate = await loadAccurate();
-    const shown = (id) => expect.poll(() => page.locator(id).textContent(), { timeout: 90_000 });
+    const shown = (id) => expect.poll(() => page.locator(id).textContent());
     await page.getByLabel('Detector').selectOption('accurate');
     await shown('#model').toBe(accurate.analyze('').model);
     await shown('#code').toContain('await loadAccurate()');
@@ -151,9 +154,9 @@ inEachBrowser((test) => {
     expect(await marks(page)).toEqual(expected(text));
   });
 
-  test('without the accurate detector, the page says so and the fast one still works', async (open) => {
+  test.once('without the accurate detector, the page says so and the fast one still works', async (open) => {
     const folder = scratchFolder();
-    await writeFolderAtomic(folder, { ...files, 'accurate.js': Buffer.alloc(0) });
+    await writeFolderAtomic(folder, fastOnly);
     const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
     await page.getByLabel('Detector').selectOption('accurate');
     await page.getByRole('status').filter({ hasText: 'accurate.js is missing or damaged' }).waitFor();
@@ -162,7 +165,7 @@ inEachBrowser((test) => {
     expect(await marks(page)).toEqual(expected('you idiot'));
   });
 
-  test('a text past the limit is kept whole, and said to be unchecked', async (open) => {
+  test.once('a text past the limit is kept whole, and said to be unchecked', async (open) => {
     const { page } = await ready(open);
     const text = 'you idiot '.repeat(2001);
     await page.getByRole('textbox').fill(text);
@@ -174,7 +177,7 @@ inEachBrowser((test) => {
     expect(await page.getByRole('status').textContent()).toBe('0 spans found');
   });
 
-  test('the flag and the attributes are those of the library, and the code shown runs', async (open) => {
+  test.once('the flag and the attributes are those of the library, and the code shown runs', async (open) => {
     const { page } = await ready(open);
     for (const text of ['You stupid idiot, "quote" \\ \u202e`\nand more', 'The train leaves at nine.']) {
       await page.getByRole('textbox').fill(text);
@@ -193,41 +196,44 @@ inEachBrowser((test) => {
     }
   });
 
-  test('markup, user names, a policy and lists give what the library gives, and a refusal passes', async (open) => {
-    const { page } = await ready(open, url, PHONE);
-    const [box, status] = [page.getByLabel('Comment'), page.getByRole('status')];
-    const shows = (text) => expect.poll(() => status.textContent(), { timeout: 90_000 }).toContain(text);
-    const html = 'you <b>id</b>iot, you muppets\nEres un idiota y todo el mundo lo sabe';
-    await box.fill(html);
-    await page.getByLabel('Read it as').selectOption('html');
-    expect(await marks(page)).toEqual(expected(html, { markup: 'html' }));
-    await page.getByText('Your site’s rules').click();
-    await page.locator('#policy').getByLabel('insult').selectOption('false');
-    await page.getByLabel('Block').fill('*pet');
-    await shows('Not checked: block, line 1');
-    await page.getByLabel('Block').fill('\nmuppet*, threat');
-    const block = [{ text: 'muppet', label: 'threat', match: 'prefix' }];
-    const options = { markup: 'html', policy: { insult: false }, block };
-    expect(await marks(page)).toEqual(expected(html, options));
-    const code = (await page.locator('#code').textContent()).replace(/^import.*/, '');
-    expect(runInNewContext(`${code}; spans`, { analyze, detect })).toEqual(detect(html, options));
-    expect(await page.locator('#unscored-rows tr > *').allTextContents()).toEqual([
-      html.slice(30),
-      'language',
-      '30–68',
-    ]);
-    await shows('another language was not judged');
-    await expectFitsPhone(page);
+  test.once(
+    'markup, user names, a policy and lists give what the library gives, and a refusal passes',
+    async (open) => {
+      const { page } = await ready(open, url, PHONE);
+      const [box, status] = [page.getByLabel('Comment'), page.getByRole('status')];
+      const shows = (text) => expect.poll(() => status.textContent()).toContain(text);
+      const html = 'you <b>id</b>iot, you muppets\nEres un idiota y todo el mundo lo sabe';
+      await box.fill(html);
+      await page.getByLabel('Read it as').selectOption('html');
+      expect(await marks(page)).toEqual(expected(html, { markup: 'html' }));
+      await page.getByText('Your site’s rules').click();
+      await page.locator('#policy').getByLabel('insult').selectOption('false');
+      await page.getByLabel('Block').fill('*pet');
+      await shows('Not checked: block, line 1');
+      await page.getByLabel('Block').fill('\nmuppet*, threat');
+      const block = [{ text: 'muppet', label: 'threat', match: 'prefix' }];
+      const options = { markup: 'html', policy: { insult: false }, block };
+      expect(await marks(page)).toEqual(expected(html, options));
+      const code = (await page.locator('#code').textContent()).replace(/^import.*/, '');
+      expect(runInNewContext(`${code}; spans`, { analyze, detect })).toEqual(detect(html, options));
+      expect(await page.locator('#unscored-rows tr > *').allTextContents()).toEqual([
+        html.slice(30),
+        'language',
+        '30–68',
+      ]);
+      await shows('another language was not judged');
+      await expectFitsPhone(page);
 
-    await page.getByLabel('Read it as').selectOption('username');
-    for (const detector of ['fast', 'accurate']) {
-      await page.getByLabel('Detector').selectOption(detector);
-      await box.fill('a'.repeat(1001));
-      await shows('Not checked: the user name has 1001 characters');
-      await box.fill('xXmuppetXx');
-      await shows('Flagged, 1 span');
-    }
-  });
+      await page.getByLabel('Read it as').selectOption('username');
+      for (const detector of ['fast', 'accurate']) {
+        await page.getByLabel('Detector').selectOption(detector);
+        await box.fill('a'.repeat(1001));
+        await shows('Not checked: the user name has 1001 characters');
+        await box.fill('xXmuppetXx');
+        await shows('Flagged, 1 span');
+      }
+    },
+  );
 
   test('in a long comment the marks lie on their words, and the results stay in sight', async (open) => {
     const { page } = await ready(open, url, { viewport: { width: 1100, height: 700 } });
@@ -255,7 +261,7 @@ inEachBrowser((test) => {
     expect(await page.locator('#span-rows tr').count()).toBe(spans.length);
   });
 
-  test('an example does not lose what was typed, nor does going back', async (open) => {
+  test.once('an example does not lose what was typed, nor does going back', async (open) => {
     const { page } = await ready(open);
     const [box, back] = [page.getByRole('textbox'), page.getByRole('button', { name: 'Back to my text' })];
     await box.fill('my first draft');
@@ -272,9 +278,9 @@ inEachBrowser((test) => {
     missing: () => '',
     damaged: (script) => script.replace(/[A-Za-z0-9+/]{200}/g, 'A'.repeat(200)),
   })) {
-    test(`${fault} weights are reported, and typing still works`, async (open) => {
+    test.once(`${fault} weights are reported, and typing still works`, async (open) => {
       const folder = scratchFolder();
-      await writeFolderAtomic(folder, { ...files, 'weights.js': Buffer.from(spoil(`${files['weights.js']}`)) });
+      await writeFolderAtomic(folder, { ...fastOnly, 'weights.js': Buffer.from(spoil(`${files['weights.js']}`)) });
       const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
       await page.getByRole('textbox').fill('you idiot');
       expect(await page.getByRole('status').textContent()).toMatch(/^The model could not be loaded \(.+\)/);
@@ -282,7 +288,7 @@ inEachBrowser((test) => {
     });
   }
 
-  test('under "assume toxic", the slider shows the threshold that decides', async (open) => {
+  test.once('under "assume toxic", the slider shows the threshold that decides', async (open) => {
     const { page } = await ready(open);
     await page.getByRole('checkbox').check();
     // The likeliest text that is still unmarked is the one that a gate would hold back.

@@ -4,7 +4,7 @@ import { BROWSERS, needBrowser, startBrowser } from '../../support/browser.js';
 
 /**
  * Calls `define` for each browser, with a `test` whose body gets a function that opens a page. A test fails if its page
- * logs an error, such as a breach of its policy.
+ * logs an error, such as a breach of its policy. `test.once` runs in Chromium alone, for what no browser can do differently.
  */
 export function inEachBrowser(define: (test) => void) {
   describe.each(Object.keys(BROWSERS))('in %s', (name) => {
@@ -30,6 +30,7 @@ export function inEachBrowser(define: (test) => void) {
         needBrowser(context, name);
         return body(open);
       });
+    pageTest.once = name === 'chromium' ? pageTest : () => {};
     define(pageTest);
   });
 }
