@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
-import { OptionError } from '../common/errors.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import { wantedAttributes } from '../datasets/attributes.js';
 import type { ReadOptions } from '../datasets/types.js';
 import { configColumns, withColumns } from '../pipeline/columns.js';
@@ -94,7 +94,12 @@ async function taught(gold: Example[], flags: TrainFlags): Promise<Example[]> {
     for (const { text, tokens } of await readExamples(flags.unlabelled, flags, options)) texts.push({ text, tokens });
   }
   note(`The teacher labels ${texts.length} texts`);
-  return distill(teacher, texts);
+  const examples = await distill(teacher, texts);
+  const allLabelled = (rows: Example[]): boolean => rows.every(({ spans }) => spans.every(({ label }) => label));
+  if (gold.some(({ spans }) => spans.length > 0) && allLabelled(gold) && !allLabelled(examples)) {
+    throw new ToxspanError(`the spans of ${flags.train} have labels, but the teacher finds spans that have none`);
+  }
+  return examples;
 }
 
 /** The flags, with every feature column that the config or a teacher reads. */

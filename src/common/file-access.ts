@@ -7,15 +7,11 @@ import { createGunzip } from 'node:zlib';
 import type { FileAccess } from './bytes.js';
 import { checkPath } from './choices.js';
 import { quote, ToxspanError } from './errors.js';
-import { SHIPPED, shippedFile } from './shipped.js';
+import { isShipped, shippedFile } from './shipped.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
-
-/** A model's folder of that name comes first. */
-const isShipped = (name: string): boolean =>
-  name === SHIPPED && !['config.json', 'toxspan.json', 'detector.json'].some((file) => existsSync(join(name, file)));
 
 async function* lines(path: string): AsyncIterable<string> {
   checkPath('lines: the file', path);

@@ -1,9 +1,12 @@
 // Reads the shipped accurate detector's files in Node. They are found by path, so no bundle takes the weights along.
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-/** The name that stands for them. */
-export const SHIPPED = 'accurate';
+/** Whether a model's name stands for them. A model's folder of that name comes first. */
+export const isShipped = (name: string): boolean =>
+  name === 'accurate' && !['config.json', 'toxspan.json', 'detector.json'].some((file) => existsSync(join(name, file)));
 
 export function shippedFile(file: string): Uint8Array | undefined {
   const path = import.meta.url.endsWith('.ts') ? '../detector/accurate.generated.cjs' : './accurate-weights.cjs';

@@ -20,7 +20,10 @@ export function addAttributes(row: DatasetRow, names: readonly string[]): Datase
     const values = fields[matchingNames(Object.keys(fields), name)[0] ?? name];
     if (!tokens || !Array.isArray(values)) {
       const lists = Object.keys(fields).filter((key) => Array.isArray(fields[key]));
-      const beside = lists.length > 0 ? `only ${lists.map(columnLabel).join(', ')}` : 'no column';
+      const beside =
+        lists.length > 0
+          ? `only the column${lists.length > 1 ? 's' : ''} ${lists.map(columnLabel).join(', ')}`
+          : 'no column';
       const found = tokens ? `beside its tokens and tags the row has ${beside}` : 'the row has no tokens';
       throw new ToxspanError(`the feature column ${columnLabel(name)} is needed, but ${found}`);
     }

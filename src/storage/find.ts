@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
+import { OptionError } from '../common/errors.js';
 import { isFolder } from '../common/file-access.js';
 import { sha256 } from '../common/sha256.js';
+import { isShipped } from '../common/shipped.js';
 import type { AsyncDetector } from '../detector/batched.js';
 import type { Detector } from '../detector/detector.js';
 import { detectorPredictor } from '../detector/predictor.js';
@@ -18,6 +20,7 @@ export type Member =
 
 /** The one place that decides what a name is. The code for each kind loads only when it is needed. */
 export async function findModel(name: string, backend?: Backend | BackendName): Promise<Member> {
+  if (isShipped(name)) throw new OptionError(`${name} is not a model's folder; the shipped detector is --accurate`);
   if (holdsDetector(name)) return { detector: () => (backend ? loadDetectorOn(name, backend) : loadDetector(name)) };
   if (isFolder(name) && (existsSync(join(name, 'toxspan.json')) || !existsSync(join(name, 'config.json')))) {
     const { loadModel, readModelFiles } = await import('./model-folder.js');

@@ -96,6 +96,9 @@ test('a model without labels gets some, under another scheme and without the set
   ]);
   expect(after).toEqual([outside, inside, inside, inside, inside]);
   expect(Object.keys(json(out, 'toxspan.json').training).join()).not.toMatch(/metric|discountPast/);
+  await expect(
+    train(labelled.concat({ text: 'you are a fool', spans: [] }), '--init', from, '--teacher', from),
+  ).rejects.toThrow(/teacher finds spans that have none/);
   expect((await train(unlabelled, '--init', out)).said).toMatch(/without its labels/);
 });
 

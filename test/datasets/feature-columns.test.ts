@@ -39,7 +39,7 @@ test.each([
   ['a B-NP\nb O\n', '2', false, /feature column 2 is needed, but column 2 holds the tags/],
   ['a DT\nb NN\n', '2', true, /no column of tags follows/],
   ['one text\nand one more\n', '2', false, /line 1: the feature column 2 is needed, but the row has no tokens/],
-  [chunks, '2, 4', true, /line 1: the feature column 4 is needed.*only 2/],
+  [chunks, '2, 4', true, /line 1: the feature column 4 is needed.*only the column 2/],
   [chunks, '1', true, /column 1 holds the tokens/],
   [chunks, '0', true, /numbers from 1/],
 ])('says what %j lacks for %s', (content, featureColumns, requireSpans, message) =>

@@ -7,6 +7,7 @@ import { crfHead, hashedFeatures, pipeline } from '../../src/pipeline/index.js';
 import { asFloats, readWeights } from '../../src/pipeline/weights.js';
 import { configOf } from '../../src/research/experiments/grid.js';
 import { transformer } from '../../src/steps/encoders/transformer/step.js';
+import { findModel } from '../../src/storage/find.js';
 import { saveModel } from '../../src/storage/model-folder.js';
 import { buildModel } from '../../src/storage/training-folder.js';
 import { EXAMPLES, fixture, largestGap } from '../steps/encoders/transformer/support.js';
@@ -60,6 +61,7 @@ test("a grid's encoder may be the shipped accurate detector's", async () => {
   const model = await buildModel(config, 'plain');
   await model.train(EXAMPLES, { epochs: 1 });
   expect(gapTo(model, join(root, 'models/accurate/model.weights.safetensors'))).toBe(0);
+  await expect(findModel('accurate')).rejects.toThrow(/--accurate/);
 });
 
 test("a detector's folder lends its transformer, and a folder without one is named", async () => {
