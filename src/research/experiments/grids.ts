@@ -3,7 +3,7 @@ import type { JsonObject } from '../../common/schema.js';
 import type { PresetName } from '../../pipeline/presets.js';
 import type { Grid, GridRun } from './grid.js';
 
-export const GRID_NAMES = ['paper', 'beyond'] as const;
+export const GRID_NAMES = ['paper', 'beyond', 'choice'] as const;
 export const SCALES = ['small', 'paper'] as const;
 
 type Runs = Grid['runs'];
@@ -178,10 +178,49 @@ const beyondLarge = beyond(shared(paperLarge, 'xlnet-io', 'roberta-bio', 'bert-b
   { preset: 'paper-xlnet-io' },
 ]);
 
+const gated: GridRun = { ...minilm, gateHead: {} };
+const onShares = (run: GridRun): GridRun => ({
+  ...run,
+  config: { ...run.config, ...SOFT, training: { epochs: 1, groupRates: { transformer: 1e-4 } } },
+  gateHead: {},
+  holdOut: true,
+});
+const EXPECTED_F1 = { rule: 'expected-f1' } as const;
+
+/** A system's decodings: by a threshold, for the expected F1, and that behind the whole-text head's gate. */
+const decodings = (name: string, members: string[], more: GridRun = {}): Runs => ({
+  [`${name}-threshold`]: { members, tune: {}, ...more },
+  [`${name}-f1`]: { members, tune: EXPECTED_F1, ...more },
+  [`${name}-gate`]: { members, tune: GATED_F1, ...more },
+});
+
+/** The candidates for the headline systems. They are for `--trial-only`, and none has been scored on test. */
+const choice: Runs = {
+  ...inTable('Official protocol', {
+    gated,
+    glove: { preset: 'bilstm-crf', vectors: GLOVE },
+    pair: { members: ['gated', 'glove'] },
+    ...decodings('gated', ['gated']),
+    ...decodings('pair', ['gated', 'glove']),
+    ...decodings('three-gated', ['gated'], { seeds: 3 }),
+  }),
+  ...inTable('Every rater', {
+    shares: onShares(minilm),
+    'corpus-shares': onShares({ ...minilm, encoder: 'accurate' }),
+    'roberta-shares': onShares(base('FacebookAI/roberta-base')),
+    ...decodings('shares', ['shares']),
+    ...decodings('corpus', ['corpus-shares']),
+    ...decodings('roberta', ['roberta-shares']),
+    ...decodings('two-corpus', ['corpus-shares'], { seeds: 2 }),
+    ...decodings('corpus-roberta', ['corpus-shares', 'roberta-shares']),
+  }),
+};
+
 export function namedGrid(name: (typeof GRID_NAMES)[number], scale: (typeof SCALES)[number]): Grid {
   const grids = {
     paper: { small: paperSmall, paper: paperLarge },
     beyond: { small: { ...beyondSmall, ...secondEncoder }, paper: beyondLarge },
+    choice: { small: choice, paper: choice },
   };
   return { runs: grids[name][scale] };
 }
