@@ -69,9 +69,9 @@ async function bundleWithEsbuild(entry) {
   return outputFiles[0].text;
 }
 
-async function bundleWithWebpack(entry) {
+async function bundleWithWebpack(entry, more = {}) {
   const output = { path: join(cwd, 'out'), filename: 'webpack.js' };
-  const options = { mode: 'production', context: cwd, entry: `./${entry}`, output, performance: false };
+  const options = { mode: 'production', context: cwd, entry: `./${entry}`, output, performance: false, ...more };
   const stats = await promisify(tool('webpack'))(options);
   expect([...stats.compilation.errors, ...stats.compilation.warnings]).toEqual([]);
   return readFileSync(join(output.path, output.filename), 'utf8');
@@ -164,11 +164,15 @@ describe.each([
     writeFileSync(join(cwd, 'bundle.mjs'), await bundle('print.mjs'));
     expect(JSON.parse(run('node', 'bundle.mjs')).results).toEqual(results);
   });
+});
 
-  test('bundles the accurate detector too', async () => {
-    writeFileSync(join(cwd, 'bundle.mjs'), await bundle('accurate-print.mjs'));
-    expect(JSON.parse(run('node', 'bundle.mjs'))).toEqual(accurate);
-  });
+// Vite's bundle of it runs in Chromium, below. webpack's minifier has had its turn on the fast detector.
+test.for([
+  ['esbuild', bundleWithEsbuild],
+  ['webpack', (entry) => bundleWithWebpack(entry, { optimization: { minimize: false } })],
+])('%s bundles the accurate detector too', async ([, bundle]) => {
+  writeFileSync(join(cwd, 'bundle.mjs'), await bundle('accurate-print.mjs'));
+  expect(JSON.parse(run('node', 'bundle.mjs'))).toEqual(accurate);
 });
 
 test('the CommonJS files bundle for a browser too', async () => {
@@ -250,12 +254,9 @@ describe('the command', () => {
   const comments = join(root, 'examples/comments.csv');
   const toxspan = (...args) => run('node', 'node_modules/.bin/toxspan', ...args);
 
-  test('marks a plain insult with the accurate detector', () => {
-    expect(run('npx', 'toxspan', 'detect', '--accurate', 'you are an idiot')).toContain('idiot]');
-  });
-
-  test('flags an identity attack that has no rude word', () => {
-    expect(run('npx', 'toxspan', 'detect', '--accurate', 'Women belong in the kitchen.')).toContain('identity attack');
+  test('with the accurate detector, marks a plain insult, and flags an identity attack that has no rude word', () => {
+    const printed = run('npx', 'toxspan', 'detect', '--accurate', 'you are an idiot', 'Women belong in the kitchen.');
+    expect(printed).toMatch(/idiot\].*kitchen.*identity attack/s);
   });
 
   test('fine-tunes a transformer with no peer, and its int8 copy runs here and in a browser', async (context) => {
