@@ -6,6 +6,7 @@ import { ToxspanError } from '../../common/errors.js';
 import { sha256 } from '../../common/sha256.js';
 import { readCivil } from '../../datasets/civil.js';
 import type { DataName } from '../../datasets/public.js';
+import { quoting } from '../../datasets/quoting.js';
 import {
   postKey,
   type Ratings,
@@ -108,7 +109,11 @@ export class Corpus {
 
   async training({ protocol, holdOut }: Diet): Promise<Example[]> {
     if (protocol !== 'extra-data') return this.split('train');
-    return (await this.#ratings()).train.filter(outside(holdOut ? await this.#heldOut() : []));
+    const { train } = await this.#ratings();
+    // Without holdOut, the posts are those that a checkpoint of the first release was made from.
+    if (!holdOut) return train;
+    const quotes = quoting([...(await this.split('dev')), ...(await this.split('test'))].map(({ text }) => text));
+    return train.filter(outside(await this.#heldOut())).filter(({ text }) => !quotes(text));
   }
 
   /** Whether each training post's gold is empty. With the raters' shares, that is its strict gold. */

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { readIdentity } from '../../../datasets/identity.js';
 import type { DataName } from '../../../datasets/public-sets.js';
+import { quoting } from '../../../datasets/quoting.js';
 import type { RatedPost } from '../../../datasets/ratings.js';
 import { semevalTexts, splitRatedPosts } from '../../../datasets/ratings.js';
 import { evenOut } from './even.js';
@@ -99,8 +100,9 @@ export async function readCorpus(folder: string): Promise<Corpus> {
   ];
   const apart = (entries: Entry[], texts: string[]): CorpusText[] =>
     withoutLeaks(entries, ({ forms }) => forms, texts).map(({ row }) => row);
+  const quotes = quoting([...(await semevalTexts(folder, 'trial')), ...testPosts]);
   return {
-    train: distinct(apart(parts.train, heldOut)),
+    train: distinct(apart(parts.train, heldOut)).filter(({ text }) => !quotes(text)),
     dev: apart(parts.dev, testPosts).filter(({ text }) => text),
     ratedDev: (await splitRatedPosts(folder)).dev,
     lexicon: lexicon.entries,
