@@ -68,12 +68,12 @@ export class Model implements Predictor {
   }
 
   /**
-   * Has the next training go on from a saved model that has the same steps. `origin` is its weights' checksum.
+   * Has the next training of `model` go on from a saved model that has the same steps. `origin` is its weights' checksum.
    * @internal
    */
-  startFrom({ network }: Model, origin: number): void {
-    this.#network = network;
-    this.#origin = origin;
+  static startFrom(model: Model, { network }: Model, origin: number): void {
+    model.#network = network;
+    model.#origin = origin;
   }
 
   /**

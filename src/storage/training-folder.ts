@@ -8,7 +8,7 @@ import { withFolderLock } from '../common/lock.js';
 import { pipeline } from '../pipeline/builder.js';
 import { type PipelineConfig, stepConfigs } from '../pipeline/config.js';
 import { MANIFEST, WEIGHTS } from '../pipeline/format.js';
-import type { Model } from '../pipeline/model.js';
+import { Model } from '../pipeline/model.js';
 import { findStep } from '../pipeline/registry.js';
 import type { TrainingEvent, TrainingResult } from '../pipeline/training/events.js';
 import type { TrainingHooks } from '../pipeline/training/train.js';
@@ -37,7 +37,7 @@ export async function buildModel(
   const backend = await startBackend(choice ?? (await backendFor(planned)));
   const model = await pipeline(config, { steps }).backend(backend).build();
   if (init !== undefined)
-    model.startFrom(await loadModel(init, { backend }), (await manifestOf(init)).checksums[WEIGHTS]);
+    Model.startFrom(model, await loadModel(init, { backend }), (await manifestOf(init)).checksums[WEIGHTS]);
   return model;
 }
 
