@@ -45,6 +45,11 @@ export abstract class Device<M extends Matrix = Matrix> extends Kernels<M> {
     return this.sum(this.sum(this.multiply(x, x), 1), 0);
   }
 
+  /** What a device gives is a copy already. */
+  override copyOut(x: M): Float32Array {
+    return this.read(x);
+  }
+
   /** `read`, for a caller that can wait. The values must not be changed. */
   fetch(x: M): Later<Float32Array> {
     return this.read(x);

@@ -68,6 +68,11 @@ export abstract class Kernels<M extends Matrix = Matrix> {
   abstract concat(parts: M[], axis: Axis): M;
   abstract slice(x: M, axis: Axis, from: number, size: number): M;
 
+  /** `read`, for a caller that keeps the values. They must still not be changed. */
+  copyOut(x: M): Float32Array {
+    return this.read(x).slice();
+  }
+
   /** Whether values are far from ordinary memory, as on a GPU, so that no op should read them in mid-pass. */
   get remote(): boolean {
     return false;

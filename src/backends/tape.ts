@@ -34,7 +34,7 @@ export class Node implements Matrix {
   /** The values, which stay as they are and must not be changed. */
   get data(): Float32Array {
     const { held } = this;
-    return 'shape' in held ? held.data : this.tape.kernels.read(held).slice();
+    return 'shape' in held ? held.data : this.tape.kernels.copyOut(held);
   }
 }
 
