@@ -180,8 +180,8 @@ export class Parameter implements Floats {
     const whole = spread(this.touched, size);
     onDevice?.holder?.within((k) => {
       const { picks, values } = onDevice.gradient(k);
-      for (const [i, slope] of k.read(picks ? k.scatter(values, picks, onDevice.rows) : values).entries())
-        whole[i] += slope;
+      const slopes = k.read(picks ? k.scatter(values, picks, onDevice.rows) : values);
+      for (let i = 0; i < size; i++) whole[i] += slopes[i];
     });
     return whole;
   }

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import * as tf from '@tensorflow/tfjs';
 import { crfHead, pipeline } from 'toxspan';
-import { transformer } from 'toxspan/neural';
+import { transformer, wordEmbeddings } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { compute } from '../../src/backends/backend.js';
@@ -36,6 +36,8 @@ function replaceForTest(name, value) {
 /** Takes the ways that node-gpu takes. */
 const actAsGpu = () => replaceForTest('isUsingGpuDevice', true);
 
+const tensors = () => tf.backend().binding.getNumOfTensors();
+
 /** Counts the bytes that enter and leave libtensorflow. */
 function countBytes() {
   const { binding } = tf.backend();
@@ -67,9 +69,10 @@ test("the bytes that cross in a step, or in a prediction, do not grow with the m
       .head(crfHead())
       .backend(node)
       .build();
-    const marks = [];
-    const onProgress = ({ type }) => type === 'step' && marks.push(count.bytes);
+    const [marks, held] = [[], []];
+    const onProgress = ({ type }) => type === 'step' && marks.push(count.bytes) && held.push(tensors());
     await model.train(examples, { epochs: 3, batchSize: examples.length, optimizer: 'adamw', onProgress });
+    expect(held[2]).toBeLessThanOrEqual(held[1]);
     await model.predict(examples);
     const before = count.bytes;
     await model.predict(examples);
@@ -146,17 +149,19 @@ test.for([
 test('nothing piles up over 1,000 steps, and a model that is let go frees its weights', async () => {
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
-  const tensors = () => tf.backend().binding.getNumOfTensors();
   const [before, counts] = [tensors(), new Set()];
   await (async () => {
-    const step = transformer(largerBert(1, 1 / 4), { tune: 1, dropout: 0 });
-    const model = await pipeline().embed(step).head(crfHead()).backend(node).build();
+    const model = await pipeline()
+      .embed(wordEmbeddings({ width: 4 }))
+      .head(crfHead())
+      .backend(node)
+      .build();
     const onProgress = ({ type }) => type === 'step' && counts.add(tensors());
     await model.train(Array(1000).fill(examples[0]), { epochs: 1, batchSize: 1, onProgress });
     await model.predict(examples);
   })();
-  expect(counts.size).toBe(1);
-  expect([...counts][0]).toBeGreaterThan(before);
+  // Those of earlier tests may be collected meanwhile.
+  expect(Math.max(...counts)).toBe([...counts][0]);
   const kept = tensors();
   await vi.waitFor(() => {
     collect();

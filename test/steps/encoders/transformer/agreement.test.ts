@@ -1,6 +1,7 @@
 // Hidden states and gradients against Python's transformers; make_fixtures.py records its results.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { hasPeer } from '../../../../src/common/peers.js';
 import { readSafetensors } from '../../../../src/common/safetensors.js';
 import { transformer } from '../../../../src/steps/encoders/transformer/step.js';
 import { backendFor, build, FAMILIES, fixture, largestGap, needModel, readJson, spaced } from './support.js';
@@ -27,7 +28,8 @@ describe.each(['plain', 'wasm', 'node'])('on %s', (name) => {
 
 test.for(Object.entries(readJson(fixture('real.json'))))('%s agrees', async ([model, expected], context) => {
   needModel(context, model);
-  const backend = await backendFor(context, 'plain');
+  // The tiny models have shown that the back ends agree, and node is far quicker on these.
+  const backend = await backendFor(context, hasPeer('@tensorflow/tfjs-node') ? 'node' : 'plain');
   const { run, parameters } = await build(transformer(model, options), backend);
   const { data } = await run(documents, 1);
 
