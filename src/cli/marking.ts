@@ -44,7 +44,8 @@ function settleOutput(command: Command): void {
 }
 
 export function addMarkingOptions(command: Command, format: Format): Command {
-  const description = "how to print the results, if --output's name does not tell";
+  const description =
+    "how to print the results, if --output's name (.html, .jsonl, .csv, .conll, .semeval) does not tell";
   return command
     .addOption(choice('--format <format>', description, FORMATS).default(format))
     .addOption(skipOption())

@@ -29,26 +29,35 @@ export interface DatasetRow {
   /** The spans that a record had before `spans` were predicted for it. */
   goldSpans?: Span[];
   tokens?: Token[];
-  /** The record's other columns or keys. */
+  /**
+   * The record's other columns or keys. CoNLL's are named `column_2` and so on, and CoNLL-U's `lemma`, `upos` and so on.
+   * Whole numbers too long for a `number` are bigints. A field named like a key of ours is written as `text_2` or the like.
+   */
   fields?: Record<string, unknown>;
   /** Reads like `train.csv, line 7`. */
   place?: string;
 }
 
 export interface ReadOptions {
-  /** Taken from the file's name, or else from its first lines, if left out. */
+  /**
+   * If left out, the extensions `.csv`, `.jsonl`, `.ndjson`, `.json`, `.conll`, `.conllu`, `.ann`, `.bio`, `.iob` and
+   * `.iob2` settle it. For any other name, the first lines do.
+   */
   format?: DatasetFormat;
-  /** A column or key, `text` if left out. In CoNLL, a column number from 1. */
+  /** A column or key, `text` if left out. Letter case, spaces, `_` and `-` do not count. In CoNLL, a column number from 1. */
   textColumn?: string;
   /** A column or key, `spans` if left out. In CoNLL, column numbers from 1, such as `3,4`. */
   spansColumn?: string;
   /** Columns or keys whose values become the tokens' `attributes`, such as `2,3` in CoNLL or `pos_tags` in JSON. */
   featureColumns?: string;
-  /** What `start` and `end` count in records that do not say. */
+  /** What `start` and `end` count in records that do not say. It does not override an annotation tool's known unit. */
   offsets?: OffsetUnit;
   /** The names of tags that are given as numbers, in order. Taken from a `dataset_info.json` beside the file if left out. */
   tagNames?: readonly string[];
-  /** Keeps only this person's annotations from a tool's export: an id, an email address or a session. */
+  /**
+   * Keeps only this person's annotations from a tool's export: `completed_by` or `annotator` in Label Studio,
+   * `_annotator_id` or `_session_id` in Prodigy, and `user` in early doccano.
+   */
   annotator?: string;
   /** Called once for each kind of doubt. `console.warn` if left out. */
   onWarning?: Warn;
