@@ -64,10 +64,9 @@ export class PlainKernels extends Kernels<Held> {
    */
   #share(name: KernelName, out: Held, count: number, work: number, call: (first: number, size: number) => Call): Held {
     const shares = this.#heap.shares(count, work, name === 'quantizedProduct');
-    const edge = (share: number): number => Math.floor((count * share) / shares);
     this.#heap.callAll(
       name,
-      Array.from({ length: shares }, (_, i) => call(edge(i), edge(i + 1) - edge(i))),
+      shares.map(([first, size]) => call(first, size)),
     );
     return out;
   }

@@ -7,7 +7,7 @@ import { type Exports, growTo, KEPT_BYTES, lazyInstances } from './wasm.js';
 /** The last three have no twins here, and are called only where the heap `holds` their blocks. */
 export type KernelName = keyof typeof TWINS | 'packSome' | 'lstmForward' | 'lstmBackward';
 
-/** Threads with one memory. `run` makes at most `calls` calls, and returns when all are done. */
+/** Threads with one memory. `run` makes at most `calls` calls, the last one first, and returns when all are done. */
 export interface Team {
   exports: Exports<KernelName>;
   threads: number;
@@ -103,14 +103,16 @@ export class Heap {
   }
 
   /**
-   * Into how many calls to split `count` items, each of which takes this much work. Cores differ in speed from
-   * moment to moment, so each thread gets several calls, unless a call has a cost of its own and they must be `few`.
+   * Splits `count` items, each of which takes this much work, into runs for the threads. Cores differ in speed from
+   * moment to moment, so each thread gets several runs, the short ones last. Where a call has a cost of its own, they
+   * must be `few`, and each gets one.
    */
-  shares(count: number, work: number, few = false): number {
-    return Math.max(
-      1,
-      Math.min(this.team?.[few ? 'threads' : 'calls'] ?? 1, count, Math.floor((count * work) / SHARE)),
-    );
+  shares(count: number, work: number, few = false): [first: number, size: number][] {
+    const most = Math.min(this.team?.[few ? 'threads' : 'calls'] ?? 1, Math.floor((count * work) / SHARE));
+    if (most <= 1) return [[0, count]];
+    const power = most > 2 * (this.team as Team).threads ? 2 : 1;
+    const edges = [...new Set(Array.from({ length: most + 1 }, (_, i) => Math.round(count * (i / most) ** power)))];
+    return edges.slice(1).map((end, i) => [edges[i], end - edges[i]]);
   }
 
   /** Makes calls that write to different places, side by side if there are threads. */
@@ -125,11 +127,15 @@ export class Heap {
 
   /** Lays the right side of a product out for the kernels: [inner, columns], or if `transposed` [columns, inner]. */
   pack(out: Block, matrix: Block, inner: number, columns: number, transposed: boolean): void {
-    const panels = Math.ceil(columns / 16);
-    const shares = this.shares(panels, 64 * inner, true);
-    const edge = (share: number): number => 16 * Math.floor((panels * share) / shares);
-    const call = (_: unknown, i: number): Call => [[out, matrix], inner, columns, +transposed, edge(i), edge(i + 1)];
-    this.callAll('packSome', Array.from({ length: shares }, call));
+    const call = ([first, size]: number[]): Call => [
+      [out, matrix],
+      inner,
+      columns,
+      +transposed,
+      16 * first,
+      16 * (first + size),
+    ];
+    this.callAll('packSome', this.shares(Math.ceil(columns / 16), 64 * inner, true).map(call));
   }
 
   /** Hands the memory to the next pass. */

@@ -60,7 +60,7 @@ function run(
     const [given, packed] = [allocate(weights.length), allocate(4 * hidden * padded(hidden))];
     if (!heap.holds(blocks)) return undefined;
     const values = [length, length / 4, length / 4].map(allocate);
-    const shares = heap.shares(schedule.length, (length * hidden) / schedule.length, true);
+    const { length: shares } = heap.shares(schedule.length, (length * hidden) / schedule.length, true);
     const calls = Array.from({ length: shares }, (_, share): Call => {
       const own = schedule.filter((_, i) => i % shares === share);
       const [list, ...work] = [2, 4 * padded(hidden), 4 * padded(hidden)].map((size) => allocate(size * own.length));

@@ -11,7 +11,7 @@ import type { Exports } from './wasm.js';
 const [UNTAKEN, UNFINISHED, FAILED] = [0, 1, 2];
 /** Numbers a call: its kernel, and then the arguments. */
 const CALL = 16;
-const CALLS_A_THREAD = 6;
+const CALLS_A_THREAD = 5;
 /** The next call usually comes sooner than a sleeping thread could wake. */
 const SPINS = 100_000;
 
