@@ -19,8 +19,9 @@ export interface BiaffineSpanDecoderOptions {
   /** The probability that a span's best label must reach. Without it, that label must outscore class 0. */
   threshold?: number;
   /**
-   * `greedy`, the default, takes spans by raw score, as the paper does. `exact` finds the non-overlapping set with
-   * the greatest total lead over class 0 or, given a threshold, with the most probability above it.
+   * `greedy`, the default, takes spans by raw score, as the paper does; ties go by start and then end. `exact` finds
+   * the non-overlapping set with the greatest total lead over class 0 or, given a threshold, with the most
+   * probability above it.
    */
   strategy?: 'greedy' | 'exact';
 }

@@ -55,6 +55,10 @@ function checkPathCount(what: string, count: number, limit: number, length: numb
  * probability is proportional to the exponential of that. Emissions are [length, tags], finite or -Infinity.
  * Time is O(length × tags²) and memory O(length × tags), unless a method says otherwise.
  *
+ * Sums are in float64, on scaled probabilities. A sequence moves to log space, which is as exact but slower, where a
+ * product could underflow: where finite transitions, or one token's finite emissions, lie more than 200 apart, or a
+ * possible tag falls below a probability of 1e-100. One call of `nBest` or `sample` returns at most 2^26 tags in all.
+ *
  * @example new Crf({ tags: ['O', 'B', 'I'], scheme: 'BIO' }).viterbi([[0, 1, 9]]) // { path: [1], score: 1 }
  */
 export class Crf {

@@ -5,7 +5,7 @@ import { badScore, type FloatArray, readScores, type Scores, type ScoresInput } 
 
 /** Which tokens of a batch are real. The others are never read, and are left out of paths. */
 export interface Padding {
-  /** The number of tokens at the start of each sequence. */
+  /** The number of tokens at the start of each sequence. 0 gives the loss 0 and an empty path. */
   lengths?: ArrayLike<number>;
   /** [batch, length], or [length] for one sequence. It may start with 0 and have holes. */
   mask?: ArrayLike<ArrayLike<number | boolean>> | ArrayLike<number | boolean>;

@@ -15,7 +15,11 @@ import { canFollow, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js
 
 /** @inline */
 export interface TagDecoding {
-  /** The model's labels by index: an array, or the `id2label` of its config. */
+  /**
+   * The model's labels by index: an array, or the `id2label` of its config. A label without a prefix, such as `toxic`,
+   * marks runs of words as `I-toxic` would, and `LABEL_0` means `O`. `B_PER`, `b-PER` and `PER-B` are read as `B-PER`,
+   * and BMES and BMEWO as BIOES. Labels that fit no scheme, or have an unknown prefix, are refused.
+   */
   labels: readonly string[] | Readonly<Record<string, string>>;
   /** Told from the labels if left out. */
   scheme?: Scheme;

@@ -160,7 +160,15 @@ function maskOf(words: number[][]): Uint8Array {
 
 const wordSchema = v.strictObject({ vocabularySize: size, width: size });
 
-/** Word ids [batch, length] to [batch, length, width]. Unlike the stock embedding, it trains on wasm. */
+/**
+ * Word ids [batch, length] to [batch, length, width]. Unlike the stock embedding, it trains on wasm.
+ *
+ * @example
+ * // Pretrained vectors. Row 0 is padding, so a word's id is its index plus one.
+ * const { words, vectors } = await readWordVectors(['the 1 2', 'fool 3 4']);
+ * const table = tf.tensor(vectors.data, vectors.shape).pad([[1, 0], [0, 0]]);
+ * new WordEmbeddingsLayer({ vocabularySize: words.length + 1, width: 2, weights: [table], trainable: false });
+ */
 export class WordEmbeddingsLayer extends IdLayer<VocabularyOptions & { width: number }> {
   static readonly className = 'ToxspanWordEmbeddingsLayer';
   protected readonly axes = ['batch', 'length'];

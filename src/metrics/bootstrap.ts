@@ -13,6 +13,7 @@ export interface BootstrapOptions {
   samples?: number;
   /** The interval's coverage. 0.95 if left out. */
   confidence?: number;
+  /** 1 if left out. */
   seed?: number;
 }
 

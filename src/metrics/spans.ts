@@ -9,7 +9,10 @@ import { overlapF1 } from './offsets.js';
 import { checkPaired, NO_POSTS } from './paired.js';
 import type { EntityScores, PrecisionRecall } from './tally.js';
 
-/** `f1`, `precision` and `recall` are means over posts, on code points. */
+/**
+ * `f1`, `precision` and `recall` are means over posts, on code points. All three are 1 for a post with no span on
+ * either side, and 0 for one with spans on one side only.
+ */
 export interface SpanScores {
   posts: number;
   /** The SemEval F1. */

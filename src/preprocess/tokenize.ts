@@ -9,9 +9,9 @@ import { characterEnd, INVISIBLE, kindAt, PUNCTUATION, SPACE, UNSPACED, WORD } f
 export interface TokenizeOptions {
   /** Any white space parts words. When off, only the plain space does. */
   whitespace?: boolean;
-  /** Punctuation and emoji are split from words, at both sides and inside. */
+  /** Punctuation and emoji are split from words, at both sides and inside. A run of one mark is one token. */
   punctuation?: boolean;
-  /** `don't` becomes `do` and `n't`. */
+  /** `don't` becomes `do` and `n't`. Likewise `'s`, `'re`, `'ve`, `'ll`, `'d` and `'m`, with either apostrophe. */
   contractions?: boolean;
 }
 
@@ -39,6 +39,9 @@ function bridge(text: string, from: number): number {
 /**
  * Splits a text into words and punctuation. Every character but white space is in exactly one token, and
  * `text.slice(token.start, token.end)` is that token. O(text).
+ *
+ * Between letters or digits, `* ! @ # $ % & ^ _`, apostrophes and zero-width characters keep a word whole, since they
+ * often stand for letters. `fool!You` and `fool!!you` are split all the same. `3.14` and `1,000` stay whole.
  *
  * @example tokenize("You're an id!ot...") // You, 're, an, id!ot, ...
  */

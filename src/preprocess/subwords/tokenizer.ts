@@ -9,7 +9,10 @@ import { createNormalizer } from './normalizers.js';
 import { createSplitter, type Piece } from './pieces.js';
 import { createPreTokenizer } from './pre-tokenizers.js';
 
-/** `text.slice(start, end)` is what the subword came from. A special token has the empty range at 0. */
+/**
+ * `text.slice(start, end)` is what the subword came from, so the byte pieces of one character share its range.
+ * A special token has the empty range at 0.
+ */
 export interface Subword {
   id: number;
   /** As the vocabulary spells it, such as `##ot`. */
@@ -74,6 +77,21 @@ function trim(subword: Subword, text: string, { add_prefix_space: prefixed }: Tr
 /**
  * WordPiece, byte-level BPE and Unigram, with the ids and offsets of Python's `tokenizers`, in UTF-16 units.
  * Nothing is truncated or padded, and a special token that the text spells out stays text.
+ *
+ * These parts of a tokenizer.json are supported, and any other is refused by name:
+ * - Models: WordPiece, byte-level BPE and Unigram, without `byte_fallback`.
+ * - Normalisers: Bert, Precompiled, NFC, NFD, NFKC, NFKD, Lowercase, StripAccents, Strip, Prepend and Replace.
+ * - Pre-tokenizers: Bert, ByteLevel, Metaspace, Whitespace, WhitespaceSplit and Digits; Punctuation and Split where
+ *   they isolate or remove.
+ * - Post-processors: Template, Bert, Roberta and ByteLevel.
+ *
+ * These rare cases differ from Python too:
+ * - SentencePiece deletes a control character that opens the text, or follows a character that expands. Its
+ *   neighbours keep their true ranges here, where Python shifts them by one.
+ * - A BPE word of over 10,000 bytes is split in parts of that size.
+ * - Over 30 combining marks in a row are ordered 30 at a time.
+ * - The runtime's Unicode tables decide the class of a character that is new, or has changed its class.
+ * - Half of a surrogate pair is read as U+FFFD, where Python raises an error.
  *
  * @example new SubwordTokenizer(JSON.parse(tokenizerJson)).encode('You idiot') // [CLS], you 0-3, idiot 4-9, [SEP]
  */

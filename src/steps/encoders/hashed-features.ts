@@ -12,13 +12,23 @@ import { type FeatureFunction, type FeatureSet, type Features, hashFeatures } fr
 export interface HashedFeaturesOptions {
   /** Rows in the table; 262,144 if left out. */
   buckets?: number;
-  /** Attributes of the tokens, by name or by CoNLL column. Each gives the features that are usual for chunking. */
+  /**
+   * Attributes of the tokens, by name or by CoNLL column. Each gives the features that are usual for chunking: its
+   * values up to two tokens away, and their neighbouring pairs and triples. The word's pairs with its two neighbours
+   * are added too. A column that only `templates` names is read as well, and gives only those features.
+   */
   columns?: readonly (string | number)[];
   /** More features, such as `2[-1]|text[0]`: column 2 of the token before, together with this token's word. */
   templates?: readonly string[];
-  /** Lists of words and phrases, by name. A template can read one as it does a column. */
+  /**
+   * Lists of words and phrases, by name. The longest entries, from left to right and in any letter case, mark tokens
+   * as B, I or O. The marks of a token and its two neighbours are features, and a template can read them as a column.
+   */
   gazetteers?: Readonly<Record<string, readonly string[]>>;
-  /** Features of your own. Functions are not saved, so pass this step in again to load the model. */
+  /**
+   * Features of your own. Functions are not saved, so pass this step in again to load the model. The model saves up to
+   * 32 training texts, to refuse a function that gives them other features. A change that shows in none goes unnoticed.
+   */
   features?: FeatureFunction;
   /** Whether the standard features are used too. */
   standard?: boolean;
