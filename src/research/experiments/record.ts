@@ -9,6 +9,9 @@ import type { Recipe, Run } from './plan.js';
 
 export const RECORD = 'run.json';
 
+/** On trial as published, or on a user's dev file. A run of the first release has none. */
+export const DEV_PREDICTIONS = 'dev-predictions.jsonl';
+
 /** SemEval's submission lines hold no labels, and join spans that touch. */
 export const predictionsFile = ({ protocol, metric }: Pick<Recipe, 'protocol' | 'metric'>): string =>
   protocol === 'own-data' || metric === 'entityF1' ? 'test-predictions.jsonl' : 'test-predictions.txt';

@@ -20,7 +20,15 @@ import { buildModel, trainInLockedFolder } from '../../storage/training-folder.j
 import { analyzeRun } from './analysis.js';
 import type { Corpus } from './corpus.js';
 import type { Run } from './plan.js';
-import { type Facts, predictionsFile, RECORD, type RunRecord, recordOf, type SetScores } from './record.js';
+import {
+  DEV_PREDICTIONS,
+  type Facts,
+  predictionsFile,
+  RECORD,
+  type RunRecord,
+  recordOf,
+  type SetScores,
+} from './record.js';
 
 export interface RunnerOptions {
   out: string;
@@ -32,6 +40,11 @@ export interface RunnerOptions {
 function bothF1s(gold: readonly Example[], predicted: readonly Span[][]): SetScores {
   const { f1, entityF1 } = scoreSpans(gold, predicted);
   return { f1, entityF1 };
+}
+
+async function writePredictions(path: string, gold: readonly Example[], predicted: readonly Span[][]): Promise<void> {
+  const rows = gold.map(({ text, tokens }, post) => ({ text, tokens, spans: predicted[post] }));
+  await writeDataset(path, rows, { format: path.endsWith('.jsonl') ? 'jsonl' : 'semeval', onWarning: () => {} });
 }
 
 export class Runner {
@@ -126,7 +139,11 @@ export class Runner {
     const decoding = words && tuneDecoding(pool, words, { ...tune, metric }).decoding;
     const predicted = await (await this.#open(run, decoding)).predict(pool);
     const scores: RunRecord['scores'] = holdOut ? { pooled: bothF1s(pool, predicted) } : {};
-    for (const [name, gold] of sets) scores[name] = await this.#score(gold, predicted.splice(0, gold.length));
+    for (const [name, gold] of sets) {
+      const own = predicted.splice(0, gold.length);
+      scores[name] = await this.#score(gold, own);
+      if (name === 'trial' || name === 'dev') await writePredictions(join(run.folder, DEV_PREDICTIONS), gold, own);
+    }
     return { ...run.recipe, ...facts, decoding, scores };
   }
 
@@ -142,12 +159,9 @@ export class Runner {
     const gold = await this.corpus.split('test');
     const inputs = gold.map(({ text, tokens }) => ({ text, tokens }));
     const predicted = await (await this.#open(run, record.decoding)).predict(inputs);
-    const rows = inputs.map((input, post) => ({ ...input, spans: predicted[post] }));
-    const file = predictionsFile(run.recipe);
     // Without its score, the record cannot be read beside predictions for another test file.
     if (run.test) await this.#save(run, record);
-    const format = file.endsWith('.jsonl') ? 'jsonl' : 'semeval';
-    await writeDataset(join(run.folder, file), rows, { format, onWarning: () => {} });
+    await writePredictions(join(run.folder, predictionsFile(run.recipe)), gold, predicted);
     const { standardError, precision, recall, entities } = scoreSpans(gold, predicted);
     const details = { standardError, precision, recall, entities: run.recipe.metric && entities, sha256: run.test };
     const test = { ...(await this.#score(gold, predicted)), ...details };

@@ -1,5 +1,6 @@
-// Sums each run up over its seeds, with bootstrap intervals over the test posts.
+// Sums each run up over its seeds, with bootstrap intervals over the posts.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { mean } from '../../common/mean.js';
 import { readPredictions } from '../../datasets/predictions.js';
@@ -10,7 +11,7 @@ import type { Example } from '../../spans/types.js';
 import type { Analysis } from './analysis.js';
 import type { Corpus } from './corpus.js';
 import { type GridProtocol, type GridRun, protocolOf } from './grid.js';
-import { predictionsFile, type RunRecord } from './record.js';
+import { DEV_PREDICTIONS, predictionsFile, type RunRecord } from './record.js';
 
 /** The metric over the seeds. `deviation` is the sample deviation, given for two seeds or more. */
 export interface GridFigure {
@@ -45,6 +46,8 @@ export interface GridRow extends Pick<GridRun, 'baseline' | 'paper'> {
   test?: GridFigure & { interval: [number, number] };
   /** The test score less the baseline's, with its paired 95% interval. */
   gain?: { difference: number; interval: [number, number]; pValue: number };
+  /** The same on trial as published, or on dev. Choices are made on those posts, so it may flatter a run. */
+  devGain?: GridRow['gain'];
   /** Of the first seed. */
   analysis?: Analysis;
   /** Why a seed failed. */
@@ -73,12 +76,18 @@ function figure(records: readonly RunRecord[], set: keyof RunRecord['scores'], m
 }
 
 /** Each seed's posts, scored again from its saved predictions. */
-async function testPosts(gold: Example[], finished: readonly Finished[], metric: Metric): Promise<Fraction[][]> {
+async function scoredPosts(gold: Example[], files: readonly string[], metric: Metric): Promise<Fraction[][]> {
   const seeds: Fraction[][] = [];
-  for (const { folder, record } of finished) {
-    seeds.push(postFractions(folder, gold, await readPredictions(join(folder, predictionsFile(record)), gold), metric));
-  }
+  for (const file of files) seeds.push(postFractions(file, gold, await readPredictions(file, gold), metric));
   return seeds;
+}
+
+async function devGain(corpus: Corpus, own: Finished[], baseline: Finished[] = []): Promise<GridRow['gain']> {
+  const both = [own, baseline].map((seeds) => seeds.map(({ folder }) => join(folder, DEV_PREDICTIONS)));
+  if (!both.every((files) => files.length > 0 && files.every(existsSync))) return undefined;
+  const [gold, metric] = [await corpus.split('dev'), await corpus.metric()];
+  const [first, second] = await Promise.all(both.map((files) => scoredPosts(gold, files, metric)));
+  return bootstrapScores(first, second, { samples: SAMPLES });
 }
 
 const withInterval = (seeds: Fraction[][]): NonNullable<GridRow['test']> => ({
@@ -105,7 +114,8 @@ export async function summarize(
   for (const [name, { finished, error }] of results) {
     const { table = 'Results', baseline, paper, analyze } = grid.runs[name];
     const records = finished.map(({ record }) => record);
-    const own = figure(records, 'test', metric) && (await testPosts(gold, finished, metric));
+    const files = finished.map(({ folder, record }) => join(folder, predictionsFile(record)));
+    const own = figure(records, 'test', metric) && (await scoredPosts(gold, files, metric));
     if (own) posts.set(name, own);
     const other = posts.get(baseline);
     rows.push({
@@ -126,6 +136,7 @@ export async function summarize(
       test: own && testFigure(own, unseen),
       baseline,
       gain: own && other && bootstrapScores(own, other, { samples: SAMPLES }),
+      devGain: await devGain(corpus, finished, baseline === undefined ? [] : results.get(baseline)?.finished),
       paper,
       analysis: analyze ? records[0]?.analysis : undefined,
       error,

@@ -28,6 +28,9 @@ function group(score: GroupScore | undefined, paper: number | undefined): string
 const interval = (ends: readonly number[] | undefined): string | undefined =>
   ends?.map((end) => end.toFixed(3)).join(' to ');
 
+const gainOn = (baseline: string | undefined, gain: GridRow['gain']): string | undefined =>
+  gain && `${signed(gain.difference)} (${gain.interval.map(signed).join(' to ')}) on \`${baseline}\``;
+
 const NAME: Column = ['Run', ({ name }) => `\`${name}\``];
 
 const SCORES: Column[] = [
@@ -37,16 +40,14 @@ const SCORES: Column[] = [
   ['Decoding', ({ decodings }) => decodings && [...new Set(decodings.map(decoding))].join('; ')],
   ['Trial', ({ trial, protocol }) => (protocol === 'own-data' ? undefined : (figure(trial) ?? 'not run'))],
   ['Dev', ({ dev, protocol, seeds }) => (protocol === 'own-data' && seeds.length === 0 ? 'not run' : figure(dev))],
+  ['Gain on trial', ({ trial, devGain, baseline }) => trial && gainOn(baseline, devGain)],
+  ['Gain on dev', ({ dev, devGain, baseline }) => dev && gainOn(baseline, devGain)],
   ['Strict trial', ({ strictTrial }) => figure(strictTrial)],
   ['Held out', ({ heldOut }) => figure(heldOut)],
   ['All three', ({ pooled }) => figure(pooled)],
   ['Test', ({ test }) => figure(test)],
   ['95% interval', ({ test }) => interval(test?.interval)],
-  [
-    'Gain on test',
-    ({ gain, baseline }) =>
-      gain && `${signed(gain.difference)} (${gain.interval.map(signed).join(' to ')}) on \`${baseline}\``,
-  ],
+  ['Gain on test', ({ gain, baseline }) => gainOn(baseline, gain)],
   ['Paper, trial', ({ paper }) => paper?.trial?.toFixed(4)],
   ['Paper, test', ({ paper }) => paper?.test?.toFixed(4)],
 ];

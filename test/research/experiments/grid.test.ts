@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { decodeProbabilities, ensemble, scoreSpans } from 'toxspan';
 import { loadModel, readPredictions } from 'toxspan/node';
@@ -52,6 +52,19 @@ test('a row has the mean and deviation of its seeds, each of which can be scored
   expect(figure.deviation).toBeCloseTo(Math.hypot(...scores.map((f1) => f1 - mean)) / Math.SQRT2, 10);
   expect(figure.interval.map((end) => Math.sign(end - mean))).toEqual([-1, 1]);
   expect(rows[1].gain.difference).toBeCloseTo(rows[1].test.mean - mean, 10);
+});
+
+test('runs are compared on trial before test is scored, unless one has kept no predictions', async () => {
+  const { run } = bench();
+  const compare = async () =>
+    (await run({ weak, linear: { ...linear, baseline: 'weak' } }, { seeds: [1, 2], trialOnly: true })).rows;
+  const [first, second] = await compare();
+  const { difference, interval } = second.devGain;
+  expect(difference).toBeCloseTo(second.trial.mean - first.trial.mean, 10);
+  expect(interval.map((end) => Math.sign(end - difference))).toEqual([-1, 1]);
+  expect(renderTables([first, second], String)).toMatch(/\| Trial \| Gain on trial \|\n.*\) on `weak`/s);
+  rmSync(join(first.folders[1], 'dev-predictions.jsonl'));
+  expect((await compare())[1]).toMatchObject({ trial: second.trial, devGain: undefined });
 });
 
 test('a finished run is skipped, until its config, seed or data changes', async () => {

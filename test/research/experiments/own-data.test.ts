@@ -63,6 +63,7 @@ test('labelled files are scored by entity F1, with their tokens, columns and lab
     expect([row.test.mean < 1, row.test.unseen.mean]).toEqual([true, 1]);
   }
   expect(rows[1].gain.difference).toBeCloseTo(rows[1].test.mean - rows[0].test.mean, 10);
+  expect(rows[1].devGain.difference).toBeCloseTo(rows[1].dev.mean - rows[0].dev.mean, 10);
 });
 
 test('another test file is scored without training, and other training data or another metric trains', async () => {
