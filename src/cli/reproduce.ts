@@ -145,7 +145,12 @@ async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<v
 export function addReproduce(program: Command): void {
   const command = addDataOptions(program.command('reproduce'))
     .description("train and score the paper's tables, or a grid of your own")
-    .addArgument(new Argument('[name]', 'paper (the default), or what goes beyond it').choices(GRID_NAMES))
+    .addArgument(
+      new Argument(
+        '[name]',
+        "paper (the default): the paper's tables; beyond: decoding, ensembles and extra data; choice: candidates to compare with --trial-only",
+      ).choices(GRID_NAMES),
+    )
     .addOption(choice('--scale <scale>', "a laptop's models, or the paper's large ones", SCALES).default('small'))
     .addOption(new Option('--grid <file>', 'your own runs, as JSON; --print-grid shows the form').conflicts('scale'))
     .addOption(
@@ -164,7 +169,10 @@ export function addReproduce(program: Command): void {
     .addOption(new Option('--tables-only', 'run nothing, and report what is finished').conflicts('only'))
     .option('--print-grid', 'print the grid, and run nothing')
     .option('--out <dir>', 'the folder for models, checkpoints and tables', 'runs/reproduce')
-    .option('--results <dir>', "also copy each run's run.json and test predictions to DIR/NAME, for every seed")
+    .option(
+      '--results <dir>',
+      "also copy each run's run.json and test predictions to DIR/NAME, or DIR/NAME-seed-N after seed 1",
+    )
     .addOption(choice('--backend <name>', 'default: the best installed one that a run needs', BACKEND_NAMES))
     .addOption(threadsOption());
   addTableOptions(command)

@@ -154,7 +154,7 @@ export function addTrain(program: Command): void {
     .option('--config <file>', "JSON that overrides any of the preset's values")
     .option('--init <dir>', 'go on from a trained model, in place of a preset; the data may bring new labels')
     .option('--encoder <name>', "a transformer: a Hugging Face name or folder, a trained model's folder, or accurate")
-    .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
+    .option('--vectors <file>', 'word vectors: a fastText, word2vec or GloVe text file, gzipped or not')
     .option('--teacher <dir>', 'a trained model to distil; repeat it for an ensemble', repeated)
     .option('--unlabelled <file>', 'more texts, for the teacher to label')
     .option('--seed <n>', 'the same seed gives the same model (default: 1)', wholeNumber(0))

@@ -11,7 +11,10 @@ import { gateScore, joinMarked, markByThreshold } from './mark.js';
 export const RULES = ['threshold', 'expected-f1'] as const;
 
 export interface DecodingOptions {
-  /** `threshold`, the default, marks each word that reaches one. `expected-f1` marks as many as give the best F1. */
+  /**
+   * `threshold`, the default, marks each word that reaches one. `expected-f1` marks the likeliest words, as many as give
+   * the best expected F1. That is the best of all sets when the words are equally long.
+   */
   rule?: 'threshold' | 'expected-f1';
   /** For the rule `threshold`; 0.5 if left out. */
   threshold?: number;

@@ -48,7 +48,9 @@ export class PipelineBuilder<Output = unknown> {
   }
 
   /**
-   * More heads on the same vectors, by name. An example teaches those that it names in `targets`.
+   * More heads on the same vectors, by name. An example teaches those that it names in `targets`. A head that finds
+   * spans takes spans as its target, learns its own labels, and uses its own decoder. The main head still needs at
+   * least one span to train on, and `spans` in the dev examples.
    *
    * @example builder.head(crfHead()).heads({ verdict: textHead({ labels: ['insult', 'threat'] }) })
    */
@@ -61,7 +63,10 @@ export class PipelineBuilder<Output = unknown> {
     return this.#with({ decoder });
   }
 
-  /** `plainBackend()` if left out. */
+  /**
+   * `plainBackend()` if left out. One of your own must provide `tfjs` to run the BiLSTM, character, transformer and
+   * biaffine steps, `textHead`, or several heads.
+   */
   backend(backend: Backend): PipelineBuilder<Output> {
     return this.#with({ backend });
   }

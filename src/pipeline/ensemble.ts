@@ -27,7 +27,8 @@ const Options = v.looseObject({
 /**
  * Combines taggers, span models and other ensembles character by character, whatever their tokenizers. With one member
  * it only changes the decoding. Its spans are flat. Neighbours that have labels or touch stay apart where the
- * members' own spans do.
+ * members' own spans do. An average's `gate` reads the weighted mean of the members that have a gate head; a vote does
+ * not use such heads.
  *
  * @example await ensemble([tagger, biaffine], { threshold: 0.4 }).predict(['You are an idiot.'])
  */

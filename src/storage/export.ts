@@ -121,6 +121,7 @@ export async function copyModel(folder: string, out: string, wanted?: Precision)
 /**
  * Writes the fine-tuned transformer of a saved model for Python's `transformers`: a whole token classifier where the
  * pipeline is only that transformer and a softmax head, and otherwise the encoder. int8 weights are written as floats.
+ * A classifier's `config.json` records its scheme, pooling, window and word rules under `toxspan`.
  */
 export async function exportModel(modelFolder: string, outFolder: string): Promise<ExportResult> {
   checkPath('exportModel: the model', modelFolder);

@@ -50,6 +50,10 @@ export const classifierFiles = (model: string, options: WeightOptions): Promise<
  * Opens a token classifier: from safetensors for the families of the `transformer` step, and from ONNX for any. Text
  * past the model's limit goes through overlapping windows.
  *
+ * Where a model has both forms, the back end `onnx` runs the graph, and any other that is named runs the safetensors.
+ * With none named, the graph runs if `file`, `providers`, `threads` or TOXSPAN_ONNX_PROVIDERS is set, or if the model is
+ * a folder and `onnxruntime-node` is installed.
+ *
  * @param model a name on the Hugging Face hub, or a folder with config.json, the tokenizer and the weights
  * @example await (await loadTokenClassifier('dslim/bert-base-NER')).predict(['Ada lives in Paris.'])
  */

@@ -1,6 +1,7 @@
 // What a training run reports.
 import type { TrainingSettings } from './settings.js';
 
+/** Each line of a run's `log.jsonl` after the first is one of these, with `"type": "epoch"`. */
 export interface EpochRecord {
   /** Counts from 1. */
   epoch: number;
@@ -16,7 +17,7 @@ export interface EpochRecord {
   seconds: number;
 }
 
-/** An estimate, in bytes. A GPU holds all but the `copies`. */
+/** An estimate, in bytes, without Node itself and the examples. A GPU holds all but the `copies`. */
 export interface MemoryNeed {
   total: number;
   weights: number;

@@ -42,20 +42,31 @@ export interface TrainingSettings {
   maxSteps?: number;
   /** Texts in one pass; 8 if left out. */
   batchSize?: number;
-  /** Passes whose gradients make one update. */
+  /** Passes whose gradients make one update; 1 if left out. The loss is the mean over the update's texts. */
   accumulate?: number;
   /** Whether a batch holds texts of like length. On unless switched off. */
   bucket?: boolean;
-  /** `adam` if left out. */
+  /** As in PyTorch, but only the used rows of an embedding table are updated. `adam` if left out. */
   optimizer?: 'sgd' | 'adagrad' | 'adam' | 'adamw';
-  /** If left out, each step's weights take the rate that suits them under Adam. */
+  /**
+   * If left out, each step's weights take the rate that suits them under Adam:
+   * 0.00005 for a transformer, 0.02 for hashed features, else 0.001.
+   */
   learningRate?: number;
-  /** Other rates for parameter groups, which are named after their steps. */
+  /** Other rates for parameter groups, which are named after their steps. A transformer's `mix` is in `layer-mix`. */
   groupRates?: Record<string, number>;
   /** For matrices only. 0.01 under `adamw`, else 0, if left out. */
   weightDecay?: number;
   /** The largest norm of an update's gradient; 5 if left out, and 0 for no limit. */
   clip?: number;
+  /**
+   * How the rates change; `constant` if left out.
+   *
+   * - `plateau` multiplies them by `factor` (0.5) after each `patience` (4) epochs without a better dev score, and ends
+   *   the run below `minimumRate` (0.0001).
+   * - `step` multiplies them by `factor` (0.999) after each `every` (100) updates.
+   * - `linear` raises them over the share `warmup` (0.1) of the updates, and then lowers them to 0.
+   */
   schedule?:
     | { name: 'constant' }
     | { name: 'plateau'; factor?: number; patience?: number; minimumRate?: number }
@@ -65,7 +76,10 @@ export interface TrainingSettings {
   metric?: 'f1' | 'entityF1';
   /** Ends the run after this many epochs without a better dev score. */
   patience?: number;
-  /** Reads each gold span's `score` as its probability, such as the share of raters who marked it. */
+  /**
+   * Reads each gold span's `score` as its probability, such as the share of raters who marked it. Spans of one label
+   * that touch count as one.
+   */
   softTargets?: boolean;
   /**
    * A text whose longest gold span has more tokens than this, say n times as many, weighs 1 / n. SemEval's F1 counts

@@ -26,7 +26,10 @@ export interface TrainingHooks {
   signal?: AbortSignal;
   /** Where checkpoints go. A run takes up the one that is there, and ends as it would have without the break. */
   checkpoints?: CheckpointStore;
-  /** Lets a trained model learn labels that it has not seen. Its own labels stay, with their weights. */
+  /**
+   * Lets a trained model learn labels that it has not seen. Its own labels stay, with their weights. The new ones start
+   * at zero, or from the weights of the unlabelled spans if the model had no labels.
+   */
   addLabels?: boolean;
 }
 

@@ -33,7 +33,7 @@ export interface GridRun {
   teacher?: string;
   /** More text for the teacher to label: a file, or `wikipedia-talk`. On SemEval it makes the protocol `extra-data`. */
   unlabelled?: string;
-  /** Adds a `textHead` for "the gold is empty", whose probability a gate then reads. */
+  /** Adds a `textHead` for "the gold is empty", whose probability a gate then reads. With extra data, that is the strict gold. */
   gateHead?: { weight?: number };
   /** The runs of an ensemble. One member gives the same model with another decoding. */
   members?: string[];
@@ -45,7 +45,10 @@ export interface GridRun {
   tune?: { rule?: 'threshold' | 'expected-f1'; gate?: boolean };
   /** `extra-data` trains on the raters' shares, and chooses on both labellings of trial. A run built on one is one. */
   protocol?: GridProtocol;
-  /** Never trains on the 1,000 rated posts that are set aside, and chooses on them too. A run built on one is one. */
+  /**
+   * Never trains on the 1,000 rated posts that are set aside, and chooses on them too. A run built on one is one, and is
+   * refused if another member learned from those posts, unless it says `false`.
+   */
   holdOut?: boolean;
   /** The heading of the table that shows the run. */
   table?: string;

@@ -38,7 +38,10 @@ export function checkSteps(steps: number, hidden: number): void {
   );
 }
 
-/** A BiLSTM step, for `encode`. Gives each token 2 x `hidden` values, in time and memory linear in the tokens. */
+/**
+ * A BiLSTM step, for `encode`: PyTorch's, with one bias. Gives each token 2 x `hidden` values, in time and memory linear
+ * in the tokens. A batch holds at most 2^25 / `hidden` tokens.
+ */
 export function biLstm<Value = unknown>(options: BiLstmOptions = {}): Encoder<undefined, undefined, Value> {
   const config = parseOptions('biLstm', biLstmSchema, options);
   return {

@@ -30,13 +30,16 @@ export interface HashedFeaturesOptions {
    * 32 training texts, to refuse a function that gives them other features. A change that shows in none goes unnoticed.
    */
   features?: FeatureFunction;
-  /** Whether the standard features are used too. */
+  /**
+   * Whether the standard features are used too; true if left out. They are the lower-cased word, its shape and its
+   * character 3- to 5-grams; the two words on each side and the shapes beside it; and the text's length.
+   */
   standard?: boolean;
-  /** The share of features left out in training. */
+  /** The share of features left out in training; 0 by default. */
   dropout?: number;
   /** A token's gradients smaller than this count as 0, which soon spares training most of its work. 0 if left out. */
   minGradient?: number;
-  /** The vectors' width beside other encoders. Alone under a tagging head, the table holds the tags' scores. */
+  /** The vectors' width beside other encoders; 16 if left out. Alone under a tagging head, the table holds the tags' scores. */
   width?: number;
 }
 

@@ -9,7 +9,10 @@ import { countPieces, frequent, numberPieces } from './vocabulary.js';
 import { readWordVectors } from './word-vectors.js';
 
 export interface WordEmbeddingsOptions {
-  /** A fastText `.vec` or GloVe text file, gzipped or not. It is read once: the model keeps what it needs. */
+  /**
+   * A fastText `.vec`, word2vec or GloVe text file, gzipped or not. It is read once: the model keeps what it needs.
+   * Reading it takes a back end from `loadBackend`.
+   */
   vectors?: string;
   /** 100 by default, or the file's. */
   width?: number;

@@ -21,7 +21,8 @@ const schema = v.strictObject({ ...biaffineEntries, nested: v.optional(v.boolean
 
 /**
  * Classifies every span of a text, so gold spans may nest or overlap. A gold span of more than `maxWidth` tokens
- * cannot be predicted, and is left out of the loss.
+ * cannot be predicted, and is left out of the loss. A span's score is `start' U end + W [start; end] + b`, and the
+ * loss sums the cross-entropy over all spans. A text may have up to 2^26 scores.
  */
 export function biaffineHead<Value = unknown>(options: BiaffineHeadOptions = {}): Head<GoldCell[], SpanOutput, Value> {
   const config = parseOptions('biaffineHead', schema, options);

@@ -27,7 +27,8 @@ const OUTPUTS = ['last_hidden_state', 'token_embeddings'];
 
 /**
  * Word vectors from the last hidden state of any ONNX encoder. The model is read when training starts, never changed,
- * and saved whole. Training keeps the vectors across epochs.
+ * and saved whole. Training keeps the vectors across epochs. The graph takes `input_ids`, and may take
+ * `attention_mask` and `token_type_ids`. Its weights may lie beside it, under its name plus `_data` or `.data`.
  *
  * @param model a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and the graph
  * @example onnxEncoder('Xenova/all-MiniLM-L6-v2', { pooling: 'mean' })

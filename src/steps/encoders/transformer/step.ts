@@ -31,7 +31,7 @@ export interface TransformerOptions extends PretrainedOptions {
   layers?: number;
   /** Joins those states side by side (the default), or as a learned weighted mean. */
   combine?: 'concat' | 'mix';
-  /** What training changes: `all` (the default), nothing, or this many top layers. */
+  /** What training changes: `all` (the default), nothing, or this many top layers. Frozen parts have no dropout. */
   tune?: 'all' | 'frozen' | number;
   /** Takes the place of the model's own dropout rates. */
   dropout?: number;
@@ -127,6 +127,13 @@ function createModule<Value>(
 /**
  * Word vectors from a pretrained BERT, RoBERTa, XLM-R, ALBERT, XLNet or DistilBERT, fine-tuned unless frozen. The
  * model is read when training starts, and saved whole. Text past its limit goes through overlapping windows.
+ *
+ * A word takes the subwords that overlap it, so two words can share one. A word that the tokenizer erases borrows a
+ * neighbour's. A backward pass holds about 1.5 GiB of activations, or one window's if that is more. Windows past that
+ * are run twice, which costs up to a third more time.
+ *
+ * The weights may be float32, float16 or bfloat16. As in Python, `tokenizer_config.json` overrules `tokenizer.json` on
+ * `do_lower_case`, `strip_accents`, `tokenize_chinese_chars` and `add_prefix_space`.
  *
  * @param model a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and safetensors weights
  * @example transformer('bert-base-cased', { layers: 4, tune: 2 })
