@@ -4,11 +4,11 @@ import { locate, quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import type { Span } from '../spans/types.js';
 import { Input, textOf } from './input.js';
-import { readQuoted } from './tools/quoted.js';
+import { bare, readQuoted } from './tools/quoted.js';
 import type { RawRow, ReadContext } from './types.js';
 
 const ANNOTATIONS = /\.ann$/i;
-const ENTITY = /^T\S*\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s+(.*))?$/;
+const ENTITY = /^T\S*\s+(\S+)\s+(\d+\s+\d+(?:\s*;\s*\d+\s+\d+)*)(?:\s+(.*))?$/;
 const OTHERS: Record<string, string | undefined> = {
   R: 'relations',
   '*': 'relations',
@@ -57,9 +57,11 @@ interface Entity {
   place: string;
 }
 
-/** The text as the offsets count it: an editor or git may have changed its line ends, and BRAT counts a byte order mark. */
+/**
+ * The text as the offsets count it. An editor or git may have changed its line ends or the form of its accents, and BRAT
+ * counts a byte order mark.
+ */
 function asCounted(text: string, entities: readonly Entity[]): string {
-  const bare = (words: string): string => words.replace(/\s/g, '');
   const fits = (candidate: string): boolean => {
     const points = [...candidate];
     return entities.every(
@@ -68,8 +70,11 @@ function asCounted(text: string, entities: readonly Entity[]): string {
         bare(words) === bare(pieces.map(([start, end]) => points.slice(start, end).join('')).join('')),
     );
   };
-  const unix = text.replaceAll('\r\n', '\n');
-  return [text, unix, unix.replaceAll('\n', '\r\n')].flatMap((own) => [own, `\ufeff${own}`]).find(fits) ?? text;
+  if (fits(text)) return text;
+  const unix = text.replace(/\r\n?/g, '\n');
+  const forms = [text, unix, unix.replaceAll('\n', '\r\n')].flatMap((own) => [own, `\ufeff${own}`]);
+  const normalised = ['NFC', 'NFD'].flatMap((form) => forms.map((own) => own.normalize(form)));
+  return [...new Set([...forms, ...normalised])].find(fits) ?? text;
 }
 
 function spansOf(text: string, { label, pieces, words, place }: Entity, context: ReadContext): Span[] {
@@ -102,7 +107,7 @@ export async function* readBrat(input: Input, context: ReadContext): AsyncGenera
       const [, label, ranges, words] = ENTITY.exec(text) ?? [];
       const kind = /^(?:[A-Z]\d\S*|[*#]\S*)\s/.test(text) ? OTHERS[text[0]] : undefined;
       if (label) {
-        const pieces = ranges.split(';').map((range) => range.trim().split(/ +/).map(Number));
+        const pieces = ranges.split(';').map((range) => range.trim().split(/\s+/).map(Number));
         entities.push({ label, pieces, words, place });
       } else if (!kind) {
         throw new ToxspanError(`${place}: expected a line such as "T1\\tPerson 0 3\\tAda", but found ${quote(text)}`);

@@ -38,7 +38,10 @@ export async function* listItems(input: Input): AsyncGenerator<{ json: string; p
       } else if (depth === 1 && (character === ',' || character === ']')) {
         const json = checkLength(open + chunk.slice(start, at));
         closed = character === ']';
-        if (!closed || count > 0 || json.trim()) yield { json, place: place() };
+        if (json.trim()) yield { json, place: place() };
+        else if (!closed || count > 0) {
+          throw invalid(`there is a comma too many at line ${first + countLines(chunk.slice(0, at))}`);
+        }
         count++;
         open = '';
         start = at + 1;

@@ -81,6 +81,24 @@ describe('BRAT', () => {
       expect(marked(await readDataset(source))).toEqual([[text, 'PER Ada', 'LOC New\nYork']]);
   });
 
+  const accented = 'Zo\u00eb saw Ada';
+  const decomposed = accented.normalize('NFD');
+  test.each([
+    ['decomposed accents in the text', 'T1\tPER 8 11\tAda', decomposed, accented],
+    ['composed accents in the text', 'T1\tPER 9 12\tAda', accented, decomposed],
+    ['CR in place of CRLF', 'T1\tPER 9 12\tAda', 'Zoe\rsaw Ada', 'Zoe\r\nsaw Ada'],
+    ['no-break spaces', 'T1\tPER\u00a08\u00a011\tAda', accented, accented],
+  ])('finds the labelled words despite %s', async (_, annotations, written, counted) => {
+    // Without a span at the start, a byte order mark would explain the shift too.
+    const path = pair(`T0\tX 0 2\tZo\n${annotations}`, written);
+    const reading = async (options) =>
+      expect(marked(await readDataset(path, options))).toEqual([[counted, 'X Zo', 'PER Ada']]);
+    expect(await warnings(reading)).toEqual([]);
+  });
+
+  test('does not warn where only the quoted words have decomposed accents', async () =>
+    expect(await warnings((options) => readDataset(pair('T1\tPER 0 3\tZoe\u0308', accented), options))).toEqual([]));
+
   test('names what it cannot hold', async () => {
     const path = pair('T1\tX 2 5;14 18\tAda York\nR1\tIn Arg1:T1 Arg2:T1\n#1\tAnnotatorNotes T1\thm\n');
     writeFileSync(join(dirname(path), 'b.txt'), 'Not annotated.');
@@ -112,6 +130,22 @@ describe("spaCy's pairs", () => {
     for (const name of ['a.json', 'a.jsonl', 'a.txt'])
       expect(marked(await read(name, content))).toEqual([['🙂 "Ada"', 'PER Ada'], ['No']]);
   });
+
+  test.each([
+    ['Zoe\u0308 saw Ada', 0, 3, 1],
+    ['Zoe\u0308 saw Ada', 8, 11, 1],
+    ['Zo\u00eb saw Ada', 0, 4, 1],
+    ['Zoe\u0308 saw Ada', 0, 4, 0],
+    ['🙂 saw Ada', 6, 9, 0],
+  ])('warn of offsets that have shifted: %j from %i to %i', async (text, start, end, count) => {
+    const content = JSON.stringify([[text, { entities: [[start, end, 'PER']] }]]);
+    expect(await warnings((options) => read('a.json', content, options))).toEqual(
+      Array(count).fill(expect.stringMatching(/changed after labelling.*record 1/)),
+    );
+  });
+
+  test('name the line of a stray comma', () =>
+    expect(read('a.json', `[\n${JSON.stringify(pairs[1])},\n]`)).rejects.toThrow('a comma too many at line 3'));
 
   test('need their entities', () =>
     expect(read('a.json', '[["a", {"cats": {}}]]')).rejects.toThrow(/record 1: no "entities" among "cats"/));

@@ -5,8 +5,8 @@ import { readSpans } from '../offsets.js';
 import type { OffsetUnit, ReadContext } from '../types.js';
 import type { Fields } from './task.js';
 
-/** Tools trim what they quote, and Label Studio spells its line ends out. */
-const bare = (words: string): string => words.replace(/\s|\\n/g, '');
+/** Tools trim what they quote, and Label Studio spells its line ends out. Accents may be composed or not. */
+export const bare = (words: string): string => words.replace(/\s|\\n/g, '').normalize();
 
 /** UTF-16 spans from `{ start, end, label?, text? }` in code points, or in UTF-16 where only that fits their `text`. */
 export function readQuoted(text: string, items: readonly Fields[], context: ReadContext): Span[] {
