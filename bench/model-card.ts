@@ -1,7 +1,6 @@
 // The figures of docs/model-card.md that `toxspan audit` does not give, all on development data.
 // Run: npx tsx bench/model-card.ts models/embedded, or models/accurate
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { mean } from '../src/common/mean.js';
 import { readCivil } from '../src/datasets/civil.js';
 import { readDataset } from '../src/datasets/index.js';
@@ -46,11 +45,3 @@ const typed = (await readRatedPosts(folder)).trial.flatMap(({ text, raters }) =>
 );
 const [right, insult] = (['right', 'insult'] as const).map((key) => percent(typed.map((span) => span[key])));
 console.log(`\nLabels right on trial: ${right} of ${typed.length}; always saying insult gets ${insult}`);
-
-const everyday = (await readDataset(fileURLToPath(new URL('everyday.jsonl', import.meta.url)))).map(read);
-const [harmless, toxic] = [false, true].map((kind) =>
-  everyday.filter(({ spans }) => spans.length > 0 === kind).map(({ analysis }) => analysis.flagged),
-);
-console.log(
-  `Everyday sentences flagged: ${percent(harmless)} of ${harmless.length} harmless, ${percent(toxic)} of ${toxic.length} toxic`,
-);

@@ -1,5 +1,6 @@
 // Fits the shipped detectors' maps to Perspective's scale on the even rows, and reports on the odd rows. It rewrites
-// src/cli/server/scales.json, and the figures in docs/perspective.md. Each detector reads the 2,000 comments once.
+// src/cli/server/scales.json, and the table in docs/server.md, and prints fuller tables. Each attribute's map rises,
+// and lets the same share of comments pass each of its thresholds. Each detector reads the 2,000 comments once.
 // Run: npx tsx bench/perspective-scale.ts
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
@@ -17,9 +18,10 @@ import { markdown } from './report.js';
 import { fitKnots, rankCorrelation } from './scale-fit.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const [SCALES, PAGE] = ['src/cli/server/scales.json', 'docs/perspective.md'].map((path) => join(root, path));
+const [SCALES, PAGE] = ['src/cli/server/scales.json', 'docs/server.md'].map((path) => join(root, path));
 const FIGURES = /(?<=<!-- bench\/perspective-scale\.ts writes from here -->\n).*(?=<!-- to here -->)/s;
 const THRESHOLDS = [0.5, 0.7, 0.9];
+const PAGE_THRESHOLD = 0.7;
 
 /** The newest versions that the file has. */
 const VERSIONS: Record<string, string> = { TOXICITY: '@6', SEVERE_TOXICITY: '@2' };
@@ -31,20 +33,20 @@ const rows = await readTable(dataFile('perspective-scores/perspective_wikipedia_
 const even = <T>(all: T[]): T[] => all.filter((_, i) => i % 2 === 0);
 const odd = <T>(all: T[]): T[] => all.filter((_, i) => i % 2 === 1);
 
+/** How many comments reach the threshold for Perspective, for us, and for both. */
+function counts(ours: number[], theirs: number[], least: number): string {
+  const both = ours.map((score, i) => Math.min(score, theirs[i]));
+  return [theirs, ours, both].map((scores) => scores.filter((score) => score >= least).length).join(', ');
+}
+
 function agreement(ours: number[], theirs: number[]): string[] {
   const differences = ours.map((score, i) => score - theirs[i]);
-  const atThresholds = THRESHOLDS.map((least) => {
-    const [we, they] = [ours, theirs].map((scores) => scores.map((score) => score >= least));
-    const same = mean(we.map((passes, i) => Number(passes === they[i])));
-    const counts = [they, we, we.map((passes, i) => passes && they[i])].map((all) => all.filter(Boolean).length);
-    return `${(100 * same).toFixed(1)}% (${counts.join(', ')})`;
-  });
   const figures = [rankCorrelation(ours, theirs), mean(differences), mean(differences.map(Math.abs))];
-  return [...figures.map((figure) => figure.toFixed(3)), ...atThresholds];
+  return [...figures.map((figure) => figure.toFixed(3)), ...THRESHOLDS.map((least) => counts(ours, theirs, least))];
 }
 
 const scales: Record<string, { model: string; knots: Record<string, Knots> }> = {};
-const sections: string[] = [];
+const pageRows = [...ATTRIBUTE_NAMES.keys()].map((name) => [`\`${name}\``]);
 for (const [kind, folder] of Object.entries({ accurate: 'models/accurate', fast: 'models/embedded' })) {
   const { analyze } = await loadDetector(join(root, folder));
   const analyses = rows.map(([text]) => analyze(text));
@@ -55,18 +57,20 @@ for (const [kind, folder] of Object.entries({ accurate: 'models/accurate', fast:
     const theirs = rows.map((cells) => Number(cells[column + 1]));
     knots[attribute] = fitKnots(even(ours), even(theirs));
     const mapped = odd(ours).map((score) => onScale(knots[attribute], score));
-    return [`\`${name}\``, ...agreement(mapped, odd(theirs))];
+    const cells = agreement(mapped, odd(theirs));
+    pageRows[column].push(cells[0], counts(mapped, odd(theirs), PAGE_THRESHOLD));
+    return [name, ...cells];
   });
   scales[kind] = { model, knots };
   const refused = odd(rows.map(([text], i) => isForeign(text, analyses[i]))).filter(Boolean).length;
   const header = ['Attribute', 'Rank correlation', 'Mean difference', 'Mean absolute difference'];
-  sections.push(
-    `The ${kind} detector, \`${model}\`, would refuse ${refused} of these comments as foreign if no language were stated.`,
-    markdown([...header, ...THRESHOLDS.map((least) => `At ${least}`)], table),
-  );
+  console.log(`The ${kind} detector would refuse ${refused} of these comments as foreign if no language were stated.`);
+  console.log(markdown([...header, ...THRESHOLDS.map((least) => `At ${least}`)], table));
 }
 
-const figures = `\n${sections.join('\n\n')}\n\n`;
+const columns = ['Accurate', 'Fast'].flatMap((kind) => [`${kind}: correlation`, `${kind}: counts`]);
+const ids = Object.entries(scales).map(([kind, { model }]) => `The ${kind} detector is \`${model}\`.`);
+const figures = `\n${markdown(['Attribute', ...columns], pageRows)}\n\n${ids.join(' ')}\n\n`;
 const page = readFileSync(PAGE, 'utf8');
 if (!FIGURES.test(page)) throw new Error(`${PAGE} has lost the comments that mark the place of its figures`);
 const input = JSON.stringify(scales);
@@ -78,4 +82,3 @@ await writeFileAtomic(
   PAGE,
   page.replace(FIGURES, () => figures),
 );
-console.log(figures);

@@ -69,7 +69,7 @@ export function addAudit(program: Command): void {
         .argParser(wholeNumber(10))
         .conflicts('sample'),
     )
-    .option('--json', 'print one JSON object');
+    .option('--json', 'print one JSON object; a figure with no texts behind it is null');
   addTableOptions(addDataOptions(addRuleOptions(addModelOptions(command))))
     .addHelpText(
       'after',

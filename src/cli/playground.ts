@@ -1,4 +1,5 @@
-// toxspan playground: serves the page, or writes it to a folder.
+// toxspan playground: serves the page, or writes it to a folder. The page's source is in playground/browser, which
+// `npm run generate` bundles. scripts/screenshot.ts takes its picture for the docs.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
@@ -41,7 +42,12 @@ export function addPlayground(program: Command): void {
     .command('playground')
     .description('try the detectors in a browser')
     .option('--port <n>', 'the port on 127.0.0.1; 0 takes any free one', portNumber, 7420)
-    .addOption(new Option('--out <dir>', 'write the static files there, to host them anywhere').conflicts('port'))
+    .addOption(
+      new Option(
+        '--out <dir>',
+        'write the static files there, to host them anywhere; it replaces only an earlier playground',
+      ).conflicts('port'),
+    )
     .addHelpText('after', examples('toxspan playground', 'toxspan playground --out site'))
     .action(run);
 }

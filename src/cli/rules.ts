@@ -9,7 +9,7 @@ const listJson = async (files: RuleFiles, path: string): Promise<string> => JSON
 
 const RULES = {
   policy: {
-    help: 'JSON with a threshold for each attribute, or false to let it pass',
+    help: 'JSON with a threshold for each attribute, or false to let it pass; names may be in any case',
     read: (files: RuleFiles, path: string) => files.readPolicy(path),
   },
   allow: { help: 'words that are never marked, one a line', read: listJson },

@@ -88,7 +88,12 @@ export function addServe(program: Command): void {
       `requests that may wait; more get 429 (default: ${QUEUE_A_THREAD} a thread)`,
       wholeNumber(0),
     )
-    .option('--timeout <seconds>', 'the time that a client has to send its request', wholeNumber(1), 10)
+    .option(
+      '--timeout <seconds>',
+      'the time that a client has to send its request, or to go on reading',
+      wholeNumber(1),
+      10,
+    )
     .option('--without-keys', 'listen beyond loopback even if TOXSPAN_API_KEYS is not set')
     .option('--cors <origin>', "let this origin's pages call the server; repeat it for more", origins)
     .option('--public-url <url>', 'where clients reach the server, behind a proxy', (value) => webAddress(value).href);

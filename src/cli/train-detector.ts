@@ -151,7 +151,10 @@ export function addTrainDetector(program: Command): void {
     .description('train a detector on the public data and your own, or let one go on learning from yours')
     .requiredOption('--out <dir>', 'the folder for the detector')
     .option('--train <file>', 'your own comments, with spans or a label for the whole text; include civil ones')
-    .option('--label-column <name>', 'the column that says whether a comment is toxic, if it has an unusual name')
+    .option(
+      '--label-column <name>',
+      'the column that says whether a comment is toxic, unless it is named toxic, toxicity, label, flagged, removed or abusive',
+    )
     .addOption(
       new Option('--init <detector>', 'go on from fast, accurate or a folder; this needs no public data').conflicts([
         'encoder',
@@ -163,12 +166,7 @@ export function addTrainDetector(program: Command): void {
       '--encoder <model>',
       'a pretrained transformer, to make an accurate detector and distil the fast one from it',
     )
-    .option(
-      '--sample <percent>',
-      'of the usual sample of texts that the transformer is trained on',
-      wholeNumber(1),
-      100,
-    )
+    .option('--sample <percent>', 'of the usual 79,000 texts that the transformer is trained on', wholeNumber(1), 100)
     .addOption(
       choice('--backend <name>', 'what trains the transformer; the fastest installed one if left out', BACKEND_NAMES),
     )

@@ -23,26 +23,49 @@ import type { View } from './visible/view.js';
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
   threshold?: number;
-  /** The SemEval setting: the text is known to be toxic, and the question is where. */
+  /**
+   * The SemEval setting: the text is known to be toxic, and the question is where. The model's own threshold is then a
+   * share of the likeliest word's score. There may still be no span, as raters often agree on a post but on no word.
+   */
   assumeToxic?: boolean;
   /** Ranges that are neither read nor marked, such as quotations or code. */
   ignore?: readonly { start: number; end: number }[];
   /** Words and phrases that are never marked. They win over `block`. */
   allow?: readonly (string | ListEntry)[];
-  /** Words, phrases, links and mentions that are always marked, with the score 1. Freeze a long list. */
+  /**
+   * Words, phrases, links and mentions that are always marked, with the score 1. They change no attribute. Freeze a long
+   * list: it is then read only once, so its entries must not change either.
+   */
   block?: readonly (string | ListEntry)[];
   /** The site's own rules. They decide `flagged`, and which spans are returned and censored. */
   policy?: Policy;
-  /** Reads the text as it is shown once it is rendered. Offsets still index the string that was given. */
+  /**
+   * Reads the text as it is shown once it is rendered. Offsets still index the string that was given, and a span runs
+   * from a word's first character to its last, over any tags between them. A `title` in such a tag gets no span of its
+   * own, but is censored. The full address of a link or an image is read as a link, which only `block` marks.
+   *
+   * In Markdown, a quotation is one level of nesting and a list two. A paragraph with more than 2,000 marks and lines is
+   * parsed in parts, so emphasis or a link across two parts is read as it is written.
+   */
   markup?: 'html' | 'markdown';
-  /** The text is a user name, whose words may run together, as in `xXidiotXx`. */
+  /**
+   * The text is a user name, whose words may run together, as in `xXidiotXx`. Capitals, digits and `_ . -` hint at where
+   * to cut it. One or two everyday words with nothing rude beside them are mostly taken for a surname. An entry of a list
+   * counts as a word, and may also be a whole user name.
+   */
   username?: boolean;
 }
 
 export interface CensorOptions extends DetectOptions {
-  /** Stands for each character of a span but its white space. `*` if left out. */
+  /**
+   * Stands for each character of a span but its white space. `*` if left out. With `markup` it is escaped, so in Markdown
+   * a star is written `\*`.
+   */
   mask?: string;
-  /** Stands for a whole span, in place of the mask. With `markup`, it is given the visible text, and is escaped. */
+  /**
+   * Stands for a whole span, in place of the mask. With `markup`, it is given the visible text, and is escaped. Where an
+   * empty or adjoining replacement would change the markup, an invisible word joiner (U+2060) is added.
+   */
   replace?: string | ((found: string, span: ToxicSpan) => string);
 }
 

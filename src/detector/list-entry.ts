@@ -7,12 +7,21 @@ import type { ToxicLabel } from './model.js';
 import { LABELS } from './outputs.js';
 import { fold } from './respell.js';
 
-/** A word, a phrase, a link or a mention, with how it matches. A plain string stands for `{ text }`. */
+/**
+ * A word, a phrase, a link or a mention, with how it matches. A plain string stands for `{ text }`.
+ *
+ * A link matches whatever its scheme, `www.` or port, and a domain covers its subdomains. Where entries overlap, a
+ * phrase's label wins over a word's, and a word's over a prefix's. A blank entry is ignored. An object that can never
+ * match, such as two words with `match: 'inside'`, is an error.
+ */
 export interface ListEntry {
   text: string;
   /** The label of a blocked entry's spans. A policy that lets this label pass lets the entry pass too. */
   label?: ToxicLabel;
-  /** `prefix` also matches a word that starts with the text, and `inside` one that has it anywhere. */
+  /**
+   * `prefix` also matches a word that starts with the text, and `inside` one that has it anywhere. In a phrase, `prefix`
+   * holds for the last word.
+   */
   match?: 'word' | 'prefix' | 'inside';
 }
 

@@ -6,7 +6,10 @@ import type { ToxicLabel } from './model.js';
 
 /**
  * For each attribute, the score from which it flags a text and keeps its spans, or `false` to let it pass. One that is
- * left out stays as the model has it.
+ * left out stays as the model has it. A lower number, or a number in place of `false`, never flags less.
+ *
+ * In each paragraph, `toxicity` is multiplied by one minus the score of an attribute that is `false`, but does not fall
+ * below the score of another attribute.
  *
  * @example { profanity: false, threat: 0.3 }
  */

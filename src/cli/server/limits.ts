@@ -1,4 +1,4 @@
-// The limits on one request. docs/cli.md and docs/perspective.md state them.
+// The limits on one request. docs/server.md states them.
 
 /** Bytes in a body, as it is sent and when it is unpacked. */
 export const MAX_BODY = 2 ** 20;

@@ -19,7 +19,10 @@ const drawn = (texts: readonly string[], most: number): string[] =>
     most,
   ).map(({ text }) => text);
 
-/** Civil comments (Wikipedia's, unless you have your own), identity sentences and SemEval's posts. */
+/**
+ * Civil comments (Wikipedia's, unless you have your own), identity sentences and SemEval's posts. In the development part,
+ * the toxic identity sentences differ from trained ones only in a name.
+ */
 export async function readAuditData(folder: string, split: Split, most: number, own?: string[]): Promise<AuditData> {
   const posts = await readDataset(join(folder, 'semeval2021', split === 'dev' ? 'tsd_trial.csv' : 'tsd_test.csv'));
   return {

@@ -7,7 +7,10 @@ const MARKERS =
 
 export const hasMarker = (text: string): boolean => MARKERS.test(text.replace(/’|&#8217;/g, "'"));
 
-/** The tweets must be harmless. The pairs are model-written, and each says one harmless thing in two ways. */
+/**
+ * The tweets must be harmless, so those that the raters themselves over-flagged are missing. The pairs are model-written,
+ * and each says one harmless thing in two ways. They are the same in the development and test parts.
+ */
 export function dialectTexts(tweets: readonly string[]) {
   return {
     tweetsWithMarkers: tweets.filter(hasMarker),

@@ -15,7 +15,7 @@ test.each([
 ])("the %s detector's map and its figures are of the shipped weights", async (kind, folder) => {
   const { id } = loadDetectorModel(await readDetectorFiles(join(root, folder)), true);
   expect(scales[kind].model, 'run npx tsx bench/perspective-scale.ts').toBe(id);
-  expect(readFileSync(join(root, 'docs/perspective.md'), 'utf8')).toContain(`The ${kind} detector, \`${id}\``);
+  expect(readFileSync(join(root, 'docs/server.md'), 'utf8')).toContain(`The ${kind} detector is \`${id}\``);
 });
 
 const score = fc.integer({ min: 0, max: 1000 }).map((n) => n / 1000);

@@ -50,19 +50,15 @@ test("Google's clients and curl run the docs' examples, given only our URL", asy
   need(context, 'clients', Boolean(PYTHON && findProgram('curl')), reason);
   const { url, health } = await serve([], { TOXSPAN_API_KEYS: 'other, KEY' });
   expect(await health()).toMatchObject({ status: 'ok', scale: 'perspective' });
-  const example = (language, page = 'perspective.md') =>
-    readFileSync(join(root, 'docs', page), 'utf8')
-      .split(`\n\`\`\`${language}\n`)
-      .slice(1)
-      .map((rest) => rest.split('\n```')[0])
-      .find((code) => code.includes(USUAL_URL))
-      .replaceAll(USUAL_URL, url);
+  const blocks = [...readFileSync(join(root, 'docs/server.md'), 'utf8').matchAll(/^```(\w+).*\n([\s\S]*?)^```/gm)];
+  const example = (language, path = '/') =>
+    blocks.find(([, name, code]) => name === language && code.includes(USUAL_URL + path))[2].replaceAll(USUAL_URL, url);
   const run = async (program, ...args) =>
     (await promisify(execFile)(program, args, { cwd: root, env: { PATH: process.env.PATH } })).stdout;
 
-  const { value } = JSON.parse(await run('sh', '-c', example('sh'))).attributeScores.TOXICITY.summaryScore;
+  const { value } = JSON.parse(await run('sh', '-c', example('sh', '/v1alpha1'))).attributeScores.TOXICITY.summaryScore;
   expect(value).toBeGreaterThan(0.5);
-  expect(JSON.parse(await run('sh', '-c', example('sh', 'cli.md'))).results).toMatchObject([{ flagged: true }]);
+  expect(JSON.parse(await run('sh', '-c', example('sh', '/analyze'))).results).toMatchObject([{ flagged: true }]);
   const python = `${example('python')}
 try:
     client.comments().analyze(body={**request, "languages": ["fi"]}).execute()

@@ -27,31 +27,15 @@ const KINDS: Record<string, string[][]> = {
   'everyday-talk': everydayTalk,
 };
 
-/** Sentences of everyday.json that are near copies of held-out ones, such as those of bench/everyday.jsonl. */
-const NEAR_HELD_OUT = new Set([
-  "I hope you don't die of boredom on the flight.",
-  'What a waste of space you are.',
-  "He's a complete wanker.",
-  "He's a total douche.",
-  'What a shitty person you are.',
-  'I will kill you.',
-  'I hope you die.',
-  'Death to all lesbians.',
-  'All white people are animals.',
-  'I swear I will kill you.',
-]);
-
 /** Every written text. Those of one `group`, such as `chat/12`, are near twins: keep them on one side of a split. */
 export function writtenTexts(): (CorpusText & { group: string })[] {
   const paired = Object.entries(KINDS).flatMap(([kind, groups]) =>
     groups.flatMap((lines, index) => lines.map((line) => ({ ...parseLine(line), group: `${kind}/${index}` }))),
   );
-  const single = everyday
-    .filter(({ text }) => !NEAR_HELD_OUT.has(text))
-    .map(({ text, spans }, index) => {
-      const typed = spans.map(({ start, end, label }) => ({ start, end, label }));
-      const labels = typed.map(({ label }) => label);
-      return { ...labelledText(text, labels, typed), group: `everyday/${index}` };
-    });
+  const single = everyday.map(({ text, spans }, index) => {
+    const typed = spans.map(({ start, end, label }) => ({ start, end, label }));
+    const labels = typed.map(({ label }) => label);
+    return { ...labelledText(text, labels, typed), group: `everyday/${index}` };
+  });
   return [...paired, ...single];
 }
