@@ -1,5 +1,5 @@
 // Bundles the command from source before the tests, so that no process that they start has to compile it.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { dependencies, peerDependencies } from '../../package.json';
@@ -19,6 +19,11 @@ export async function setup(project) {
   mkdirSync(join(root, '.cache'), { recursive: true });
   // Inside the repository, where it finds the packages.
   const outdir = mkdtempSync(join(root, '.cache/command-'));
+  // `--encoder accurate` looks for the weights beside the bundle, as in dist.
+  writeFileSync(
+    join(outdir, 'accurate-weights.cjs'),
+    "module.exports = require('../../src/detector/accurate.generated.cjs');",
+  );
   const bundle = async () =>
     void (await build({
       absWorkingDir: root,
