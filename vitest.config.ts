@@ -22,6 +22,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // Several tests make millions of small objects.
+    execArgv: ['--max-semi-space-size=64'],
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/package/pack.ts', 'test/support/command.ts'],
     setupFiles: ['test/support/setup.ts'],

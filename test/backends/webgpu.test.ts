@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
 import { crfHead, modelFromFiles, pipeline } from 'toxspan';
 import { loadAccurate, loadAccurateOn } from 'toxspan/accurate';
-import { neuralSteps, wordEmbeddings } from 'toxspan/neural';
+import { neuralSteps, transformer, wordEmbeddings } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { findAdapter } from '../../src/backends/load-webgpu.js';
@@ -15,10 +15,10 @@ import { memoryStore } from '../pipeline/toy.js';
 import { BROWSERS, needBrowser } from '../support/browser.js';
 import { root } from '../support/environment.js';
 import { needWebGpu } from './each-backend.js';
-import { examples, expectSameWeights, MODELS, SGD, trained } from './models.js';
+import { examples, expectSameWeights, largerBert, MODELS, SGD, trained } from './models.js';
 
 const plain = await loadBackend('plain');
-const [TAGGER, , LINEAR] = Object.keys(MODELS);
+const [, , LINEAR] = Object.keys(MODELS);
 // The software renderer takes about a millisecond for each kernel, however small.
 const ONE_STEP = { epochs: 1, batchSize: examples.length };
 const ADAM = { optimizer: 'adamw', learningRate: 0.01, epochs: 2, batchSize: 2 };
@@ -120,7 +120,13 @@ test('in a browser, a saved transformer is trained further and predicts as on pl
   await page.goto(`http://127.0.0.1:${server.address().port}`);
   await page.addScriptTag({ content: outputFiles[0].text });
 
-  const saved = (await trained(TAGGER, plain)).save();
+  const tagger = await pipeline()
+    .embed(transformer(largerBert(1, 1 / 4)))
+    .head(crfHead())
+    .backend(plain)
+    .build();
+  await tagger.train(examples, SGD);
+  const saved = tagger.save();
   const files = Object.fromEntries(Object.entries(saved).map(([name, bytes]) => [name, [...bytes]]));
   const options = { ...SGD, ...ONE_STEP };
   const expected = modelFromFiles(saved, { steps: neuralSteps });

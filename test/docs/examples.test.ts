@@ -1,23 +1,42 @@
-// Runs the examples in the README and the docs: each ts block as a module, and each `npx toxspan` line.
-import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// Runs the examples in the README and the docs: each ts block as a module, and each page's sh blocks in one shell.
+// test/cli/server/serve.test.ts runs those that call the server.
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { sourceCommand } from '../cli/run.js';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { needWebGpu } from '../backends/each-backend.js';
+import { startRedis } from '../cli/batch/redis.js';
+import { writeData } from '../research/experiments/data.js';
+import { commandFolder } from '../support/command.js';
 import { need, root, scratchFolder } from '../support/environment.js';
+import { blocksOf, brokenLinks, pagesOf } from './pages.js';
+import { runShell, smallCommand } from './small.js';
 
-const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter(
-  (name) => name.endsWith('.md'),
-);
+vi.mock('../../src/datasets/public.js', async (real) => ({
+  ...(await real()),
+  fetchData: async () => writeData(scratchFolder()),
+}));
+
+const outdir = commandFolder(root);
+const command = await smallCommand(outdir);
+afterAll(() => rmSync(outdir, { recursive: true }));
 
 /** It holds a copy of each folder that the code names. */
-function enterScratchFolder(code) {
+function folderFor(code) {
   const folder = scratchFolder();
-  for (const name of ['examples', 'models'].filter((each) => code.includes(each)))
+  for (const name of ['examples', 'models'].filter((each) => code.includes(`${each}/`)))
     cpSync(join(root, name), join(folder, name), { recursive: true });
-  process.chdir(folder);
-  onTestFinished(() => process.chdir(root));
+  return folder;
 }
+
+const required = (kind) => (context) =>
+  need(context, kind, process.env.TOXSPAN_REQUIRE?.includes(kind), `set TOXSPAN_REQUIRE=${kind} to run it`);
+
+/** Each skips the test, or gives the variables that the block needs. Blocks that need `data` get made-up data. */
+const PROVIDERS = {
+  models: required('models'),
+  native: needWebGpu,
+  redis: async (context) => ({ TOXSPAN_REDIS: (await startRedis(context)).url }),
+};
 
 /** `expression; // => value` becomes a check, with numbers taken to three decimals. */
 function withChecks(code) {
@@ -28,34 +47,48 @@ function withChecks(code) {
     }`;
 }
 
-describe.each(pages)('%s', (page) => {
-  const text = readFileSync(join(root, page), 'utf8');
-  const blocks = (language) => [
-    ...text.matchAll(new RegExp(`^\`\`\`${language}(?: needs=(\\w+))?\n(.*?)^\`\`\``, 'gms')),
-  ];
+describe.each([...pagesOf(root), 'CONTRIBUTING.md'])('%s', (page) => {
+  const blocks = (wanted) => blocksOf(join(root, page)).filter(({ language }) => language === wanted);
 
-  test('links only to files that exist', () => {
-    const targets = [...text.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, target]) => target);
-    expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
-  });
+  test('links only to files and headings that exist', () => expect(brokenLinks(root, page)).toEqual([]));
 
-  for (const [index, [, kind, code]] of blocks('ts').entries()) {
+  for (const [index, { needs, code }] of blocks('ts').entries()) {
     test(`example ${index + 1}`, async (context) => {
-      if (kind)
-        need(context, kind, process.env.TOXSPAN_REQUIRE?.includes(kind), `set TOXSPAN_REQUIRE=${kind} to run it`);
+      await PROVIDERS[needs]?.(context);
       const path = join(root, '.cache/examples', `${page.replace(/\W/g, '-')}-${index}.ts`);
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, withChecks(code));
-      enterScratchFolder(code);
+      process.chdir(folderFor(code));
+      onTestFinished(() => process.chdir(root));
       await import(path);
     });
   }
 
-  const commands = blocks('sh').flatMap(([, kind, code]) => (kind ? [] : (code.match(/^npx toxspan .*/gm) ?? [])));
-  if (commands.length === 0) return;
-  test('commands', () => {
-    enterScratchFolder(commands.join());
-    const script = `set -e; npx() { shift; "\${toxspan[@]}" "$@"; }; toxspan=("$@"); ${commands.join('\n')}`;
-    execFileSync('bash', ['-c', script, 'bash', process.execPath, ...sourceCommand], { stdio: 'pipe' });
+  // CONTRIBUTING.md's commands are those that run the tests.
+  const shell = page === 'CONTRIBUTING.md' ? [] : blocks('sh').filter(({ needs }) => needs !== 'server');
+  const kindOf = ({ needs }) => (needs in PROVIDERS ? needs : 'nothing');
+  test.for([...new Set(shell.map(kindOf))])('the commands that need %s', async (kind, context) => {
+    const env = await PROVIDERS[kind]?.(context);
+    const script = shell.flatMap((block) => (kindOf(block) === kind ? block.code : [])).join('');
+    await runShell(script, { command, cwd: folderFor(script), env });
   });
+});
+
+test('the Python that converts a model runs', async (context) => {
+  required('clients')(context);
+  const [{ code }] = blocksOf(join(root, 'docs/transformers.md')).filter(({ language }) => language === 'python');
+  const cwd = scratchFolder();
+  await runShell(`"\${PYTHON:-python3}" - <<'END'\n${code}END`, { command, cwd });
+  expect(existsSync(join(cwd, 'converted/model.safetensors'))).toBe(true);
+});
+
+test('train-detector runs with all its options', async () => {
+  const script = `
+    npx toxspan train --train examples/comments.csv --epochs 1 --out teacher
+    npx toxspan train-detector --train examples/moderated.csv --encoder google-bert/bert-base-cased --sample 1 \\
+      --backend plain --threads 2 --teacher teacher --vectors .cache/glove-100d.txt --epochs 1 --seed 2 --out both
+    npx toxspan train-detector --init both/fast --train examples/moderated.csv --epochs 1 --overwrite --out more
+    npx toxspan detect --model both --threads 2 --format jsonl "a fool"`;
+  const { stdout } = await runShell(script, { command, cwd: folderFor(script) });
+  expect(JSON.parse(stdout)).toMatchObject({ text: 'a fool', attributes: { toxicity: expect.any(Number) } });
 });

@@ -4,6 +4,7 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync,
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { brokenLinks, pagesOf } from '../docs/pages.js';
 import { examples, promisedOutput } from '../examples/outputs.js';
 import { expected } from '../pipeline/own-steps.mjs';
 import { root, scratchFolder } from '../support/environment.js';
@@ -39,6 +40,9 @@ test('from a git URL', options, (context) => {
 test('from npm pack', options, (context) => {
   const { cwd, run, evaluate } = installAndUse(context, process.env.TOXSPAN_TARBALL);
   expect(existsSync(join(cwd, 'node_modules/@tensorflow'))).toBe(false);
+  const installed = join(cwd, 'node_modules/toxspan');
+  expect(pagesOf(installed)).toContain('docs/model-card.md');
+  expect([...pagesOf(installed), 'NOTICES.md'].flatMap((page) => brokenLinks(installed, page))).toEqual([]);
 
   copyFileSync(join(root, 'test/pipeline/own-steps.mjs'), join(cwd, 'own-steps.mjs'));
   const own = evaluate(
@@ -91,7 +95,7 @@ test('from npm pack', options, (context) => {
   run(...tsc, '--module', 'node16', 'use.mts', 'use.cts');
   run(...tsc, '--module', 'esnext', '--moduleResolution', 'bundler', 'use.mts');
 
-  cpSync(join(root, 'examples'), join(cwd, 'examples'), { recursive: true });
+  cpSync(join(installed, 'examples'), join(cwd, 'examples'), { recursive: true });
   for (const name of examples) expect(run('node', `examples/${name}`), name).toMatch(promisedOutput(name));
 });
 

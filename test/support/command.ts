@@ -14,32 +14,38 @@ const weightsInPlace = {
     })),
 };
 
-export async function setup(project) {
-  const { root } = project.config;
-  mkdirSync(join(root, '.cache'), { recursive: true });
-  // Inside the repository, where it finds the packages.
-  const outdir = mkdtempSync(join(root, '.cache/command-'));
+/** Returns the path of the program. `outdir` must be in .cache, where the bundle finds the packages. */
+export async function bundleCommand(root, outdir, plugins = []) {
   // `--encoder accurate` looks for the weights beside the bundle, as in dist.
   writeFileSync(
     join(outdir, 'accurate-weights.cjs'),
     "module.exports = require('../../src/detector/accurate.generated.cjs');",
   );
-  const bundle = async () =>
-    void (await build({
-      absWorkingDir: root,
-      entryPoints: { cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
-      outdir,
-      bundle: true,
-      splitting: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'es2022',
-      external: Object.keys({ ...dependencies, ...peerDependencies }),
-      plugins: [weightsInPlace],
-      logLevel: 'error',
-    }));
-  await bundle();
-  project.onTestsRerun(bundle);
-  process.env.TOXSPAN_COMMAND = join(outdir, 'cli.js');
+  await build({
+    absWorkingDir: root,
+    entryPoints: { cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'es2022',
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
+    plugins: [weightsInPlace, ...plugins],
+    logLevel: 'error',
+  });
+  return join(outdir, 'cli.js');
+}
+
+export function commandFolder(root) {
+  mkdirSync(join(root, '.cache'), { recursive: true });
+  return mkdtempSync(join(root, '.cache/command-'));
+}
+
+export async function setup(project) {
+  const { root } = project.config;
+  const outdir = commandFolder(root);
+  process.env.TOXSPAN_COMMAND = await bundleCommand(root, outdir);
+  project.onTestsRerun(async () => void (await bundleCommand(root, outdir)));
   return () => rmSync(outdir, { recursive: true, force: true });
 }

@@ -160,7 +160,12 @@ export function holdsOut(grid: Grid, name: string): boolean {
 export function protocolOf(grid: Grid, name: string): GridProtocol {
   if (grid.data) return 'own-data';
   const run = grid.runs[name];
-  const extra = run.unlabelled || run.holdOut || needsOf(run).some((other) => protocolOf(grid, other) === 'extra-data');
+  // The accurate detector's transformer has learned from every rater, and from other sets.
+  const extra =
+    run.unlabelled ||
+    run.holdOut ||
+    run.encoder === 'accurate' ||
+    needsOf(run).some((other) => protocolOf(grid, other) === 'extra-data');
   return extra ? 'extra-data' : (run.protocol ?? 'official');
 }
 
