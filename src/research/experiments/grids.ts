@@ -71,12 +71,13 @@ const base = (encoder: string): GridRun => ({
   config: { embed: { transformer: { tune: 4 } }, training: { epochs: 1, groupRates: { transformer: 1e-4 } } },
 });
 
+const inBio = (run: GridRun): GridRun => ({ ...run, config: { ...run.config, head: { scheme: 'BIO' } } });
+
 const paperSmall: Runs = {
   ...inTable(TABLE_5, {
     'minilm-io': { ...minilm, paper: PAPER['xlnet-io'], analyze: true },
     'minilm-bio': {
-      ...minilm,
-      config: { ...minilm.config, head: { scheme: 'BIO' } },
+      ...inBio(minilm),
       baseline: 'minilm-io',
       paper: { ...PAPER['xlnet-bio'], byLength: PAPER['spanbert-bio'].byLength },
       analyze: true,
@@ -91,6 +92,18 @@ const paperSmall: Runs = {
     },
     'bert-base-io': { ...base('google-bert/bert-base-cased'), baseline: 'minilm-io', paper: PAPER['bert-io'] },
     'roberta-base-io': { ...base('FacebookAI/roberta-base'), baseline: 'minilm-io', paper: PAPER['roberta-io'] },
+    'roberta-base-bio': {
+      ...inBio(base('FacebookAI/roberta-base')),
+      baseline: 'roberta-base-io',
+      paper: PAPER['roberta-bio'],
+    },
+    'bert-base-bio': {
+      ...inBio(base('google-bert/bert-base-cased')),
+      baseline: 'bert-base-io',
+      paper: PAPER['bert-bio'],
+    },
+    // ALBERT's layers share their weights, so all are tuned.
+    'albert-base-io': { ...minilm, encoder: 'albert/albert-base-v2', baseline: 'minilm-io', paper: PAPER['albert-io'] },
   }),
   ...ablations('minilm-io', minilm),
 };
