@@ -99,8 +99,11 @@ async function startTfjs(name: TfjsName): Promise<Backend> {
   }
   if (name === 'node') {
     // The LSTM's recurrence is ours, and takes as many cores as libtensorflow does, up to the few that it can use.
+    // Where threads or WebAssembly are forbidden, it runs as it does on plain.
     const cores = Number(process.env.TF_NUM_INTRAOP_THREADS) || availableParallelism();
-    (await import('./tfjs-bridge.js')).activeDevice().threads = await threadsOf(Math.min(cores, 4));
+    (await import('./tfjs-bridge.js')).activeDevice().threads = await threadsOf(Math.min(cores, 4)).catch(
+      () => undefined,
+    );
   }
   return (await import('./tfjs.js')).tfjsBackend();
 }

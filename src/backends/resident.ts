@@ -8,24 +8,25 @@ interface Copy {
   matrix: Matrix;
 }
 
-/** Callers dispose nothing, so a copy is freed when its owner is collected. */
-const collected = /* @__PURE__ */ new FinalizationRegistry<Partial<Copy>>(({ device, matrix }) => {
+/** Callers dispose nothing, so a copy is freed when its owner is collected. Some runtimes have no registry, and no device. */
+let collected: FinalizationRegistry<Partial<Copy>> | undefined;
+
+function free({ device, matrix }: Partial<Copy>): void {
   if (matrix) device?.free(matrix);
-});
+}
 
 export class Resident implements Matrix {
   readonly #copy: Partial<Copy> = {};
   /** Whether the device has newer values than ordinary memory. */
   #ahead = false;
+  #registered = false;
 
   constructor(
     /** The array in ordinary memory. */
     readonly values: () => Float32Array,
     readonly rows: number,
     readonly width: number,
-  ) {
-    collected.register(this, this.#copy);
-  }
+  ) {}
 
   /** The device that has a copy. */
   get device(): Device | undefined {
@@ -35,19 +36,29 @@ export class Resident implements Matrix {
   /** The copy, which is made if there is none. It lasts until `replace` or `drop`. */
   on(kernels: Device): Matrix {
     if (this.#copy.device !== kernels.home) {
-      this.drop();
-      this.#copy.matrix = kernels.keep(() => kernels.load(this.rows, this.width, this.values()));
-      this.#copy.device = kernels.home;
+      this.#hold(
+        kernels,
+        kernels.keep(() => kernels.load(this.rows, this.width, this.values())),
+      );
     }
     return this.#copy.matrix as Matrix;
   }
 
   /** Makes these the values, on the device alone. */
   replace(kernels: Device, values: Matrix): void {
-    const matrix = kernels.keep(() => kernels.reshape(values, this.rows, this.width));
-    this.drop();
-    Object.assign(this.#copy, { device: kernels.home, matrix });
+    this.#hold(
+      kernels,
+      kernels.keep(() => kernels.reshape(values, this.rows, this.width)),
+    );
     this.#ahead = true;
+  }
+
+  #hold({ home: device }: Device, matrix: Matrix): void {
+    this.drop();
+    Object.assign(this.#copy, { device, matrix });
+    collected ??= new FinalizationRegistry(free);
+    if (!this.#registered) collected.register(this, this.#copy);
+    this.#registered = true;
   }
 
   /** Brings ordinary memory up to date. */
@@ -75,8 +86,7 @@ export class Resident implements Matrix {
 
   /** Frees the copy, and forgets whatever was not fetched. */
   drop(): void {
-    const { device, matrix } = this.#copy;
-    if (matrix) device?.free(matrix);
+    free(this.#copy);
     Object.assign(this.#copy, { device: undefined, matrix: undefined });
     this.#ahead = false;
   }
