@@ -12,7 +12,7 @@ import type { Input } from '../pipeline/documents.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../pipeline/presets.js';
 import { columnLabel } from '../spans/attributes.js';
 import type { Example } from '../spans/types.js';
-import { overrideFromFile } from '../storage/config-file.js';
+import { type ConfigFile, overrideFromFile, readJsonFile } from '../storage/config-file.js';
 import { openSystem } from '../storage/open.js';
 import { chosenBackend } from '../storage/steps.js';
 import { columnsOfModel } from './feature-columns.js';
@@ -48,6 +48,8 @@ interface TrainFlags extends TableFlags, SkipFlags {
   overwrite?: boolean;
   checkpointEvery?: number;
   printConfig?: boolean;
+  /** What `config` names. It is read once, since it may be a pipe. */
+  configFile?: ConfigFile;
 }
 
 /** The preset, then the flags that add steps, then what suits the data. */
@@ -64,7 +66,7 @@ async function configOf(flags: TrainFlags, gold: Example[] = []): Promise<Pipeli
   const base = await (flags.init === undefined
     ? fromPreset(flags, gold, columns)
     : savedConfig(flags.init, gold, columns));
-  const config = flags.config ? await overrideFromFile(base, flags.config) : base;
+  const config = flags.configFile ? await overrideFromFile(base, flags.configFile) : base;
   if (flags.config && flags.init) await checkSameSteps(flags.config, base, config);
   const { seed, epochs, batchSize, accumulate } = flags;
   return override(config, { training: { seed, epochs, batchSize, accumulate, softTargets: flags.teacher && true } });
@@ -118,6 +120,7 @@ async function printConfig(flags: TrainFlags, reading: TrainFlags): Promise<void
 async function train(flags: TrainFlags, command: Command): Promise<void> {
   checkInitFlags(flags, command);
   if (flags.unlabelled && !flags.teacher) throw new OptionError('--unlabelled needs a --teacher to label it');
+  if (flags.config) flags.configFile = { path: flags.config, changes: await readJsonFile(flags.config) };
   const reading = await withNeededColumns(flags);
   if (flags.printConfig) return printConfig(flags, reading);
   if (!flags.train || !flags.out) throw new OptionError(`train needs ${flags.train ? '--out DIR' : '--train FILE'}`);

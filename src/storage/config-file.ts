@@ -27,9 +27,13 @@ async function readGazetteer(path: string): Promise<string[]> {
   return entries;
 }
 
+export interface ConfigFile {
+  path: string;
+  changes: JsonObject;
+}
+
 /** A gazetteer may be the name of a file, from the config's folder. Its lines take that name's place. */
-export async function overrideFromFile(config: PipelineConfig, path: string): Promise<PipelineConfig> {
-  const changes = await readJsonFile(path);
+export async function overrideFromFile(config: PipelineConfig, { path, changes }: ConfigFile): Promise<PipelineConfig> {
   const changed = locate(path, () => override(config, changes));
   for (const { step, gazetteers } of Object.values(changed.embed)) {
     if (step !== 'hashed-features' || typeof gazetteers !== 'object') continue;

@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { dataDefaults } from '../../src/cli/train-defaults.js';
 import { preset } from '../../src/pipeline/presets.js';
 import { buildModel, trainInFolder } from '../../src/storage/training-folder.js';
 import { scratchFolder } from '../support/environment.js';
+import { sourceCommand } from './run.js';
 
 const rows = (count, label?) => Array(count).fill({ text: 'a b', spans: [{ start: 0, end: 1, label }] });
 const configOf = async (flags, examples) => preset(flags.preset, await dataDefaults(flags, examples));
@@ -37,4 +39,10 @@ test.each([
   await trainInFolder(model, rows(2, 'X'), out, {});
   expect(await configOf({ preset: 'bilstm-crf', resume: true, out }, rows(2, 'X'))).toEqual(began);
   expect((await configOf({ preset: 'bilstm-crf', out }, rows(2, 'X'))).head.missCost).toBe(1.6);
+});
+
+test.skipIf(process.platform === 'win32')('the config may come through a pipe', () => {
+  const script = `echo '{"training": {"epochs": 7}}' | "$@" train --config /dev/stdin --print-config`;
+  const printed = execFileSync('sh', ['-c', script, 'sh', process.execPath, ...sourceCommand], { encoding: 'utf8' });
+  expect(JSON.parse(printed).training.epochs).toBe(7);
 });
