@@ -8,7 +8,7 @@ import { root, scratchFolder } from '../support/environment.js';
 const INTRODUCTION = `# API
 
 \`npm run docs\`, in a clone, writes the full reference to \`api/index.html\`. This page lists every public name. A test
-writes it: see [Contributing](../CONTRIBUTING.md#public-names).
+writes it: CONTRIBUTING.md in a clone says how.
 `;
 
 const TYPES = ReflectionKind.Interface | ReflectionKind.TypeAlias;
