@@ -35,6 +35,9 @@ type Input = Handle | number | number[] | { integer: number };
 
 const FUNCTIONS = { exp: 'Exp', logistic: 'Sigmoid', rsqrt: 'Rsqrt' };
 
+/** libtensorflow's switch for products in bfloat16. Only its batched product heeds it, and that one can be slower in float32. */
+const inBfloat16 = (): boolean => process.env.TF_SET_ONEDNN_FPMATH_MODE?.toUpperCase() === 'BF16';
+
 export class NativeKernels extends Device<Handle> implements TensorDevice<Handle> {
   constructor(
     readonly backend: NodeBackend,
@@ -124,12 +127,15 @@ export class NativeKernels extends Device<Handle> implements TensorDevice<Handle
     const { transposeA = false, transposeB = false, batches = 1, bias } = how;
     const [rows, , width] = productShape(a, b, how);
     const like = { rows: batches * rows, width };
+    const adjoints = { adj_x: transposeA, adj_y: transposeB };
     if (batches === 1) {
-      const result = this.#op('MatMul', like, [a, b], { transpose_a: transposeA, transpose_b: transposeB });
+      const result = inBfloat16()
+        ? this.#op('BatchMatMulV2', like, [a, b], adjoints)
+        : this.#op('MatMul', like, [a, b], { transpose_a: transposeA, transpose_b: transposeB });
       return bias ? this.add(result, bias) : result;
     }
     const sides = [a, b].map((x) => this.#op('Reshape', x, [x, [batches, x.rows / batches, x.width]]));
-    const result = this.#op('BatchMatMulV2', like, sides, { adj_x: transposeA, adj_y: transposeB });
+    const result = this.#op('BatchMatMulV2', like, sides, adjoints);
     return this.#op('Reshape', like, [result, [like.rows, width]]);
   }
 
