@@ -10,6 +10,8 @@ type Runs = Grid['runs'];
 
 const MINILM = 'sentence-transformers/all-MiniLM-L6-v2';
 const GLOVE = '.cache/glove-100d.txt';
+/** From `train-detector --encoder`. The shipped `accurate` will not do, since its corpus quoted some trial and test posts. */
+const CORPUS_ENCODER = '.cache/corpus-encoder';
 
 /** The paper's figures. Its Table 7 has three systems, and its Table 8 the best one. */
 const PAPER = {
@@ -219,12 +221,11 @@ const choice: Runs = {
   }),
   ...inTable('Every rater', {
     shares: onShares(minilm),
-    'corpus-shares': onShares({ ...minilm, encoder: 'accurate' }),
+    'corpus-shares': onShares({ ...minilm, encoder: CORPUS_ENCODER }),
     'roberta-shares': onShares(base('FacebookAI/roberta-base')),
     ...decodings('shares', ['shares']),
     ...decodings('corpus', ['corpus-shares']),
     ...decodings('roberta', ['roberta-shares']),
-    ...decodings('two-corpus', ['corpus-shares'], { seeds: 2 }),
     ...decodings('corpus-roberta', ['corpus-shares', 'roberta-shares']),
   }),
 };
