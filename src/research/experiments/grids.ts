@@ -222,11 +222,11 @@ const choice: Runs = {
   ...inTable('Every rater', {
     shares: onShares(minilm),
     'corpus-shares': onShares({ ...minilm, encoder: CORPUS_ENCODER }),
-    'roberta-shares': onShares(base('FacebookAI/roberta-base')),
     ...decodings('shares', ['shares']),
     ...decodings('corpus', ['corpus-shares']),
-    ...decodings('roberta', ['roberta-shares']),
-    ...decodings('corpus-roberta', ['corpus-shares', 'roberta-shares']),
+    ...decodings('corpus-glove', ['corpus-shares', 'glove']),
+    ...decodings('both', ['shares', 'corpus-shares']),
+    ...decodings('four', ['gated', 'glove', 'shares', 'corpus-shares']),
   }),
 };
 
