@@ -209,7 +209,7 @@ const decodings = (name: string, members: string[], more: GridRun = {}): Runs =>
   [`${name}-gate`]: { members, tune: GATED_F1, ...more },
 });
 
-/** The candidates for the headline systems. They are for `--trial-only`, and none has been scored on test. */
+/** The candidates for the headline, to compare with `--trial-only`. Only the chosen `pair-gate` and `four-gate` are for test. */
 const choice: Runs = {
   ...inTable('Official protocol', {
     gated,

@@ -19,7 +19,8 @@ test.for(readdirSync(results))('%s scores what its record says', async (name, co
 
 test('the docs give the scores of the records', () => {
   const [page, card] = ['results', 'model-card'].map((name) => readFileSync(join(root, `docs/${name}.md`), 'utf8'));
-  const [semeval] = page.split('## Named entities');
+  // The candidates have no test scores.
+  const [semeval] = page.replace(/^### How the two systems were chosen[^]*?^#/m, '#').split('## Named entities');
   const rows = [...semeval.matchAll(/^\|[^`\n]*`([\w-]+)`.*/gm)];
   expect(rows.length).toBeGreaterThan(10);
   for (const [row, name] of rows) expect(row).toContain(recordOf(name).scores.test.f1.toFixed(4));
