@@ -17,13 +17,33 @@ test.for(readdirSync(results))('%s scores what its record says', async (name, co
   expect(recordOf(name).scores.test.f1).toBeCloseTo(f1, 10);
 });
 
-test('the docs give the scores of the records', () => {
-  const [page, card] = ['results', 'model-card'].map((name) => readFileSync(join(root, `docs/${name}.md`), 'utf8'));
-  // The candidates have no test scores.
-  const [semeval] = page.replace(/^### How the two systems were chosen[^]*?^#/m, '#').split('## Named entities');
-  const rows = [...semeval.matchAll(/^\|[^`\n]*`([\w-]+)`.*/gm)];
+/** The mean over a run's seeds, with their deviation if there are several. */
+function figure(name, scoreOf = ({ f1 }) => f1) {
+  const seeds = readdirSync(results).filter((folder) => folder.replace(/-seed-\d+$/, '') === name);
+  const scores = seeds.map((folder) => scoreOf(recordOf(folder).scores.test));
+  const mean = scores.reduce((sum, score) => sum + score) / scores.length;
+  const deviation = Math.hypot(...scores.map((score) => score - mean)) / Math.sqrt(scores.length - 1);
+  return mean.toFixed(4) + (scores.length > 1 ? ` ± ${deviation.toFixed(4)}` : '');
+}
+
+const page = (name) => readFileSync(join(root, `${name}.md`), 'utf8');
+const rowsOf = (text) => [...text.matchAll(/^\|[^`\n]*`([\w-]+)`.*/gm)];
+const [headline, _candidates, ...others] = page('docs/results').split('## Named entities')[0].split(/^### /m);
+
+test('the headline gives the mean of three seeds, with and without the posts in train', () => {
+  const rows = rowsOf(headline);
+  expect(rows.map(([, name]) => recordOf(`${name}-seed-3`).protocol)).toEqual(['official', 'extra-data']);
+  for (const [row, name] of rows) {
+    expect(row).toContain(figure(name));
+    expect(row).toContain(figure(name, ({ unseen }) => unseen.f1));
+    expect(page('README')).toContain(figure(name).split(' ')[0]);
+  }
+});
+
+test('the docs give the scores of the other records', () => {
+  const rows = rowsOf(others.join(''));
   expect(rows.length).toBeGreaterThan(10);
-  for (const [row, name] of rows) expect(row).toContain(recordOf(name).scores.test.f1.toFixed(4));
+  for (const [row, name] of rows) expect(row).toContain(figure(name));
   for (const name of readdirSync(results).filter((name) => name.startsWith('detector')))
-    expect(card).toContain(recordOf(name).scores.test.f1.toFixed(4));
+    expect(page('docs/model-card')).toContain(figure(name));
 });
