@@ -1,11 +1,9 @@
 // Weights, gradients and the optimiser on a device. node and node-gpu share this code, so node proves it.
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import * as tf from '@tensorflow/tfjs';
 import { crfHead, pipeline } from 'toxspan';
 import { transformer, wordEmbeddings } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
-import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { compute } from '../../src/backends/backend.js';
 import { noise } from '../../src/backends/noise.js';
 import { add, concat, scale } from '../../src/backends/ops.js';
@@ -17,6 +15,7 @@ import { Parameter } from '../../src/steps/parameter.js';
 import torch from '../pipeline/fixtures/optimizers.json';
 import { memoryStore } from '../pipeline/toy.js';
 import { needNode } from './each-backend.js';
+import { afterCollection, trainWithoutLeaks } from './leaks.js';
 import { examples, expectSameWeights, largerBert, MODELS, trained } from './models.js';
 
 const plain = await loadBackend('plain');
@@ -147,26 +146,17 @@ test.for([
 });
 
 test('nothing piles up over 1,000 steps, and a model that is let go frees its weights', async () => {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('gc');
-  const [before, counts] = [tensors(), new Set()];
+  const before = await afterCollection(tensors);
   await (async () => {
     const model = await pipeline()
       .embed(wordEmbeddings({ width: 4 }))
       .head(crfHead())
       .backend(node)
       .build();
-    const onProgress = ({ type }) => type === 'step' && counts.add(tensors());
-    await model.train(Array(1000).fill(examples[0]), { epochs: 1, batchSize: 1, onProgress });
+    await trainWithoutLeaks(model, Array(1000).fill(examples[0]), { epochs: 1, batchSize: 1 }, tensors);
     await model.predict(examples);
   })();
-  // Those of earlier tests may be collected meanwhile.
-  expect(Math.max(...counts)).toBe([...counts][0]);
-  const kept = tensors();
-  await vi.waitFor(() => {
-    collect();
-    expect(tensors()).toBeLessThanOrEqual(Math.min(before, kept - 1));
-  }, 10_000);
+  await expect.poll(() => afterCollection(tensors)).toBeLessThanOrEqual(before);
 });
 
 test('weights that are changed in ordinary memory reach the device', async () => {

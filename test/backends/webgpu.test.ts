@@ -15,6 +15,7 @@ import { memoryStore } from '../pipeline/toy.js';
 import { BROWSERS, needBrowser } from '../support/browser.js';
 import { root } from '../support/environment.js';
 import { needWebGpu } from './each-backend.js';
+import { trainWithoutLeaks } from './leaks.js';
 import { examples, expectSameWeights, largerBert, MODELS, SGD, trained } from './models.js';
 
 const plain = await loadBackend('plain');
@@ -46,13 +47,10 @@ describe('in Node', () => {
   });
 
   test('Adam takes the steps that it takes on plain, and nothing piles up', async () => {
-    const counts = new Set();
-    const [model, expected] = [webgpu, plain].map((backend) => small(backend));
-    const onProgress = ({ type }) => type === 'step' && counts.add(tf.memory().numTensors);
-    await (await model).train(examples, { ...ADAM, onProgress });
-    await (await expected).train(examples, ADAM);
-    expectSameWeights(await model, await expected);
-    expect(counts.size).toBe(1);
+    const [model, expected] = await Promise.all([webgpu, plain].map(small));
+    await trainWithoutLeaks(model, examples, ADAM, () => tf.memory().numTensors);
+    await expected.train(examples, ADAM);
+    expectSameWeights(model, expected);
   });
 
   test("it runs the accurate detector's model", async () => {
