@@ -83,7 +83,7 @@ async function startTfjs(name: TfjsName): Promise<Backend> {
     if (running && running.isGPUPackage !== (name === 'node-gpu')) {
       throw new ToxspanError(`${purpose} cannot start: node and node-gpu cannot both be loaded in one process`);
     }
-    prepareForTfjsNode();
+    prepareForTfjsNode(name);
   }
   try {
     requirePeer(purpose, peer);
@@ -108,11 +108,14 @@ async function startTfjs(name: TfjsName): Promise<Backend> {
   return (await import('./tfjs.js')).tfjsBackend();
 }
 
-function prepareForTfjsNode(): void {
+function prepareForTfjsNode(name: TfjsName): void {
   // tfjs-node 4.22 calls these two, which Node 23 removed.
   const legacy = util as unknown as Record<string, unknown>;
   legacy.isNullOrUndefined ??= (value: unknown): boolean => value === null || value === undefined;
   legacy.isArray ??= Array.isArray;
   // Leaves libtensorflow's warnings and errors, without its notes on CPU features.
   process.env.TF_CPP_MIN_LOG_LEVEL ??= '1';
+  // Here libtensorflow takes oneDNN's products by itself only on the newest CPUs, but they are quicker on others too.
+  if (name === 'node' && process.platform === 'linux' && process.arch === 'x64')
+    process.env.TF_ENABLE_ONEDNN_OPTS ??= '1';
 }

@@ -59,3 +59,10 @@ test.skipIf(hasPeer('@tensorflow/tfjs-node-gpu')).for([
   need(context, 'native', existsSync(node), 'needs a current Node; run test/native/install.sh');
   expect(run(ONE_PASS, { node })).toBe('node 12 6');
 });
+
+test('node turns oneDNN on, unless the user has turned it off', (context) => {
+  needNode(context);
+  context.skip(process.platform !== 'linux' || process.arch !== 'x64', 'only on Linux for x86-64');
+  const code = "await loadBackend('node'); console.log(process.env.TF_ENABLE_ONEDNN_OPTS);";
+  expect([undefined, '0'].map((given) => run(code, { TF_ENABLE_ONEDNN_OPTS: given }))).toEqual(['1', '0']);
+});
