@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { fileAccess } from '../src/common/file-access.js';
 import { gaussian, seededRandom } from '../src/kernels/random.js';
@@ -34,6 +35,8 @@ export interface Comparison<Ours, Theirs> extends Title {
 
 const WARM_UP_MS = 500;
 const ROUND_MS = 40;
+/** A library's threads spin for some milliseconds after its call, on cores that the other side's turn needs. */
+const REST_MS = 30;
 
 export function report(message: Message): void {
   process.send?.(message);
@@ -103,9 +106,13 @@ export async function compare<Ours, Theirs>(comparison: Comparison<Ours, Theirs>
     const note = await comparison.agree(sides[0].answer as Ours, other.answer as Theirs);
     const calls = [await callsPerRound(sides[0]), await callsPerRound(other)];
     const times: number[][] = [[], []];
+    const threaded = 'python' in theirs && (theirs.threads ?? 1) > 1;
     // In turns, so that a busy spell of the machine slows both.
     for (let round = 0; round < rounds; round++) {
-      for (const [side, { time }] of sides.entries()) times[side].push((await time(calls[side])) / calls[side]);
+      for (const [side, { time }] of sides.entries()) {
+        if (threaded) await setTimeout(REST_MS);
+        times[side].push((await time(calls[side])) / calls[side]);
+      }
     }
     const [our, their] = times.map(summarise);
     const ratio = their.median / our.median;
