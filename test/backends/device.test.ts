@@ -156,7 +156,10 @@ test('nothing piles up over 1,000 steps, and a model that is let go frees its we
     await trainWithoutLeaks(model, Array(1000).fill(examples[0]), { epochs: 1, batchSize: 1 }, tensors);
     await model.predict(examples);
   })();
-  await expect.poll(() => afterCollection(tensors)).toBeLessThanOrEqual(before);
+  const kept = tensors();
+  await expect
+    .poll(() => afterCollection(tensors), { timeout: 10_000 })
+    .toBeLessThanOrEqual(Math.min(before, kept - 1));
 });
 
 test('weights that are changed in ordinary memory reach the device', async () => {
