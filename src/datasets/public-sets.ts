@@ -31,7 +31,23 @@ export type DataName =
   | 'goemotions'
   | 'profanity-lexicon'
   | 'convabuse'
-  | 'perspective-scores';
+  | 'perspective-scores'
+  | 'jigsaw-balanced'
+  | 'implicit-hate'
+  | 'github-incivility'
+  | 'stack-overflow'
+  | 'germeval2018'
+  | 'gahd'
+  | 'told-br'
+  | 'mlma'
+  | 'jigsaw-french'
+  | 'cold'
+  | 'beep'
+  | 'tatoeba'
+  | 'paradetox-multilingual'
+  | 'textdetox-toxic'
+  | 'xhate'
+  | 'unseen-languages';
 
 const TOXIC_SPANS = { repository: 'ipavlopoulos/toxic_spans', commit: 'beaf170538df8275c3447b2e26070f2f82e55272' };
 const HATE_SETS = {
@@ -188,6 +204,149 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     licence: 'Apache-2.0',
     credit: 'Jigsaw',
     files: files['perspective-scores'],
+  },
+  'jigsaw-balanced': {
+    about: 'Wikipedia comments, half of them toxic',
+    repository: 'thunlp/RobTest',
+    commit: '5e9cd37d8a57746093f12b56a3d5e9190a5785ba',
+    path: 'datasets/jigsaw/',
+    licence: "MIT for this copy, and CC0 for the labels; the text is Wikipedia editors'",
+    credit: 'Jigsaw and its crowd raters',
+    files: files['jigsaw-balanced'],
+  },
+  'implicit-hate': {
+    about: 'Tweets, half with implied hate',
+    repository: 'microsoft/SafeNLP',
+    commit: 'e351b6cb892284cf843b88e363b1a6dbaded584e',
+    path: 'data/',
+    licence: 'MIT for this copy',
+    credit: 'ElSherief et al. 2021, and their annotators',
+    files: files['implicit-hate'],
+  },
+  'github-incivility': {
+    about: 'Comments from heated issues',
+    repository: 'vcu-swim-lab/incivility-dataset',
+    commit: '5e76aa97b0f57a4cf58c021469c79d4d1e805885',
+    path: 'dataset/',
+    licence: 'MIT',
+    credit: 'Ehsani et al. 2024, and their annotators',
+    files: files['github-incivility'],
+  },
+  'stack-overflow': {
+    about: "Programmers' posts, with no toxicity label",
+    repository: 'collab-uniba/Senti4SD',
+    commit: '8a3467e9e8dbaa0af9343862aadc83a56a4668bc',
+    path: 'Senti4SD_GoldStandard_and_DSM/Senti4SD_Train_Test_Partitions/',
+    licence: "MIT; the text is Stack Overflow users'",
+    credit: 'Calefato et al. 2018',
+    files: files['stack-overflow'],
+  },
+  germeval2018: {
+    about: 'German tweets, offensive or not',
+    repository: 'uds-lsv/GermEval-2018-Data',
+    commit: '9877472d39523effd54cd079b4c61157ed141508',
+    path: '',
+    licence: 'CC BY 4.0',
+    credit: 'Wiegand, Siegel and Ruppenhofer 2018',
+    files: files['germeval2018'],
+  },
+  gahd: {
+    about: 'German hate and hard look-alikes',
+    repository: 'jagol/gahd',
+    commit: '2a4e919d5208d99a885824c63583d898d02ca1a1',
+    path: '',
+    licence: 'CC BY 4.0',
+    credit: 'Goldzycher, Röttger and Schneider 2024, and their annotators',
+    files: files['gahd'],
+  },
+  'told-br': {
+    about: "Portuguese tweets, with raters' votes for six kinds of abuse",
+    repository: 'JAugusto97/ToLD-Br',
+    commit: '7804082d06a42b791c456b37a8a80ed9b731198c',
+    path: '',
+    licence: 'CC BY-SA 4.0',
+    credit: 'Leite et al. 2020, and their annotators',
+    files: files['told-br'],
+  },
+  mlma: {
+    about: 'French and Arabic tweets, offensive or not',
+    repository: 'HKUST-KnowComp/MLMA_hate_speech',
+    commit: '479836984aebfbd8a0270ca92018980f745e4c44',
+    path: '',
+    licence: 'MIT',
+    credit: 'Ousidhoum et al. 2019, and their crowd raters',
+    files: files['mlma'],
+  },
+  'jigsaw-french': {
+    about: 'Wikipedia comments with six labels, in English and translated into French',
+    repository: 'AxelDlv00/ToxiFrench',
+    commit: 'b93ad5bcc18a742cbd68ab6d1c788caddb01bfe6',
+    path: 'data/JigsawData/',
+    licence: 'MIT for this copy',
+    credit: "Jigsaw's crowd raters, and Delaval et al. 2025",
+    files: files['jigsaw-french'],
+  },
+  cold: {
+    about: 'Chinese posts, offensive or not, and partly model-labelled',
+    repository: 'thu-coai/COLDataset',
+    commit: 'a0c55a945497ab58e94aef491180e1cf88ffb864',
+    path: 'COLDataset/',
+    licence: 'Apache-2.0',
+    credit: 'Deng et al. 2022, and their annotators',
+    files: files['cold'],
+  },
+  beep: {
+    about: 'Korean news comments, offensive or not',
+    repository: 'kocohub/korean-hate-speech',
+    commit: 'f8d05dce2b22007bb149e5139c0060c68ad8f94b',
+    path: 'labeled/',
+    licence: 'CC BY-SA 4.0',
+    credit: 'Moon, Cho and Lee 2020, and their annotators',
+    files: files['beep'],
+  },
+  tatoeba: {
+    about: 'Everyday sentences in 16 languages',
+    repository: 'facebookresearch/LASER',
+    commit: '74bc6ae7ffb7cba670fe0f428d0ede9f666fb821',
+    path: 'data/tatoeba/v1/',
+    licence: "Tatoeba's terms",
+    credit: "Tatoeba's contributors, and Artetxe and Schwenk 2019",
+    files: files['tatoeba'],
+  },
+  'paradetox-multilingual': {
+    about: 'Toxic sentences with polite rewrites in nine languages, never trained on',
+    repository: 'pintamonas4575/NLP-text-detox-MAADM-UPM',
+    commit: '02d1ab773c0da1b9eda436d11d6301bb8dfc9164',
+    path: '',
+    licence: 'A copy; the original is OpenRAIL++, and quotes non-commercial sets',
+    credit: 'Dementieva et al. 2024, and their annotators',
+    files: files['paradetox-multilingual'],
+  },
+  'textdetox-toxic': {
+    about: 'Toxic sentences in 15 languages, never trained on',
+    repository: 'Rolands-Laucis/KU-LP2-2025',
+    commit: '8b1bf3f6e7c90f07051e027e892ecedabf5e3d27',
+    path: 'text-detoxification/input_data/',
+    licence: 'A copy; the original is OpenRAIL++, and quotes non-commercial sets',
+    credit: 'Dementieva et al. 2025',
+    files: files['textdetox-toxic'],
+  },
+  xhate: {
+    about: 'Comments translated into German, Russian and Turkish, never trained on',
+    repository: 'codogogo/xhate',
+    commit: 'a7e4fb4fb161f715bb1b5cfa567a6e44c8441268',
+    path: 'test/',
+    licence: 'None found',
+    credit: 'Glavaš, Karan and Vulić 2020',
+    files: files['xhate'],
+  },
+  'unseen-languages': {
+    about: 'Spanish and Hindi tweets, never trained on',
+    ...HATE_SETS,
+    path: '0_data/main/0_raw/',
+    licence: 'None found in this copy',
+    credit: "Basile et al. 2019, HASOC 2021's organisers, and their annotators",
+    files: files['unseen-languages'],
   },
 };
 

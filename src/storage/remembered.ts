@@ -19,17 +19,40 @@ const digest = (content: string | Uint8Array): string => sha256(content).slice(0
 const keyOf = (input: Input): string =>
   digest(typeof input === 'object' && input.tokens ? JSON.stringify([input.text, input.tokens]) : textOf(input));
 
-async function readKnown(path: string): Promise<Map<string, Reading>> {
-  const known = new Map<string, Reading>();
+async function readKnown<T>(path: string): Promise<Map<string, T>> {
+  const known = new Map<string, T>();
   if (!existsSync(path)) return known;
   for await (const line of (await open(path)).readLines()) {
     try {
-      known.set(...(JSON.parse(line) as [string, Reading]));
+      known.set(...(JSON.parse(line) as [string, T]));
     } catch {
       // A line that a crash cut short is worked out again.
     }
   }
   return known;
+}
+
+/** Gives each input's result, and asks `work` only for those that the `cache` folder lacks under this `id`. */
+export async function remembered<T>(
+  cache: string,
+  id: string,
+  work: (inputs: Input[]) => Promise<T[]>,
+): Promise<(inputs: readonly Input[]) => Promise<T[]>> {
+  const path = join(cache, `${digest(id)}.jsonl`);
+  const known = await readKnown<T>(path);
+  return async (inputs) => {
+    const keys = inputs.map(keyOf);
+    const missing = [...new Map(keys.map((key, i) => [key, inputs[i]]))].filter(([key]) => !known.has(key));
+    for (let first = 0; first < missing.length; first += CHUNK) {
+      const some = missing.slice(first, first + CHUNK);
+      const results = await work(some.map(([, input]) => input));
+      const entries = results.map((result, i): [string, T] => [some[i][0], result]);
+      await mkdir(cache, { recursive: true });
+      await appendFile(path, entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
+      for (const entry of entries) known.set(...entry);
+    }
+    return keys.map((key) => known.get(key) as T);
+  };
 }
 
 /** The model of that name, loaded only for texts that the `cache` folder lacks. */
@@ -39,26 +62,11 @@ export async function rememberedModel(
   backend?: Backend | BackendName,
 ): Promise<Predictor> {
   const member = await findModel(name, backend);
-  const path = join(cache, `${digest(await idOf(member))}.jsonl`);
-  const known = await readKnown(path);
-  const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
-    const keys = inputs.map(keyOf);
-    const missing = [...new Map(keys.map((key, i) => [key, inputs[i]]))].filter(([key]) => !known.has(key));
-    let model: Predictor | undefined;
-    for (let first = 0; first < missing.length; first += CHUNK) {
-      model ??= await predictorOf(member);
-      const some = missing.slice(first, first + CHUNK);
-      const readings = await readBoth(
-        model,
-        some.map(([, input]) => input),
-      );
-      const entries = readings.map((reading, i): [string, Reading] => [some[i][0], reading]);
-      await mkdir(cache, { recursive: true });
-      await appendFile(path, entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
-      for (const entry of entries) known.set(...entry);
-    }
-    return keys.map((key) => known.get(key) as Reading);
-  };
+  let model: Predictor | undefined;
+  const read = await remembered<Reading>(cache, await idOf(member), async (inputs) => {
+    model ??= await predictorOf(member);
+    return readBoth(model, inputs);
+  });
   const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
   return {
     predict,

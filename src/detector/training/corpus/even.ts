@@ -12,7 +12,10 @@ const NUMBERS = ['2', '3', '5', '10', '12', '20', '45', '100', '2016'];
 /** In order. A placeholder for a word gets such a word, since the sentence needs one. */
 const RULES: [RegExp, (found: string, seed: string) => string][] = [
   [/&(?:amp;)*#?\w+;/g, (found) => decodeHTMLStrict(found.replace(/^&(?:amp;)+(?=#?\w)/, '&'))],
-  [/\b(?:https?:\/\/|www\.)\S*|\[(?:URL|USER)\]:?|\bURL\b|\bRT\b:?/g, () => ' '],
+  [
+    /\b(?:https?:\/\/|www\.)\S*|\[(?:URL|USER)\]:?|\bURL\b|\bRT\b:?|^rt\b|\|LBR\||```[^`]*```|={2,}|^[:"]{2,}/g,
+    () => ' ',
+  ],
   // After a letter or a symbol, or before "ss" or a symbol for a letter, the sign is part of a masked word.
   [/(?<![\w@#$%&*!])(?:@(?![sS]{2})\w{2,}(?![\w$*])|\/?u\/[\w-]+):?/g, () => ' '],
   [/(?<![\w@#$%&*!])#(?=\p{L}{2})/gu, () => ''],

@@ -10,6 +10,8 @@ export const pick = <T>(items: readonly T[], seed: string): T => items[hashOf(se
 /** For a source that has no parts of its own: a twentieth each for dev and test. */
 export const partOf = (text: string): Part => (['dev', 'test'] as const)[hashOf(text) % 20] ?? 'train';
 
+export const byText = ({ text }: Record<string, string>): Part => partOf(text);
+
 /** At most `count` of the rows, evenly drawn. A smaller sample is part of a larger one. */
 export function sample<T extends { text: string }>(rows: readonly T[], count: number): T[] {
   if (rows.length <= count) return [...rows];

@@ -1,7 +1,7 @@
 // One corpus for both detectors, from the public sets.
 import { join } from 'node:path';
 import { readIdentity } from '../../../datasets/identity.js';
-import type { DataName } from '../../../datasets/public-sets.js';
+import { DATA_NAMES, type DataName } from '../../../datasets/public-sets.js';
 import { quoting } from '../../../datasets/quoting.js';
 import type { RatedPost } from '../../../datasets/ratings.js';
 import { semevalTexts, splitRatedPosts } from '../../../datasets/ratings.js';
@@ -13,29 +13,8 @@ import { readRecords } from './records.js';
 import { SOURCES } from './sources.js';
 import type { CorpusText, SourceText } from './types.js';
 
-/** The sets that `readCorpus` cannot do without. */
-export const CORE_SETS: readonly DataName[] = [
-  'semeval2021',
-  'toxic-spans-ratings',
-  'wikipedia-talk',
-  'identity-templates',
-];
-
 /** All that it reads. Some are there only to be kept out of training. */
-export const CORPUS_SETS: readonly DataName[] = [
-  ...CORE_SETS,
-  'dynahate',
-  'measuring-hate-speech',
-  'davidson-tweets',
-  'edos',
-  'hatemoji',
-  'paradetox',
-  'jigsaw-sentences',
-  'goemotions',
-  'profanity-lexicon',
-  'convabuse',
-  'perspective-scores',
-];
+export const CORPUS_SETS: readonly DataName[] = DATA_NAMES.filter((name) => name !== 'wnut17' && name !== 'litbank');
 
 export interface Corpus {
   train: CorpusText[];

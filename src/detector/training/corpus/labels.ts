@@ -1,5 +1,6 @@
 // What a row of each public set teaches. Where a label only makes something likely, the target is soft.
 import { mean } from '../../../common/mean.js';
+import { mapValues } from '../../../common/records.js';
 import { evenOut } from './even.js';
 import type { Lexicon } from './lexicon.js';
 import type { Cells } from './records.js';
@@ -96,4 +97,39 @@ export const convabuse: Labeller = (row) => {
   const ratings = Object.keys(row).filter((column) => column.includes('_is_abuse.') && Number(row[column]) === 1);
   const toxicity = mean(ratings.map((column) => Number(column.includes('.-'))));
   return ratings.length > 0 ? { text: row.user, attributes: { toxicity }, positive: toxicity > 0.5 } : [];
+};
+
+export const jigsawBalanced: Labeller = ({ text, label }) =>
+  label === '1' ? { text, attributes: { toxicity: 0.9 }, positive: true } : { text, ...CIVIL };
+
+/** The hate is often too veiled for a reader to see, and the other tweets are from the same accounts. */
+export const implicitHate: Labeller = ({ text, label }, lexicon) =>
+  label === 'hate' ? hateful(text, { toxicity: 0.65, identityAttack: 0.7 }) : notHateful(text, lexicon, 0.15, 0.1);
+
+/** Most kinds of incivility, such as impatience, are too mild to remove. */
+export const incivility: Labeller = ({ comment_body: text, tbdf: kind }, { isRude }) => {
+  if (kind === 'None') return isRude(text) ? { text, attributes: {} } : { text, ...CIVIL };
+  const rude = /^(?:Insulting|Vulgarity|Identity)/.test(kind);
+  return { text, attributes: { toxicity: rude ? 0.8 : 0.35, threat: 0 }, positive: rude || undefined };
+};
+
+/** For a source whose texts are nearly all harmless, and have no label. */
+export const everyday: Labeller = ({ text }, { isRude }) =>
+  isRude(text) ? { text, attributes: {} } : { text, ...CIVIL };
+
+/** Jigsaw's six labels, on the English comment and on its French translation. */
+export const jigsawFrench: Labeller = (row) => {
+  const columns = {
+    toxicity: 'toxic',
+    insult: 'insult',
+    profanity: 'obscene',
+    threat: 'threat',
+    identityAttack: 'identity_hate',
+  };
+  const attributes = mapValues(columns, (column) => 0.9 * Number(row[column]));
+  const labels = row.toxic === '1' ? { attributes, positive: true } : { ...CIVIL, attributes };
+  return [
+    { text: row.original_text, ...labels },
+    { text: row.content, language: 'fr', origin: row.original_text, ...labels },
+  ];
 };

@@ -1,43 +1,14 @@
 // The corpus's sources: their files, their parts, and what labels each.
-import { join } from 'node:path';
-import type { Options } from 'csv-parse/sync';
 import { civilPart, type Parts, readCivil } from '../../../datasets/civil.js';
-import type { DataName } from '../../../datasets/public-sets.js';
 import { hashOf } from '../../../datasets/ratings.js';
 import { writtenTexts } from '../written/index.js';
-import { type Part, partOf } from './hash.js';
+import { fromFiles, type Reader, type Source, type SourceFile } from './files.js';
+import { FOREIGN_SOURCES } from './foreign.js';
+import { byText, type Part, partOf } from './hash.js';
 import * as labels from './labels.js';
-import type { Lexicon } from './lexicon.js';
 import { readRated } from './rated.js';
-import { type Cells, readRecords } from './records.js';
 import { readTemplates } from './templates.js';
 import { CIVIL, type SourceText } from './types.js';
-
-/** With `only`, the other parts may be left out. */
-type Reader = (folder: string, lexicon: Lexicon, only?: Part) => Promise<Parts<SourceText>>;
-
-export interface Source {
-  /** What its verdict is about. An audit leaves out a source without one. */
-  judges?: 'toxicity' | 'identityAttack';
-  read: Reader;
-}
-
-/** A file's name, its part or how to find each row's, and its labeller. */
-type SourceFile = [name: string, part: Part | ((row: Cells) => Part), label: labels.Labeller];
-
-function fromFiles(set: DataName, files: SourceFile[], options?: Options): Reader {
-  return async (folder, lexicon, only) => {
-    const parts: Parts<SourceText> = { train: [], dev: [], test: [] };
-    for (const [name, part, label] of files) {
-      if (only && typeof part === 'string' && part !== only) continue;
-      for (const row of await readRecords(join(folder, set, name), options)) {
-        const own = typeof part === 'string' ? part : part(row);
-        if (own === (only ?? own)) parts[own].push(...[label(row, lexicon)].flat());
-      }
-    }
-    return parts;
-  };
-}
 
 const threeFiles = (label: labels.Labeller, train: string, dev: string, test: string): SourceFile[] => [
   [train, 'train', label],
@@ -104,6 +75,34 @@ export const SOURCES: Record<string, Source> = {
       columns: ['text', 'emotions', 'id'],
     }),
   },
+  'jigsaw-french': {
+    judges: 'toxicity',
+    read: fromFiles('jigsaw-french', [['subset_jigsaw.csv', (row) => partOf(row.original_text), labels.jigsawFrench]]),
+  },
+  'jigsaw-balanced': {
+    judges: 'toxicity',
+    read: fromFiles('jigsaw-balanced', [['test.csv', byText, labels.jigsawBalanced]], { columns: ['text', 'label'] }),
+  },
+  'implicit-hate': {
+    judges: 'identityAttack',
+    read: fromFiles('implicit-hate', [['implicitHate.json', byText, labels.implicitHate]]),
+  },
+  'github-incivility': {
+    judges: 'toxicity',
+    read: fromFiles('github-incivility', [
+      ['annotated_comment_level.csv', (row) => partOf(row.comment_body), labels.incivility],
+    ]),
+  },
+  'stack-overflow': {
+    judges: 'toxicity',
+    read: fromFiles('stack-overflow', [['train3098itemPOLARITY.csv', byText, labels.everyday]], {
+      columns: ['id', 'sentiment', 'text'],
+      delimiter: ';',
+      relax_quotes: true,
+      relax_column_count: true,
+    }),
+  },
+  ...FOREIGN_SOURCES,
   // These files are their authors' dev and test parts.
   'jigsaw-sentences': {
     judges: 'toxicity',
@@ -118,8 +117,8 @@ export const SOURCES: Record<string, Source> = {
       { columns: ['text'], quote: false },
     ),
   },
-  // The unseen site: no part of it is trained on.
   convabuse: {
+    unseen: true,
     judges: 'toxicity',
     read: fromFiles('convabuse', [
       ['ConvAbuseEMNLPtrain.csv', 'dev', labels.convabuse],

@@ -10,6 +10,8 @@ export interface CorpusText {
   /** Evened out, so that its style does not give its source away. */
   text: string;
   source: string;
+  /** Its ISO 639-1 code, unless it is English. */
+  language?: string;
   /** The share of raters, from 0 to 1. An attribute of which the source's labels say nothing is absent. */
   attributes: Partial<Record<CorpusAttribute, number>>;
   /** Word targets, in text order. Empty where no word is toxic, and absent where nobody marked words. */
@@ -34,3 +36,6 @@ export const CIVIL: Pick<SourceText, 'attributes' | 'shares' | 'positive'> = {
   shares: [],
   positive: false,
 };
+
+export const isToxic = ({ attributes }: Pick<CorpusText, 'attributes'>): boolean =>
+  Math.max(0, ...Object.values(attributes)) >= 0.5;

@@ -75,7 +75,7 @@ function wordPieceTokenizer(vocabulary: Uint8Array, settings: Record<string, unk
       clean_text: true,
       handle_chinese_chars: settings.tokenize_chinese_chars ?? true,
       strip_accents: settings.strip_accents ?? null,
-      lowercase: settings.do_lower_case,
+      lowercase: settings.do_lower_case ?? true,
     },
     pre_tokenizer: { type: 'BertPreTokenizer' },
     post_processor: { type: 'BertProcessing', cls: ['[CLS]', specials[2].id], sep: ['[SEP]', specials[3].id] },
@@ -108,7 +108,7 @@ export async function readPretrained(access: FileAccess, model: string, loader?:
       files[SETTINGS] ? checkJson(SETTINGS, TokenizerSettings, readJson(files, SETTINGS)) : {},
   );
   if (!files['tokenizer.json']) {
-    const vocabulary = typeof settings.do_lower_case === 'boolean' && (await access.modelFile(model, 'vocab.txt'));
+    const vocabulary = await access.modelFile(model, 'vocab.txt');
     if (!vocabulary)
       throw new ToxspanError(`${model} has no tokenizer.json. ${await conversionHint(access, model, loader)}`);
     files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
