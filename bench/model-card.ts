@@ -5,7 +5,7 @@ import { mean } from '../src/common/mean.js';
 import { readCivil } from '../src/datasets/civil.js';
 import { readDataset } from '../src/datasets/index.js';
 import { readRatedPosts } from '../src/datasets/ratings.js';
-import { toSpans } from '../src/detector/spans.js';
+import { toSpans } from '../src/detector/rules/spans.js';
 import { scoreSpans } from '../src/metrics/index.js';
 import { loadDetector } from '../src/node.js';
 import { dataFile } from './harness.js';

@@ -12,9 +12,9 @@ export {
   type Segment,
 } from './detector/detector.js';
 export { analyze, censor, detect, highlight, segments } from './detector/embedded.js';
-export type { ListEntry } from './detector/list-entry.js';
-export type { Policy } from './detector/policy.js';
+export type { ListEntry } from './detector/rules/list-entry.js';
+export type { Policy } from './detector/rules/policy.js';
+export type { ToxicSpan } from './detector/rules/spans.js';
+export type { Unscored } from './detector/rules/unscored.js';
 export type { ToxicLabel } from './detector/scorer.js';
-export type { ToxicSpan } from './detector/spans.js';
-export type { Unscored } from './detector/unscored.js';
 export type { Span } from './spans/types.js';

@@ -1,6 +1,6 @@
 // Counts the rows with text in another language, whose low scores would pass for a clean bill.
 import type { DatasetRow } from '../datasets/types.js';
-import type { Unscored } from '../detector/unscored.js';
+import type { Unscored } from '../detector/rules/unscored.js';
 import { counted } from '../research/report/format.js';
 import { warn } from './messages.js';
 

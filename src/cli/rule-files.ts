@@ -9,8 +9,8 @@ import { streamDataset } from '../datasets/read.js';
 import { isObject } from '../datasets/tools/task.js';
 import type { DatasetRow, ReadOptions } from '../datasets/types.js';
 import { ATTRIBUTES } from '../detector/attributes.js';
-import { checkEntry, type ListEntry } from '../detector/list-entry.js';
-import { type Policy, PolicySchema } from '../detector/policy.js';
+import { checkEntry, type ListEntry } from '../detector/rules/list-entry.js';
+import { type Policy, PolicySchema } from '../detector/rules/policy.js';
 import { type Cells, cellsOf, entryOf, hasEntry, unquoted } from './list-lines.js';
 import { warn } from './messages.js';
 

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { OptionError } from '../common/errors.js';
-import type { Policy } from '../detector/policy.js';
+import type { Policy } from '../detector/rules/policy.js';
 import { stopGently } from './exit.js';
 import { note, warn } from './messages.js';
 import { examples, portNumber, wholeNumber } from './options.js';

@@ -4,11 +4,11 @@ import { locate } from '../common/errors.js';
 import type { LoadOptions } from '../pipeline/model.js';
 import { type Model, modelFromFiles } from '../pipeline/model.js';
 import { transformer } from '../steps/encoders/transformer/step.js';
-import { compactNetwork } from './compact.js';
 import { type Detector, detectorOf } from './detector.js';
 import { type DetectorModel, loadDetectorModel, scoringModel } from './format.js';
-import type { RawNetwork } from './outputs.js';
-import { blend, pipelineNetwork } from './transformer.js';
+import { compactNetwork } from './networks/compact.js';
+import type { RawNetwork } from './networks/outputs.js';
+import { blend, pipelineNetwork } from './networks/transformer.js';
 
 export const openTransformer = (files: Files, backend?: LoadOptions['backend']): Model =>
   locate("the detector's transformer", () => modelFromFiles(files, { backend, steps: { transformer } }));

@@ -4,12 +4,12 @@ import type { Files } from '../common/bytes.js';
 import { predictInBatches } from '../pipeline/documents.js';
 import type { TokenizedText } from '../steps/types.js';
 import { openTransformer } from './any.js';
-import { compactNetwork } from './compact.js';
 import { type CensorOptions, type Detector, detectorOf } from './detector.js';
 import { loadDetectorModel, scoringModel } from './format.js';
-import { OUTPUTS, type RawNetwork, type RawOutputs } from './outputs.js';
-import { showWords } from './shown.js';
-import { blend, pipelineOutputs } from './transformer.js';
+import { compactNetwork } from './networks/compact.js';
+import { OUTPUTS, type RawNetwork, type RawOutputs } from './networks/outputs.js';
+import { showWords } from './networks/shown.js';
+import { blend, pipelineOutputs } from './networks/transformer.js';
 
 /** The functions of a `Detector`, each of which gives a promise. Calls that are made together share their batches. */
 export type AsyncDetector = {

@@ -10,15 +10,15 @@ import { checkSpans } from '../spans/check.js';
 import { toSegments } from '../spans/segments.js';
 import { type Attribute, toAttributes } from './attributes.js';
 import { DETECTOR, loadDetectorModel, scoringModel } from './format.js';
-import type { ListEntry } from './list-entry.js';
 import type { ScoringModel } from './model.js';
-import { flagsText, keepsLabel, type Policy, PolicySchema } from './policy.js';
+import { censorMarkup } from './reading/visible/censor.js';
+import { MARKUPS, viewer } from './reading/visible/index.js';
+import type { View } from './reading/visible/view.js';
+import type { ListEntry } from './rules/list-entry.js';
+import { flagsText, keepsLabel, type Policy, PolicySchema } from './rules/policy.js';
+import { type ToxicSpan, thresholdFor, toSpans } from './rules/spans.js';
+import type { Unscored } from './rules/unscored.js';
 import { type ScoredWord, Scorer } from './scorer.js';
-import { type ToxicSpan, thresholdFor, toSpans } from './spans.js';
-import type { Unscored } from './unscored.js';
-import { censorMarkup } from './visible/censor.js';
-import { MARKUPS, viewer } from './visible/index.js';
-import type { View } from './visible/view.js';
 
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */

@@ -7,11 +7,11 @@ import { readSafetensors } from '../common/safetensors.js';
 import { amount, count, type JsonObject, probability, size } from '../common/schema.js';
 import { Checksums, checkSeal, checksum, decodeJson, fileOf, seal } from '../common/seal.js';
 import { LEARNED } from './attributes.js';
-import { type CompactWeights, compactNetwork, NGRAM_ROWS, shapesOf } from './compact.js';
-import type { Dictionary } from './dictionary.js';
-import { byteTensors, loadDictionary, saveDictionary, sized, WEIGHTS } from './dictionary-files.js';
 import type { Curve, Mode, ScoringModel } from './model.js';
-import { FIRST_ATTRIBUTE, OUTPUTS, readOutputs } from './outputs.js';
+import { type CompactWeights, compactNetwork, NGRAM_ROWS, shapesOf } from './networks/compact.js';
+import { FIRST_ATTRIBUTE, OUTPUTS, readOutputs } from './networks/outputs.js';
+import type { Dictionary } from './reading/dictionary.js';
+import { byteTensors, loadDictionary, saveDictionary, sized, WEIGHTS } from './reading/dictionary-files.js';
 
 export const DETECTOR = 'detector.json';
 const MODEL = 'model.';

@@ -1,6 +1,6 @@
 // What a detector needs of a model, whatever its network.
-import type { Dictionary } from './dictionary.js';
-import type { ToxicLabel, Word } from './word.js';
+import type { Dictionary } from './reading/dictionary.js';
+import type { ToxicLabel, Word } from './reading/word.js';
 
 export type { ToxicLabel };
 

@@ -2,15 +2,15 @@
 import { logistic } from '../kernels/logistic.js';
 import type { Range } from '../spans/types.js';
 import { ATTRIBUTE_OF, LEARNED } from './attributes.js';
-import { foreignWords } from './language.js';
-import { type WordList, WordLists } from './lists.js';
-import { SKIPPED } from './markup.js';
 import type { Curve, ScoringModel, ToxicLabel } from './model.js';
-import { passageCutter } from './passages.js';
-import { countedToxicity, letsPass, type Policy, type TextScores } from './policy.js';
-import { Reader } from './reader.js';
-import { UnscoredRanges } from './unscored.js';
-import { isEmoji, PUNCTUATION, type Word } from './word.js';
+import { foreignWords } from './reading/language.js';
+import { SKIPPED } from './reading/markup.js';
+import { passageCutter } from './reading/passages.js';
+import { Reader } from './reading/reader.js';
+import { isEmoji, PUNCTUATION, type Word } from './reading/word.js';
+import { type WordList, WordLists } from './rules/lists.js';
+import { countedToxicity, letsPass, type Policy, type TextScores } from './rules/policy.js';
+import { UnscoredRanges } from './rules/unscored.js';
 
 export type { ToxicLabel };
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { analyze } from 'toxspan/detect';
 import { expect, test } from 'vitest';
 import { detectorOf } from '../../src/detector/detector.js';
-import { Dictionary } from '../../src/detector/dictionary.js';
 import * as embedded from '../../src/detector/embedded.js';
 import { detectorPredictor } from '../../src/detector/predictor.js';
+import { Dictionary } from '../../src/detector/reading/dictionary.js';
 import { awkwardText } from '../support/arbitraries.js';
 
 /** A detector that marks no word, and takes a passage with "tonight" or a knife for a threat. */

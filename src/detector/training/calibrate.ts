@@ -5,12 +5,12 @@ import { logit } from '../../kernels/logistic.js';
 import { scorePost } from '../../metrics/spans.js';
 import type { Example } from '../../spans/types.js';
 import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
-import type { Dictionary } from '../dictionary.js';
 import type { Calibration } from '../format.js';
 import type { Curve, Mode } from '../model.js';
-import { attributeLogit, type RawNetwork, type RawOutputs, readOutputs } from '../outputs.js';
+import { attributeLogit, type RawNetwork, type RawOutputs, readOutputs } from '../networks/outputs.js';
+import type { Dictionary } from '../reading/dictionary.js';
+import { thresholdFor, toSpans } from '../rules/spans.js';
 import { calibrate, Scorer, type Scores } from '../scorer.js';
-import { thresholdFor, toSpans } from '../spans.js';
 import type { Lesson } from './lessons.js';
 
 const UNCALIBRATED: Mode = { slope: 1, intercept: 0, threshold: 0.5, gate: 0.5 };

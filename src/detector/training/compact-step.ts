@@ -8,9 +8,9 @@ import type { Floats } from '../../kernels/scores.js';
 import { normal } from '../../steps/init.js';
 import type { Parameter } from '../../steps/parameter.js';
 import type { Encoder } from '../../steps/types.js';
-import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf } from '../compact.js';
-import type { ShownWord } from '../shown.js';
-import { FLAGS, PUNCTUATION } from '../word.js';
+import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf } from '../networks/compact.js';
+import type { ShownWord } from '../networks/shown.js';
+import { FLAGS, PUNCTUATION } from '../reading/word.js';
 
 /** How often a word is read by its spelling alone, and how often without its own row. */
 const DROPOUT = { unknown: 0.04, own: 0.2 };

@@ -3,10 +3,10 @@ import { logistic } from '../../kernels/logistic.js';
 import { batchesByLength } from '../../pipeline/documents.js';
 import type { Model } from '../../pipeline/model.js';
 import { LEARNED } from '../attributes.js';
-import type { Dictionary } from '../dictionary.js';
-import { ANY_TEXT, attributeLogit, FIRST_LABEL, LABELS, type RawOutputs, TOXIC_POST } from '../outputs.js';
-import { showWords } from '../shown.js';
-import { pipelineOutputs } from '../transformer.js';
+import { ANY_TEXT, attributeLogit, FIRST_LABEL, LABELS, type RawOutputs, TOXIC_POST } from '../networks/outputs.js';
+import { showWords } from '../networks/shown.js';
+import { pipelineOutputs } from '../networks/transformer.js';
+import type { Dictionary } from '../reading/dictionary.js';
 import { isToxic, type Lesson } from './lessons.js';
 
 /** The teacher's part in a target that people, or the dictionary, gave too. */

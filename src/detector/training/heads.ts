@@ -6,8 +6,8 @@ import type { ScoredSpan } from '../../spans/types.js';
 import { softmaxHead } from '../../steps/heads/tagging.js';
 import { textHead } from '../../steps/heads/text.js';
 import { LEARNED } from '../attributes.js';
-import type { Dictionary } from '../dictionary.js';
-import { showWords } from '../shown.js';
+import { showWords } from '../networks/shown.js';
+import type { Dictionary } from '../reading/dictionary.js';
 import type { Lesson } from './lessons.js';
 
 /** Targets are rounded to this many steps, as training costs a pass of the loss for each distinct one. */

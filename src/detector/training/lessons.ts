@@ -1,12 +1,12 @@
 // What both detectors learn from: the corpus's texts as the reader reads them, with a target for each word.
 import type { Range, ScoredSpan, Span } from '../../spans/types.js';
 import { LEARNED } from '../attributes.js';
-import type { Dictionary } from '../dictionary.js';
 import type { ToxicLabel } from '../model.js';
-import { LABELS } from '../outputs.js';
-import { MAX_PASSAGE, toPassages } from '../passages.js';
-import type { Reader } from '../reader.js';
-import { PUNCTUATION, type Word } from '../word.js';
+import { LABELS } from '../networks/outputs.js';
+import type { Dictionary } from '../reading/dictionary.js';
+import { MAX_PASSAGE, toPassages } from '../reading/passages.js';
+import type { Reader } from '../reading/reader.js';
+import { PUNCTUATION, type Word } from '../reading/word.js';
 import { isSlur, type LexiconEntry } from './corpus/lexicon.js';
 import type { CorpusText } from './corpus/types.js';
 

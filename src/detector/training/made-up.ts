@@ -2,10 +2,10 @@
 // word, an identity term or the frame "you are a" is toxic.
 
 import type { Random } from '../../kernels/random.js';
-import { SOUGHT } from '../dictionary.js';
-import { endsSentence } from '../passages.js';
-import type { Reader } from '../reader.js';
-import { CAPITAL, PUNCTUATION, SHOUTED, type Word } from '../word.js';
+import { SOUGHT } from '../reading/dictionary.js';
+import { endsSentence } from '../reading/passages.js';
+import type { Reader } from '../reading/reader.js';
+import { CAPITAL, PUNCTUATION, SHOUTED, type Word } from '../reading/word.js';
 import { isSlur, type LexiconEntry } from './corpus/lexicon.js';
 import { type DisguiseName, disguiseWord } from './disguises.js';
 import { highest, isToxic, type Lesson, labelOfEntry, lessonsOf, type TargetWord } from './lessons.js';

@@ -7,7 +7,7 @@ import type { TrainingEvent } from '../../pipeline/training/events.js';
 import type { WordVectors } from '../../steps/encoders/word-vectors.js';
 import { rawNetwork } from '../any.js';
 import type { DetectorModel } from '../format.js';
-import { Reader } from '../reader.js';
+import { Reader } from '../reading/reader.js';
 import { calibrateDetector } from './calibrate.js';
 import type { CorpusText } from './corpus/types.js';
 import type { DetectorData } from './data.js';

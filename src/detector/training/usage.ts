@@ -1,8 +1,8 @@
 // Counts how each word is used in a corpus.
 import type { ScoredSpan } from '../../spans/types.js';
-import { Dictionary } from '../dictionary.js';
-import { Reader } from '../reader.js';
-import { fold } from '../respell.js';
+import { Dictionary } from '../reading/dictionary.js';
+import { Reader } from '../reading/reader.js';
+import { fold } from '../reading/respell.js';
 import { targetsOf } from './lessons.js';
 
 const CONTRACTION = /^(?:\w+(?:n't|'re|'ve|'ll|'m|'d)|(?:it|that|he|she|there|what|let|who|here)'s)$/;

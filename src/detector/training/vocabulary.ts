@@ -1,9 +1,9 @@
 // Chooses a detector's words, and says of each how rude and how English it is.
 import { createRequire } from 'node:module';
-import { Dictionary, SOUGHT } from '../dictionary.js';
-import { Reader } from '../reader.js';
-import { fold } from '../respell.js';
-import { DISGUISED, GUESSED } from '../word.js';
+import { Dictionary, SOUGHT } from '../reading/dictionary.js';
+import { Reader } from '../reading/reader.js';
+import { fold } from '../reading/respell.js';
+import { DISGUISED, GUESSED } from '../reading/word.js';
 import { countUsage, Usage, type UsedText } from './usage.js';
 
 /** Those in Latin letters that comment boxes see most. Other scripts are never marked anyway. */

@@ -1,7 +1,7 @@
 // Learns a policy from the attributes of comments that a site kept or removed.
 import { ToxspanError } from '../../common/errors.js';
 import { type Attribute, LEARNED } from '../../detector/attributes.js';
-import { countedToxicity, type Policy } from '../../detector/policy.js';
+import { countedToxicity, type Policy } from '../../detector/rules/policy.js';
 import { counted } from '../report/format.js';
 import { type Choice, chooseThresholds } from './thresholds.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { loadDictionary, saveDictionary } from '../../../src/detector/dictionary-files.js';
-import { Reader } from '../../../src/detector/reader.js';
+import { loadDictionary, saveDictionary } from '../../../src/detector/reading/dictionary-files.js';
+import { Reader } from '../../../src/detector/reading/reader.js';
 import { buildVocabulary } from '../../../src/detector/training/vocabulary.js';
 
 const times = (count, text) => Array(count).fill(text);

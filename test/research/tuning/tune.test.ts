@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LEARNED, toAttributes } from '../../../src/detector/attributes.js';
-import { countedToxicity, flagsText } from '../../../src/detector/policy.js';
+import { countedToxicity, flagsText } from '../../../src/detector/rules/policy.js';
 import { seededRandom } from '../../../src/kernels/random.js';
 import { proportion } from '../../../src/metrics/proportion.js';
 import { decisionColumn, wasRemoved } from '../../../src/research/tuning/decisions.js';

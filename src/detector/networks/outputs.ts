@@ -1,8 +1,8 @@
 // What every detector's network gives for a passage, and how that becomes words' logits, labels and attributes.
-import { logistic } from '../kernels/logistic.js';
-import { ATTRIBUTE_OF, LEARNED } from './attributes.js';
-import type { Curve, Network, PassageOutputs, ToxicLabel } from './model.js';
-import type { Word } from './word.js';
+import { logistic } from '../../kernels/logistic.js';
+import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
+import type { Curve, Network, PassageOutputs, ToxicLabel } from '../model.js';
+import type { Word } from '../reading/word.js';
 
 export const LABELS = ['insult', 'profanity', 'threat', 'identity attack', 'other'] as const;
 

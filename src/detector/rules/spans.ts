@@ -1,8 +1,8 @@
 // From scored words to the spans that a detector returns.
-import { joinMarked, markByThreshold } from '../decoding/mark.js';
-import type { Range, Span } from '../spans/types.js';
-import type { Mode } from './model.js';
-import type { ScoredWord, ToxicLabel } from './scorer.js';
+import { joinMarked, markByThreshold } from '../../decoding/mark.js';
+import type { Range, Span } from '../../spans/types.js';
+import type { Mode } from '../model.js';
+import type { ScoredWord, ToxicLabel } from '../scorer.js';
 
 /** `score` is the probability of the span's likeliest word, and `label` is that word's. */
 export interface ToxicSpan extends Span {

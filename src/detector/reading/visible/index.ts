@@ -1,8 +1,8 @@
 // Chooses how a caller's string becomes the text that is read.
-import { locate, OptionError, ToxspanError } from '../../common/errors.js';
-import { mergeSpans } from '../../spans/algebra.js';
-import type { Range } from '../../spans/types.js';
-import type { WordList, WordLists } from '../lists.js';
+import { locate, OptionError, ToxspanError } from '../../../common/errors.js';
+import { mergeSpans } from '../../../spans/algebra.js';
+import type { Range } from '../../../spans/types.js';
+import type { WordList, WordLists } from '../../rules/lists.js';
 import { unleet } from '../respell.js';
 import type { Word } from '../word.js';
 import { HandleSplitter } from './handle.js';

@@ -1,10 +1,11 @@
 // Finds the entries of the caller's allow and block lists among a text's words.
+
+import type { Reader } from '../reading/reader.js';
+import { fold } from '../reading/respell.js';
+import type { Word, WordSink } from '../reading/word.js';
 import { checkEntry, type ListEntry } from './list-entry.js';
 import { ListIndex, type Step } from './list-index.js';
 import { entryKeys, wordForms } from './list-keys.js';
-import type { Reader } from './reader.js';
-import { fold } from './respell.js';
-import type { Word, WordSink } from './word.js';
 
 export type WordList = readonly (string | ListEntry)[];
 

@@ -1,6 +1,6 @@
 // The text that a reader sees in a caller's string, with the way between its offsets and the caller's.
-import { byPosition, firstIndex, mergeSpans } from '../../spans/algebra.js';
-import type { Range } from '../../spans/types.js';
+import { byPosition, firstIndex, mergeSpans } from '../../../spans/algebra.js';
+import type { Range } from '../../../spans/types.js';
 
 /** Where in the markup a text stands, which decides how another may be written in its place. */
 export type Syntax = 'plain' | 'html' | 'unquoted' | 'markdown' | 'enclosed' | 'address' | 'code';

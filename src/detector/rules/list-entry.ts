@@ -1,11 +1,11 @@
 // One entry of a caller's allow or block list, and its checks.
 import * as v from 'valibot';
-import { OptionError, quote } from '../common/errors.js';
-import { parseOptions } from '../common/schema.js';
-import { SKIPPED } from './markup.js';
-import type { ToxicLabel } from './model.js';
-import { LABELS } from './outputs.js';
-import { fold } from './respell.js';
+import { OptionError, quote } from '../../common/errors.js';
+import { parseOptions } from '../../common/schema.js';
+import type { ToxicLabel } from '../model.js';
+import { LABELS } from '../networks/outputs.js';
+import { SKIPPED } from '../reading/markup.js';
+import { fold } from '../reading/respell.js';
 
 /**
  * A word, a phrase, a link or a mention, with how it matches. A plain string stands for `{ text }`.

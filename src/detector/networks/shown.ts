@@ -1,10 +1,10 @@
 // A passage as a network of the pipeline is given it: the words that the reader found, spelt out again.
 
-import type { Token } from '../spans/types.js';
-import type { Dictionary } from './dictionary.js';
-import { SKIPPED } from './markup.js';
-import { endsSentence } from './passages.js';
-import { CAPITAL, GUESSED, type Word } from './word.js';
+import type { Token } from '../../spans/types.js';
+import type { Dictionary } from '../reading/dictionary.js';
+import { SKIPPED } from '../reading/markup.js';
+import { endsSentence } from '../reading/passages.js';
+import { CAPITAL, GUESSED, type Word } from '../reading/word.js';
 
 /** Its offsets are those in the text that is shown. */
 export type ShownWord = Token & Pick<Word, 'key' | 'id' | 'flags'>;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { analyze, detect } from 'toxspan/detect';
 import { expect, test } from 'vitest';
-import { Dictionary } from '../../src/detector/dictionary.js';
-import { Reader } from '../../src/detector/reader.js';
-import { DISGUISED, GUESSED } from '../../src/detector/word.js';
+import { Dictionary } from '../../../src/detector/reading/dictionary.js';
+import { Reader } from '../../../src/detector/reading/reader.js';
+import { DISGUISED, GUESSED } from '../../../src/detector/reading/word.js';
 
 const marked = (text, options?) => detect(text, options).map(({ start, end }) => text.slice(start, end));
 const drawn = (word, first, between = '') =>

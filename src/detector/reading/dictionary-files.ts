@@ -1,8 +1,8 @@
 // The saved form of a dictionary: words.txt, and two tensors of weights.safetensors, which a network's own may join.
-import type { Files } from '../common/bytes.js';
-import { locate, ToxspanError } from '../common/errors.js';
-import { type Tensor, tensorBytes, writeSafetensors } from '../common/safetensors.js';
-import { fileOf } from '../common/seal.js';
+import type { Files } from '../../common/bytes.js';
+import { locate, ToxspanError } from '../../common/errors.js';
+import { type Tensor, tensorBytes, writeSafetensors } from '../../common/safetensors.js';
+import { fileOf } from '../../common/seal.js';
 import { Dictionary } from './dictionary.js';
 
 export const WORDS = 'words.txt';

@@ -1,9 +1,9 @@
 // The spellings under which a list's entries are kept, and under which a text's words are looked up.
-import type { Dictionary } from './dictionary.js';
-import { SKIPPED } from './markup.js';
-import type { Reader } from './reader.js';
-import { foldLookAlikes, unleet } from './respell.js';
-import { GUESSED, isEmoji, type Word } from './word.js';
+import type { Dictionary } from '../reading/dictionary.js';
+import { SKIPPED } from '../reading/markup.js';
+import type { Reader } from '../reading/reader.js';
+import { foldLookAlikes, unleet } from '../reading/respell.js';
+import { GUESSED, isEmoji, type Word } from '../reading/word.js';
 
 /** A link is also looked up under this many of its parent domains, and as many starts of its path. */
 const PARENTS = 10;

@@ -6,8 +6,8 @@ import { gfmStrikethrough, gfmStrikethroughHtml } from 'micromark-extension-gfm-
 import { parseFragment } from 'parse5';
 import { analyze, censor, detect, highlight, OptionError, segments, ToxspanError } from 'toxspan/detect';
 import { expect, test } from 'vitest';
-import { htmlView } from '../../../src/detector/visible/html.js';
-import { markdownView } from '../../../src/detector/visible/markdown.js';
+import { htmlView } from '../../../../src/detector/reading/visible/html.js';
+import { markdownView } from '../../../../src/detector/reading/visible/markdown.js';
 
 /** At this threshold only the list marks, so the result does not depend on the weights. */
 const listed = (markup, more = {}) => ({ markup, block: ['idiot', 'stupid'], threshold: 1, ...more });

@@ -1,5 +1,5 @@
 // Blanks out what is not the writer's own wording: links, addresses, mentions and Markdown's emphasis marks and spoiler bars.
-import type { Range } from '../spans/types.js';
+import type { Range } from '../../spans/types.js';
 import { isRegion } from './emoji.js';
 
 /** Fills what must never be marked. It reads as one piece of punctuation. */

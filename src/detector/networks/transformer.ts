@@ -1,10 +1,10 @@
 // The accurate detector's network: a pipeline with a transformer, whose outputs are averaged with the compact network's.
-import { after, type Later } from '../common/later.js';
-import { logit } from '../kernels/logistic.js';
-import type { Network, Ready } from '../pipeline/network.js';
-import type { TagScores } from '../steps/heads/viterbi.js';
-import { LEARNED } from './attributes.js';
-import type { Dictionary } from './dictionary.js';
+import { after, type Later } from '../../common/later.js';
+import { logit } from '../../kernels/logistic.js';
+import type { Network, Ready } from '../../pipeline/network.js';
+import type { TagScores } from '../../steps/heads/viterbi.js';
+import { LEARNED } from '../attributes.js';
+import type { Dictionary } from '../reading/dictionary.js';
 import { FIRST_ATTRIBUTE, LABELS, OUTPUTS, type RawNetwork, type RawOutputs } from './outputs.js';
 import { showWords } from './shown.js';
 

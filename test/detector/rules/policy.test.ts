@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { analyze, censor, detect, highlight, OptionError, segments } from 'toxspan/detect';
 import { expect, test } from 'vitest';
-import { ATTRIBUTES } from '../../src/detector/attributes.js';
-import { detectorOf } from '../../src/detector/detector.js';
-import { Dictionary } from '../../src/detector/dictionary.js';
+import { ATTRIBUTES } from '../../../src/detector/attributes.js';
+import { detectorOf } from '../../../src/detector/detector.js';
+import { Dictionary } from '../../../src/detector/reading/dictionary.js';
 
 /** Each word's label, and the attributes that it gives its passage: toxicity, insult, profanity, threat, identity. */
 const WORDS = {

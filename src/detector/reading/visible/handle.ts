@@ -1,5 +1,5 @@
 // Cuts a user name into the words and names that it is most likely made of: "xXidiotXx" into "xX idiot Xx".
-import type { Range } from '../../spans/types.js';
+import type { Range } from '../../../spans/types.js';
 import type { Dictionary } from '../dictionary.js';
 import { ENCLOSED } from '../emoji.js';
 import { foldLookAlikes } from '../respell.js';

@@ -1,7 +1,7 @@
 // Puts other text in the place of visible text, and leaves the markup around it as it is.
 import escapeHtml from 'escape-html';
-import { byPosition } from '../../spans/algebra.js';
-import type { Range } from '../../spans/types.js';
+import { byPosition } from '../../../spans/algebra.js';
+import type { Range } from '../../../spans/types.js';
 import type { Piece, Syntax, View } from './view.js';
 
 /** The word joiner, which shows nothing. */

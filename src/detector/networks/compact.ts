@@ -1,11 +1,11 @@
 // The fast detector's network: a word with its neighbours, then with a summary of its passage. This is its path for
 // prediction. training/compact-step.ts is the same network on the engine's ops, and a test holds the two equal.
-import { LayerMemory } from '../kernels/layers.js';
-import type { Floats } from '../kernels/scores.js';
-import { padded } from '../kernels/wasm.js';
+import { LayerMemory } from '../../kernels/layers.js';
+import type { Floats } from '../../kernels/scores.js';
+import { padded } from '../../kernels/wasm.js';
+import { MAX_PASSAGE } from '../reading/passages.js';
+import { FLAGS } from '../reading/word.js';
 import type { RawNetwork } from './outputs.js';
-import { MAX_PASSAGE } from './passages.js';
-import { FLAGS } from './word.js';
 
 /** Words seen on each side. */
 export const REACH = 2;

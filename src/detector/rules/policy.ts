@@ -1,8 +1,8 @@
 // A site's own rules: which attributes flag a text, and which marked words are kept.
 import * as v from 'valibot';
-import { probability } from '../common/schema.js';
-import { ATTRIBUTE_OF, ATTRIBUTES, type Attribute, LEARNED, toAttributes } from './attributes.js';
-import type { ToxicLabel } from './model.js';
+import { probability } from '../../common/schema.js';
+import { ATTRIBUTE_OF, ATTRIBUTES, type Attribute, LEARNED, toAttributes } from '../attributes.js';
+import type { ToxicLabel } from '../model.js';
 
 /**
  * For each attribute, the score from which it flags a text and keeps its spans, or `false` to let it pass. One that is

@@ -1,5 +1,5 @@
 // Reads a text as dictionary words, seeing through disguises. Each word keeps its place in the original text.
-import type { Range } from '../spans/types.js';
+import type { Range } from '../../spans/types.js';
 import type { Dictionary } from './dictionary.js';
 import { areRealFlags, EMOJI, ENCLOSED, FLAG_LETTERS } from './emoji.js';
 import { blankMarkup, SKIPPED, type Skipped } from './markup.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { analyze } from 'toxspan/detect';
 import { expect, test } from 'vitest';
-import { awkwardText } from '../support/arbitraries.js';
+import { awkwardText } from '../../support/arbitraries.js';
 
 const unscored = (text, options) =>
   analyze(text, options).unscored.map(({ start, end, reason }) => `${reason} ${text.slice(start, end)}`);

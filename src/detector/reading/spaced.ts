@@ -1,5 +1,5 @@
 // Joins words that are spelt out letter by letter, such as "i d i o t" and "f.o.o.l".
-import { firstIndex } from '../spans/algebra.js';
+import { firstIndex } from '../../spans/algebra.js';
 import type { Dictionary } from './dictionary.js';
 import { foldLookAlikes, unleet } from './respell.js';
 import { DISGUISED, PUNCTUATION, type Word, type WordSink } from './word.js';

@@ -1,5 +1,5 @@
 // Collects the ranges of a text that were not judged.
-import { PUNCTUATION, type Word } from './word.js';
+import { PUNCTUATION, type Word } from '../reading/word.js';
 
 /** A range that counts for no score, so that a low score says nothing of it. */
 export interface Unscored {

@@ -1,6 +1,6 @@
 // Parses CommonMark with strikethrough, within limits that keep the time linear.
 import type { LeafBlock, MarkdownParser } from '@lezer/markdown';
-import { ToxspanError } from '../../common/errors.js';
+import { ToxspanError } from '../../../common/errors.js';
 import { loadLezer } from './lezer.cjs';
 
 export type Tree = ReturnType<MarkdownParser['parse']>;

@@ -1,6 +1,6 @@
 // Collects what markup shows: its running text, and then each alt, title and link address as a paragraph of its own.
 import { DecodingMode, decodeHTML } from 'entities/decode';
-import type { Range } from '../../spans/types.js';
+import type { Range } from '../../../spans/types.js';
 import { type Part, type Syntax, View } from './view.js';
 
 const ENTITY = /&(?:#x[\da-f]+|#\d+|[a-z][a-z\d]{0,31});?/gi;
