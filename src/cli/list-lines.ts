@@ -1,7 +1,7 @@
 // Reads one line of an allow or block list, from a file or from the playground.
 import { quote, ToxspanError } from '../common/errors.js';
 import { fold } from '../datasets/columns.js';
-import { LABELS } from '../detector/networks/outputs.js';
+import { LABELS } from '../detector/attributes.js';
 import { checkEntry, type ListEntry } from '../detector/rules/list-entry.js';
 
 const labelNamed = (name: string): ListEntry['label'] => LABELS.find((label) => fold(label) === fold(name));

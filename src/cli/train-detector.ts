@@ -7,12 +7,11 @@ import { type Command, Option } from 'commander';
 import type { Backend } from '../backends/backend.js';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
-import type { DetectorModel } from '../detector/format.js';
+import type { DetectorModel } from '../detector/model.js';
 import type { CorpusText } from '../detector/training/corpus/types.js';
 import type { Progress } from '../detector/training/train.js';
-import type { Predictor } from '../pipeline/model.js';
 import { addDataOptions, type DataFlags, openData } from './data.js';
-import { note, warn } from './messages.js';
+import { note } from './messages.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from './options.js';
 import { repeated } from './predictor.js';
 import { threadsOption } from './threads.js';
@@ -35,18 +34,12 @@ interface Flags extends DataFlags, TableFlags {
 
 type Made = { fast: DetectorModel; accurate?: DetectorModel };
 
-/** In --out, until the detector is saved. The same command takes a transformer's training up from there. */
+/** In --out, until the detector is saved. The same command takes the training up from there. */
 const CHECKPOINTS = '.checkpoints';
+/** In --out too. The teachers' outputs stay, since they take long and serve every later run. */
+const OUTPUTS = '.outputs';
 /** Words read from the top of a vector file. The rare ones only tell words from disguises. */
 const VECTOR_WORDS = 400_000;
-
-/** The teachers' outputs stay in the folder, since they take far longer than the training. */
-async function openTeacher({ teacher, out }: Flags): Promise<Predictor | undefined> {
-  if (!teacher) return undefined;
-  const { rememberedModel } = await import('../storage/remembered.js');
-  const { ensemble } = await import('../pipeline/ensemble.js');
-  return ensemble(await Promise.all(teacher.map((folder) => rememberedModel(folder, join(out, '.outputs')))));
-}
 
 async function readOwn(flags: Flags): Promise<CorpusText[]> {
   if (flags.train === undefined) return [];
@@ -74,28 +67,26 @@ async function goOn(init: string, own: CorpusText[], flags: Flags, progress: Pro
 }
 
 async function trainAnew(own: CorpusText[], flags: Flags, progress: Progress): Promise<Made> {
-  const { out, vectors, encoder: model, sample, epochs, seed } = flags;
-  const { CORE_SETS, CORPUS_SETS } = await import('../detector/training/corpus/index.js');
+  const { out, vectors, encoder: model, teacher, sample, epochs, seed } = flags;
+  const { CORPUS_SETS } = await import('../detector/training/corpus/index.js');
   const { readDetectorData } = await import('../detector/training/data.js');
   const { trainDetectors } = await import('../detector/training/train.js');
   const { fileAccess } = await import('../common/file-access.js');
   const { readWordVectors } = await import('../steps/encoders/word-vectors.js');
-  const { checkpointFolder } = await import('../storage/checkpoint-folder.js');
+  const { openTeachers, trainingMemory } = await import('../storage/detector-training.js');
+  const folder = await openData(CORPUS_SETS, flags);
   const reading = { source: vectors, maxWords: VECTOR_WORDS, lowercase: true, normalize: true };
   const pretrained = vectors ? await readWordVectors(fileAccess.lines(vectors), reading) : undefined;
-  const checkpoints = checkpointFolder(join(out, CHECKPOINTS));
-  const encoder = model ? { model, backend: await openBackend(flags), sample: sample / 100, checkpoints } : undefined;
-  const teacher = await openTeacher(flags);
-  const folder = await openData(CORPUS_SETS, flags).catch(async (error) => {
-    if (!(error instanceof ToxspanError)) throw error;
-    const core = await openData(CORE_SETS, flags);
-    warn(`only the sets in ${core} are used, so the detector will be weaker than the shipped ones: ${error.message}`);
-    return core;
-  });
-  note(teacher ? 'Reading the data, and asking the teacher about it' : 'Reading the data');
-  return trainDetectors(await readDetectorData(folder, teacher), own, {
+  const encoder = model ? { model, backend: await openBackend(flags), sample: sample / 100 } : undefined;
+  const teachers =
+    teacher && (await openTeachers(teacher, join(out, OUTPUTS), encoder?.backend ?? (await openBackend(flags))));
+  note('Reading the data');
+  const memory = trainingMemory(join(out, CHECKPOINTS));
+  return trainDetectors(await readDetectorData(folder), own, {
     pretrained,
     encoder,
+    teachers,
+    memory,
     epochs,
     seed,
     ...progress,
@@ -134,7 +125,7 @@ async function run(flags: Flags): Promise<void> {
     init: from,
     encoder,
     vectors: words,
-    teachers: flags.teacher?.length ?? 0,
+    teachers: flags.teacher?.map((name) => (existsSync(name) ? basename(name) : name)),
     ownTexts: own.length,
   };
   if (accurate) await writeFolderAtomic(join(out, 'fast'), saveDetector(fast, notes));
@@ -166,12 +157,21 @@ export function addTrainDetector(program: Command): void {
       '--encoder <model>',
       'a pretrained transformer, to make an accurate detector and distil the fast one from it',
     )
-    .option('--sample <percent>', 'of the usual 79,000 texts that the transformer is trained on', wholeNumber(1), 100)
+    .option(
+      '--sample <percent>',
+      'of the usual sample of the corpus that the transformer is trained on',
+      wholeNumber(1),
+      100,
+    )
     .addOption(
       choice('--backend <name>', 'what trains the transformer; the fastest installed one if left out', BACKEND_NAMES),
     )
     .addOption(threadsOption())
-    .option('--teacher <dir>', 'a model from toxspan train, to distil; repeat it for an ensemble', repeated)
+    .option(
+      '--teacher <model>',
+      'a folder or hub model that marks words or classifies English texts, to learn from; may be repeated',
+      repeated,
+    )
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')
     .option('--epochs <n>', "the compact network's passes over the data", wholeNumber(1), 3)
     .option('--seed <n>', 'the same seed gives the same detector', wholeNumber(0), 1)

@@ -6,7 +6,7 @@ import { ToxspanError } from './errors.js';
 import { size } from './schema.js';
 
 /** The format version that is written of each kind of file, by the name of its JSON file. All earlier ones are read. */
-const VERSIONS = { 'toxspan.json': 2, 'checkpoint.json': 1, 'detector.json': 2 };
+const VERSIONS = { 'toxspan.json': 3, 'checkpoint.json': 1, 'detector.json': 3 };
 type Kind = keyof typeof VERSIONS;
 
 /** Plain names only, so that a saved folder cannot point outside itself. */

@@ -248,7 +248,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: '',
     licence: 'CC BY 4.0',
     credit: 'Wiegand, Siegel and Ruppenhofer 2018',
-    files: files['germeval2018'],
+    files: files.germeval2018,
   },
   gahd: {
     about: 'German hate and hard look-alikes',
@@ -257,7 +257,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: '',
     licence: 'CC BY 4.0',
     credit: 'Goldzycher, Röttger and Schneider 2024, and their annotators',
-    files: files['gahd'],
+    files: files.gahd,
   },
   'told-br': {
     about: "Portuguese tweets, with raters' votes for six kinds of abuse",
@@ -275,7 +275,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: '',
     licence: 'MIT',
     credit: 'Ousidhoum et al. 2019, and their crowd raters',
-    files: files['mlma'],
+    files: files.mlma,
   },
   'jigsaw-french': {
     about: 'Wikipedia comments with six labels, in English and translated into French',
@@ -293,7 +293,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: 'COLDataset/',
     licence: 'Apache-2.0',
     credit: 'Deng et al. 2022, and their annotators',
-    files: files['cold'],
+    files: files.cold,
   },
   beep: {
     about: 'Korean news comments, offensive or not',
@@ -302,7 +302,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: 'labeled/',
     licence: 'CC BY-SA 4.0',
     credit: 'Moon, Cho and Lee 2020, and their annotators',
-    files: files['beep'],
+    files: files.beep,
   },
   tatoeba: {
     about: 'Everyday sentences in 16 languages',
@@ -311,7 +311,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: 'data/tatoeba/v1/',
     licence: "Tatoeba's terms",
     credit: "Tatoeba's contributors, and Artetxe and Schwenk 2019",
-    files: files['tatoeba'],
+    files: files.tatoeba,
   },
   'paradetox-multilingual': {
     about: 'Toxic sentences with polite rewrites in nine languages, never trained on',
@@ -338,7 +338,7 @@ export const PUBLIC_SETS: Record<DataName, PublicSet> = {
     path: 'test/',
     licence: 'None found',
     credit: 'Glavaš, Karan and Vulić 2020',
-    files: files['xhate'],
+    files: files.xhate,
   },
   'unseen-languages': {
     about: 'Spanish and Hindi tweets, never trained on',

@@ -4,9 +4,8 @@ import { decodeBase64, type Files } from '../common/bytes.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 // Not an import(), which would split a web worker's bundle. Some bundlers refuse that until they are configured.
 import { PACKED_FILES } from './accurate.generated.cjs';
-import { detectorFromFiles } from './any.js';
-import { type AsyncDetector, batchedDetector } from './batched.js';
-import type { Detector } from './detector.js';
+import { detectorFromFiles, detectorOn } from './any.js';
+import type { AsyncDetector, Detector } from './detector.js';
 import { DETECTOR } from './format.js';
 
 let shipped: Promise<Detector> | undefined;
@@ -32,7 +31,7 @@ function checked(caller: string, files: Files): Files {
  * The accurate detector, with the functions of `toxspan/detect`. Only loading is asynchronous, and it happens once.
  *
  * @param files those of a detector of your own, of any kind, to open in its place
- * @example (await loadAccurate()).analyze('Women belong in the kitchen.').flagged // true
+ * @example (await loadAccurate()).censor('Eres un idiota') // 'Eres un ******'
  */
 export async function loadAccurate(files?: Files): Promise<Detector> {
   if (files !== undefined) return detectorFromFiles(checked('loadAccurate takes nothing, or', files));
@@ -54,6 +53,6 @@ export async function loadAccurate(files?: Files): Promise<Detector> {
 export async function loadAccurateOn(backend: Backend, files?: Files): Promise<AsyncDetector> {
   if (!Array.isArray(backend?.provides))
     throw new OptionError('loadAccurateOn takes a back end, such as one from loadBackend or tfjsBackend');
-  if (files === undefined) return batchedDetector(await accurateFiles(), backend, true);
-  return batchedDetector(checked('After the back end, loadAccurateOn takes nothing, or', files), backend);
+  if (files === undefined) return detectorOn(backend, await accurateFiles(), true);
+  return detectorOn(backend, checked('After the back end, loadAccurateOn takes nothing, or', files));
 }

@@ -1,5 +1,8 @@
-// What is said of a whole text.
-import type { ToxicLabel } from './model.js';
+// The kinds of abuse: the attributes that words and texts are scored for, and the labels of spans.
+
+export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+
+export const LABELS = ['insult', 'profanity', 'threat', 'identity attack', 'other'] as const;
 
 export type Attribute = 'toxicity' | 'severeToxicity' | 'insult' | 'profanity' | 'threat' | 'identityAttack';
 

@@ -1,7 +1,7 @@
 // The detector's functions on the embedded model, which is opened at the first call.
 import { decodeBase64, type Files } from '../common/bytes.js';
 import { type Detector, detectorOf } from './detector.js';
-import { loadDetectorModel, scoringModel } from './format.js';
+import { loadDetectorModel } from './format.js';
 import { MODEL_FILES } from './model.generated.js';
 
 let detector: Required<Detector> | undefined;
@@ -13,7 +13,7 @@ export const embeddedFiles = (): Files =>
 function embedded(): Required<Detector> {
   if (detector) return detector;
   const model = loadDetectorModel(embeddedFiles(), true);
-  detector = detectorOf({ ...scoringModel(model), id: model.id });
+  detector = detectorOf(model, model.network());
   return detector;
 }
 

@@ -2,119 +2,86 @@
 // of a pipeline's model, whose names start with `model.`.
 import * as v from 'valibot';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { locate, ToxspanError } from '../common/errors.js';
-import { readSafetensors } from '../common/safetensors.js';
-import { amount, count, type JsonObject, probability, size } from '../common/schema.js';
+import { ToxspanError } from '../common/errors.js';
+import type { Tensor } from '../common/safetensors.js';
+import type { JsonObject } from '../common/schema.js';
 import { Checksums, checkSeal, checksum, decodeJson, fileOf, seal } from '../common/seal.js';
-import { LEARNED } from './attributes.js';
-import type { Curve, Mode, ScoringModel } from './model.js';
-import { type CompactWeights, compactNetwork, NGRAM_ROWS, shapesOf } from './networks/compact.js';
-import { FIRST_ATTRIBUTE, OUTPUTS, readOutputs } from './networks/outputs.js';
-import type { Dictionary } from './reading/dictionary.js';
-import { byteTensors, loadDictionary, saveDictionary, sized, WEIGHTS } from './reading/dictionary-files.js';
+import { EarlierManifest, migrated } from './earlier.js';
+import { AttributesSchema, CompactSchema, compactFrom, DETECTOR, ModeSchema } from './manifest.js';
+import type { DetectorModel, SavedDetector } from './model.js';
+import { compactNetwork, NGRAM_ROWS } from './networks/compact.js';
+import { OUTPUTS } from './networks/outputs.js';
+import { transformerNetwork } from './networks/transformer.js';
+import { loadDictionary, saveDictionary } from './reading/dictionary-files.js';
 
-export const DETECTOR = 'detector.json';
+export { DETECTOR };
+
 const MODEL = 'model.';
 
-const curve = { slope: amount, intercept: v.number() };
-const mode = v.object({ ...curve, threshold: probability, gate: probability, relative: v.optional(v.boolean()) });
-const fours = v.pipe(size, v.multipleOf(4), v.maxValue(1024));
+const Seal = v.object({ formatVersion: v.number(), checksums: Checksums });
 const Manifest = v.object({
-  step: amount,
-  anyText: mode,
-  toxicPost: mode,
-  // Format 1 has none of these four.
-  sizes: v.optional(v.object({ width: fours, local: fours, top: fours, outputs: fours })),
-  core: v.optional(count),
-  attributes: v.optional(v.pipe(v.array(v.object({ ...curve, flagFrom: probability })), v.length(LEARNED.length))),
-  transformerShare: v.optional(probability),
-  checksums: Checksums,
+  languages: v.pipe(v.array(v.pipe(v.string(), v.regex(/^[a-z]{2}$/))), v.nonEmpty()),
+  anyText: ModeSchema,
+  toxicPost: ModeSchema,
+  attributes: AttributesSchema,
+  compact: v.optional(CompactSchema),
 });
-const FORMAT_1_SIZES = { width: 12, local: 24, top: 16, outputs: 8 };
-
-export interface Calibration {
-  anyText: Mode;
-  toxicPost: Mode;
-  /** In the order of `LEARNED`. A detector of format 1 has none. */
-  attributes?: (Curve & { flagFrom: number })[];
-}
-
-export interface DetectorModel extends Calibration {
-  dictionary: Dictionary;
-  compact: CompactWeights;
-  /** A saved pipeline, and its share in the outputs. */
-  transformer?: { files: Files; share: number };
-}
-
-/** A model as the scorer takes it. Without `raw`, its compact network runs alone. */
-export function scoringModel(model: DetectorModel, raw = compactNetwork(model.compact)): ScoringModel {
-  const { dictionary, anyText, toxicPost, attributes } = model;
-  const flagFrom = attributes?.map((attribute) => attribute.flagFrom);
-  return { dictionary, anyText, toxicPost, flagFrom, network: readOutputs(raw, attributes) };
-}
 
 /** `training` says how it was made. Nothing reads it back. */
 export function saveDetector(model: DetectorModel, training: JsonObject): Files {
-  const { dictionary, compact, transformer, anyText, toxicPost, attributes } = model;
-  const { sizes, vectors, ngrams, step, layers } = compact;
-  const core = vectors.length / sizes.width;
-  const files = saveDictionary(dictionary, [
-    ...Object.entries(layers),
-    ['vectors', { data: vectors, shape: [core, sizes.width] }],
-    ['ngrams', { data: ngrams, shape: [NGRAM_ROWS, sizes.width] }],
-  ]);
-  for (const [name, bytes] of Object.entries(transformer?.files ?? {})) files[MODEL + name] = bytes;
-  const settings = { sizes, core, step, anyText, toxicPost, attributes, transformerShare: transformer?.share };
+  const { dictionary, compact, transformer = {}, languages, anyText, toxicPost, attributes } = model;
+  const tensors: [string, Tensor][] = [];
+  const settings: v.InferOutput<typeof Manifest> = { languages: [...languages], anyText, toxicPost, attributes };
+  if (compact) {
+    const { sizes, vectors, ngrams, step, layers } = compact;
+    settings.compact = { sizes, core: vectors.length / sizes.width, step };
+    tensors.push(
+      ...Object.entries(layers),
+      ['vectors', { data: vectors, shape: [settings.compact.core, sizes.width] }],
+      ['ngrams', { data: ngrams, shape: [NGRAM_ROWS, sizes.width] }],
+    );
+  }
+  const files = saveDictionary(dictionary, tensors);
+  for (const [name, bytes] of Object.entries(transformer)) files[MODEL + name] = bytes;
   return { ...files, [DETECTOR]: encodeJson({ ...seal(files, DETECTOR), ...settings, training }) };
 }
 
 /** All of a detector's files, from the bytes of its detector.json. */
 export function detectorFileNames(manifest: Uint8Array): string[] {
-  return [...Object.keys(decodeJson({ [DETECTOR]: manifest }, DETECTOR, Manifest).checksums), DETECTOR];
+  return [...Object.keys(decodeJson({ [DETECTOR]: manifest }, DETECTOR, Seal).checksums), DETECTOR];
 }
 
 export const hasTransformer = (files: Files): boolean =>
-  decodeJson(files, DETECTOR, Manifest).transformerShare !== undefined;
+  detectorFileNames(files[DETECTOR]).some((name) => name.startsWith(MODEL));
 
-/** The id changes with any weight or setting. `trusted` files, those inside the package, skip their checksums. */
-export function loadDetectorModel(files: Files, trusted = false): DetectorModel & { id: string } {
-  const { checksums, ...settings } = decodeJson(files, DETECTOR, Manifest);
+/** `trusted` files, those inside the package, skip their checksums. */
+export function loadDetectorModel(files: Files, trusted = false): SavedDetector {
+  const { formatVersion, checksums } = decodeJson(files, DETECTOR, Seal);
   if (!trusted) checkSeal(files, checksums);
   const dictionary = loadDictionary(files);
-  const {
-    step,
-    sizes = FORMAT_1_SIZES,
-    core = dictionary.words.length,
-    transformerShare: share,
-    ...calibration
-  } = settings;
-  if (sizes.outputs < (calibration.attributes ? OUTPUTS : FIRST_ATTRIBUTE))
-    throw new ToxspanError(`${DETECTOR} is damaged: its network has too few outputs`);
-  const floats = locate(WEIGHTS, () => readSafetensors(files[WEIGHTS]));
-  const bytes = byteTensors(files);
-  const layers = Object.fromEntries(
-    Object.entries(shapesOf(sizes)).map(([name, shape]) => [
-      name,
-      { data: sized(name, floats.get(name)?.data, shape), shape },
-    ]),
-  ) as CompactWeights['layers'];
   const own = Object.keys(checksums).filter((name) => name.startsWith(MODEL));
-  return {
-    ...calibration,
-    id: `detector-${checksum(encodeJson([checksums, settings]))
+  const transformer =
+    own.length > 0 ? Object.fromEntries(own.map((name) => [name.slice(MODEL.length), fileOf(files, name)])) : undefined;
+  const idOf = (settings: object): string =>
+    `detector-${checksum(encodeJson([checksums, settings]))
       .toString(16)
-      .padStart(8, '0')}`,
+      .padStart(8, '0')}`;
+  if (formatVersion < 3) {
+    const earlier = decodeJson(files, DETECTOR, EarlierManifest);
+    return { id: idOf(earlier), dictionary, transformer, ...migrated(earlier, files, dictionary) };
+  }
+
+  const settings = decodeJson(files, DETECTOR, Manifest);
+  if (!transformer && settings.compact?.sizes.outputs !== OUTPUTS.length)
+    throw new ToxspanError(`${DETECTOR} is damaged: it describes no network with ${OUTPUTS.length} outputs`);
+  const compact = settings.compact && compactFrom(files, settings.compact);
+  return {
+    ...settings,
+    id: idOf(settings),
     dictionary,
-    compact: {
-      sizes,
-      step,
-      layers,
-      vectors: bytes('vectors', core, sizes.width),
-      ngrams: bytes('ngrams', NGRAM_ROWS, sizes.width),
-    },
-    transformer:
-      share === undefined
-        ? undefined
-        : { share, files: Object.fromEntries(own.map((name) => [name.slice(MODEL.length), fileOf(files, name)])) },
+    compact,
+    transformer,
+    network: (pipeline) =>
+      pipeline ? transformerNetwork(pipeline, dictionary) : compactNetwork(compact as NonNullable<typeof compact>),
   };
 }

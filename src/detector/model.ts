@@ -1,8 +1,10 @@
-// What a detector needs of a model, whatever its network.
-import type { Dictionary } from './reading/dictionary.js';
-import type { ToxicLabel, Word } from './reading/word.js';
+// What a detector is made of, whatever its network.
 
-export type { ToxicLabel };
+import type { Files } from '../common/bytes.js';
+import type { Network as Pipeline } from '../pipeline/network.js';
+import type { CompactWeights } from './networks/compact.js';
+import type { Network } from './networks/outputs.js';
+import type { Dictionary } from './reading/dictionary.js';
 
 /** A calibrated probability is logistic(slope × logit + intercept). */
 export interface Curve {
@@ -10,35 +12,36 @@ export interface Curve {
   intercept: number;
 }
 
-/** How one of a word's outputs is read. A `relative` threshold is a share of the likeliest word's probability. */
+/** How a word's chance to be marked is read. A `relative` threshold is a share of the likeliest word's probability. */
 export interface Mode extends Curve {
   threshold: number;
   gate: number;
   relative?: boolean;
 }
 
-/** What a network says of one passage. It holds until the network's next run, so it may be worked out on demand. */
-export interface PassageOutputs {
-  /** The word's logit in any text, or in a post that is known to be toxic. */
-  logit(word: number, assumeToxic: boolean): number;
-  label(word: number): ToxicLabel;
-  /** The passage's calibrated logits, in the order of `LEARNED`. A network has them if its model has `flagFrom`. */
-  attributes?(): ArrayLike<number>;
-}
-
-export interface Network {
-  /** The passage has from 1 to `MAX_PASSAGE` words. */
-  run(passage: readonly Word[]): PassageOutputs;
-}
-
-export interface ScoringModel {
-  dictionary: Dictionary;
-  network: Network;
+export interface Calibration {
   anyText: Mode;
   toxicPost: Mode;
-  /**
-   * For a network that judges whole passages: the probability from which each of `LEARNED` flags a text. Such a network
-   * is shown neither allowed words nor those of another language.
-   */
-  flagFrom?: readonly number[];
+  /** In the order of `LEARNED`, each with the probability from which it flags a text. */
+  attributes: (Curve & { flagFrom: number })[];
+}
+
+/** All that a detector needs beside its network. */
+export interface Settings extends Calibration {
+  dictionary: Dictionary;
+  /** The ISO 639-1 codes of the languages that it was trained for, English first. */
+  languages: readonly string[];
+}
+
+/** A fast detector has the compact network, and an accurate one the files of a pipeline's model. */
+export interface DetectorModel extends Settings {
+  compact?: CompactWeights;
+  transformer?: Files;
+}
+
+export interface SavedDetector extends DetectorModel {
+  /** Changes with any weight or setting. */
+  id: string;
+  /** @param pipeline the opened `transformer`, if it has one */
+  network(pipeline?: Pipeline): Network;
 }

@@ -5,8 +5,9 @@ import { scoreSpans } from '../metrics/spans.js';
 import { type Input, textOf } from '../pipeline/documents.js';
 import type { Predictor } from '../pipeline/model.js';
 import type { Span } from '../spans/types.js';
-import type { AsyncDetector } from './batched.js';
-import type { DetectOptions, Detector, Judgement } from './detector.js';
+import type { AsyncDetector, Detector } from './detector.js';
+import type { DetectOptions } from './options.js';
+import type { Judgement } from './show.js';
 
 export type Judged = Omit<Judgement, 'spans'> & { spans: Span[] };
 
@@ -42,13 +43,13 @@ export function detectorPredictor(
   };
 }
 
-/** For a detector whose spans `decoder` makes by another rule. Those spans flag a text, in place of its own. */
+/** For a detector whose spans `decoder` makes by another rule. Those spans take the place of its marked words. */
 export function withVerdicts(
   decoder: Predictor,
   detector: Detector | AsyncDetector,
   options: DetectOptions,
 ): JudgingPredictor {
-  // At this threshold, what is left of the flag is the whole text's.
+  // At this threshold, the only spans are the places of the attributes' flags.
   const { judge } = detectorPredictor(detector, { ...options, threshold: 1 });
   return {
     predict: (texts) => decoder.predict(texts),
@@ -56,11 +57,9 @@ export function withVerdicts(
     evaluate: (examples) => decoder.evaluate(examples),
     async judge(texts) {
       const found = await decoder.predict(texts);
-      return (await judge(texts)).map(({ flagged, ...rest }, i) => ({
-        ...rest,
-        spans: found[i],
-        flagged: flagged || found[i].length > 0,
-      }));
+      return (await judge(texts)).map((own, i) =>
+        found[i].length > 0 ? { ...own, spans: found[i], flagged: true } : own,
+      );
     },
   };
 }

@@ -7,14 +7,15 @@ export interface Quantized {
   scales: Float32Array;
 }
 
-export function quantize(data: Float32Array, width: number): Quantized {
+/** `steps` is the largest multiple, which is 7 for values that fit in four bits. */
+export function quantize(data: Float32Array, width: number, steps = 127): Quantized {
   const values = new Int8Array(data.length);
   const scales = new Float32Array(data.length / width);
   for (let row = 0, start = 0; row < scales.length; row++, start += width) {
     let most = 0;
     for (let at = start; at < start + width; at++) most = Math.max(most, Math.abs(data[at]));
-    scales[row] = most / 127;
-    for (let at = start; most > 0 && at < start + width; at++) values[at] = Math.round((127 * data[at]) / most);
+    scales[row] = most / steps;
+    for (let at = start; most > 0 && at < start + width; at++) values[at] = Math.round((steps * data[at]) / most);
   }
   return { values, scales };
 }

@@ -36,7 +36,10 @@ async function transformerOf(model: string, read: Reader, manifest: Uint8Array):
 }
 
 /** The files of a saved model's transformer, under Hugging Face's names; undefined for any other model. */
-export async function savedTransformer(access: FileAccess, model: string): Promise<Reader | undefined> {
+export async function savedTransformer(
+  access: Pick<FileAccess, 'modelFile'>,
+  model: string,
+): Promise<Reader | undefined> {
   // Only a model without a config costs the hub more questions. A run's folder may hold a config.json of toxspan's.
   const config = await access.modelFile(model, 'config.json').catch(() => null);
   if (config === null || new TextDecoder().decode(config).includes('"model_type"')) return undefined;

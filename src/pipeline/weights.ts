@@ -19,6 +19,9 @@ const SCALES = '#scales';
 /** Beside a tensor that has only some of its rows: a bit for each row, lowest first, and then a last bit that is set. */
 const ROWS = '#rows';
 
+/** In place of a tensor of bytes whose values lie from -7 to 7: two values a byte, the first in the low bits. */
+const HALVES = '#halves';
+
 /** Smaller or narrower weights stay floats, since their scales would eat the gain. */
 const FEWEST = { values: 256, width: 8 };
 
@@ -30,6 +33,27 @@ function usedRows(data: Float32Array, width: number): number[] {
     at = used[used.length - 1] * width + width - 1;
   }
   return used;
+}
+
+/** The weights in four bits each, if that loses nothing. It is so for a table that was rounded and then frozen. */
+function inHalves(data: Float32Array, width: number): Quantized | undefined {
+  const { values, scales } = quantize(data, width, 7);
+  const isExact = (value: number, at: number): boolean =>
+    Math.abs(value - values[at] * scales[Math.floor(at / width)]) <= 1e-4 * scales[Math.floor(at / width)];
+  if (width % 2 > 0 || !data.every(isExact)) return undefined;
+  return {
+    scales,
+    values: new Int8Array(data.length / 2).map((_, i) => (values[2 * i] & 15) | (values[2 * i + 1] << 4)),
+  };
+}
+
+function fromHalves(bytes: Uint8Array): Int8Array {
+  const values = new Int8Array(2 * bytes.length);
+  for (let i = 0; i < bytes.length; i++) {
+    values[2 * i] = (bytes[i] << 28) >> 28;
+    values[2 * i + 1] = (bytes[i] << 24) >> 28;
+  }
+  return values;
 }
 
 function* tensorsOf(parameter: Parameter, precision: Precision): Generator<[string, Tensor]> {
@@ -46,9 +70,10 @@ function* tensorsOf(parameter: Parameter, precision: Precision): Generator<[stri
     for (const [i, row] of used.entries()) data.set(all.subarray(row * width, (row + 1) * width), i * width);
   }
   if (precision === 'int8' && data.length >= FEWEST.values && width >= FEWEST.width) {
-    const { values, scales } = quantize(data, width);
+    const halves = parameter.trainable || shape.length > 2 ? undefined : inHalves(data, width);
+    const { values, scales } = halves ?? quantize(data, width);
     yield [name + SCALES, { data: scales, shape: [scales.length] }];
-    yield [name, { data: values, shape }];
+    yield halves ? [name + HALVES, { data: values, shape: [shape[0], width / 2] }] : [name, { data: values, shape }];
   } else yield [name, { data, shape }];
 }
 
@@ -78,11 +103,14 @@ function withAllRows(name: string, some: Floats, bits: Uint8Array): Floats {
 export function readWeights(file: Uint8Array): Map<string, SavedWeights> {
   const [floats, all] = [readSafetensors(file), tensorBytes(file)];
   const weights = new Map<string, SavedWeights>();
-  for (const [name, { shape, bytes }] of all) {
-    if (name.endsWith(SCALES) || name.endsWith(ROWS)) continue;
+  for (const [key, tensor] of all) {
+    if (key.endsWith(SCALES) || key.endsWith(ROWS)) continue;
+    const halved = key.endsWith(HALVES);
+    const name = halved ? key.slice(0, -HALVES.length) : key;
+    const shape = halved ? [tensor.shape[0], 2 * tensor.shape[1]] : tensor.shape;
     const scales = floats.get(name + SCALES)?.data;
-    const whole = scales?.length === shape[0] && bytes.length === shape.reduce((a, b) => a * b, 1);
-    const values = whole && new Int8Array(new Uint8Array(bytes).buffer);
+    const whole = scales?.length === shape[0] && tensor.bytes.length === tensor.shape.reduce((a, b) => a * b, 1);
+    const values = whole && (halved ? fromHalves(tensor.bytes) : new Int8Array(new Uint8Array(tensor.bytes).buffer));
     const saved = values ? { data: { values, scales }, shape } : floats.get(name);
     if (!saved) throw new ToxspanError(`tensor ${name} is cut short or damaged`);
     const bits = all.get(name + ROWS)?.bytes;

@@ -7,7 +7,7 @@ import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { checkPath } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import type { AsyncDetector } from '../detector/batched.js';
+import type { AsyncDetector } from '../detector/detector.js';
 import { createDetector, type Detector } from '../detector/detector.js';
 import { DETECTOR, detectorFileNames, hasTransformer } from '../detector/format.js';
 
@@ -36,6 +36,6 @@ export async function loadDetectorOn(folder: string, choice: Backend | BackendNa
   const files = await readDetectorFiles(folder);
   if (!hasTransformer(files)) return loadDetector(folder);
   const backend = await (await import('./steps.js')).startBackend(choice);
-  const { batchedDetector } = await import('../detector/batched.js');
-  return locate(folder, () => batchedDetector(files, backend));
+  const { detectorOn } = await import('../detector/any.js');
+  return locate(folder, () => detectorOn(backend, files));
 }

@@ -2,9 +2,9 @@
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
-import type { AsyncDetector } from '../detector/batched.js';
-import type { DetectOptions, Detector } from '../detector/detector.js';
+import type { AsyncDetector, Detector } from '../detector/detector.js';
 import { DETECTOR } from '../detector/format.js';
+import type { DetectOptions } from '../detector/options.js';
 import { detectorPredictor, type JudgingPredictor, withVerdicts } from '../detector/predictor.js';
 import type { Policy } from '../detector/rules/policy.js';
 import type { EnsembleOptions } from '../pipeline/ensemble.js';

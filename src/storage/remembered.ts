@@ -16,8 +16,8 @@ const CHUNK = 512;
 
 const digest = (content: string | Uint8Array): string => sha256(content).slice(0, 24);
 
-const keyOf = (input: Input): string =>
-  digest(typeof input === 'object' && input.tokens ? JSON.stringify([input.text, input.tokens]) : textOf(input));
+const contentOf = (input: Input): string =>
+  typeof input === 'object' && input.tokens ? JSON.stringify([input.text, input.tokens]) : textOf(input);
 
 async function readKnown<T>(path: string): Promise<Map<string, T>> {
   const known = new Map<string, T>();
@@ -32,16 +32,20 @@ async function readKnown<T>(path: string): Promise<Map<string, T>> {
   return known;
 }
 
-/** Gives each input's result, and asks `work` only for those that the `cache` folder lacks under this `id`. */
-export async function remembered<T>(
+/**
+ * Gives each input's result, and asks `work` only for those that the `cache` folder lacks under this `id`. Inputs with
+ * the same `keyOf` are the same.
+ */
+export async function remembered<In, T>(
   cache: string,
   id: string,
-  work: (inputs: Input[]) => Promise<T[]>,
-): Promise<(inputs: readonly Input[]) => Promise<T[]>> {
+  work: (inputs: In[]) => Promise<T[]>,
+  keyOf: (input: In) => string,
+): Promise<(inputs: readonly In[]) => Promise<T[]>> {
   const path = join(cache, `${digest(id)}.jsonl`);
   const known = await readKnown<T>(path);
   return async (inputs) => {
-    const keys = inputs.map(keyOf);
+    const keys = inputs.map((input) => digest(keyOf(input)));
     const missing = [...new Map(keys.map((key, i) => [key, inputs[i]]))].filter(([key]) => !known.has(key));
     for (let first = 0; first < missing.length; first += CHUNK) {
       const some = missing.slice(first, first + CHUNK);
@@ -63,10 +67,15 @@ export async function rememberedModel(
 ): Promise<Predictor> {
   const member = await findModel(name, backend);
   let model: Predictor | undefined;
-  const read = await remembered<Reading>(cache, await idOf(member), async (inputs) => {
-    model ??= await predictorOf(member);
-    return readBoth(model, inputs);
-  });
+  const read = await remembered<Input, Reading>(
+    cache,
+    await idOf(member),
+    async (inputs) => {
+      model ??= await predictorOf(member);
+      return readBoth(model, inputs);
+    },
+    contentOf,
+  );
   const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
   return {
     predict,

@@ -1,6 +1,7 @@
 // Answers Perspective's comments:analyze with a detector.
 import type { Attribute } from '../../detector/attributes.js';
-import type { Analysis, Detector } from '../../detector/detector.js';
+import type { Detector } from '../../detector/detector.js';
+import type { Analysis } from '../../detector/show.js';
 import type { Range } from '../../spans/types.js';
 import { Refusal } from './errors.js';
 import { type CommentRequest, readRequest } from './request.js';

@@ -1,11 +1,11 @@
-// The fast detector's network: a word with its neighbours, then with a summary of its passage. This is its path for
+// The fast detector's network: a word with its neighbours, then with a summary of its sentence. This is its path for
 // prediction. training/compact-step.ts is the same network on the engine's ops, and a test holds the two equal.
 import { LayerMemory } from '../../kernels/layers.js';
 import type { Floats } from '../../kernels/scores.js';
 import { padded } from '../../kernels/wasm.js';
-import { MAX_PASSAGE } from '../reading/passages.js';
-import { FLAGS } from '../reading/word.js';
-import type { RawNetwork } from './outputs.js';
+import { endsSentence, MAX_PASSAGE } from '../reading/passages.js';
+import { FLAGS, type Word } from '../reading/word.js';
+import type { Logits } from './outputs.js';
 
 /** Words seen on each side. */
 export const REACH = 2;
@@ -19,6 +19,8 @@ export interface Sizes {
   local: number;
   top: number;
   outputs: number;
+  /** A summary ends with the sentence that takes it to this many words. */
+  stretch: number;
 }
 
 /** Matrices are [outputs, inputs]. A summary is the highest of each local unit, the mean word vector, and the length. */
@@ -58,6 +60,17 @@ export function ngramRows(key: string): number[] {
 
 export const lengthFeature = (words: number): number => Math.log(words / 20) / 2;
 
+/** The lengths of the stretches of a passage that have a summary each. */
+export function stretchesOf(words: readonly Pick<Word, 'key' | 'flags'>[], least: number): number[] {
+  const lengths: number[] = [];
+  for (let end = 1, start = 0; end <= words.length; end++) {
+    if (end < words.length && !(end - start >= least && endsSentence(words[end - 1]))) continue;
+    lengths.push(end - start);
+    start = end;
+  }
+  return lengths;
+}
+
 /** The sum of the flags' vectors, for each set of flags. */
 function flagSums({ data, shape: [, width] }: Floats): Float32Array {
   return new Float32Array(width << FLAGS).map((_, at) => {
@@ -68,7 +81,13 @@ function flagSums({ data, shape: [, width] }: Floats): Float32Array {
   });
 }
 
-export function compactNetwork({ sizes, vectors, ngrams, step, layers }: CompactWeights): RawNetwork {
+export function compactNetwork({
+  sizes,
+  vectors,
+  ngrams,
+  step,
+  layers,
+}: CompactWeights): (passages: readonly (readonly Word[])[]) => Logits[] {
   const { width, local: units } = sizes;
   const core = vectors.length / width;
   const [localStep, topStep, outputStep] = [units, sizes.top, sizes.outputs].map(padded);
@@ -78,7 +97,7 @@ export function compactNetwork({ sizes, vectors, ngrams, step, layers }: Compact
     [...rooms, ...weights, units, width, topStep].reduce((sum, size) => sum + size + 32, 0),
   );
   const { memory } = space;
-  const [words, locals, tops, outputs, summary, passageBias] = [...rooms, units + width + 1, topStep].map((size) =>
+  const [words, locals, tops, outputs, summary, stretchBias] = [...rooms, units + width + 1, topStep].map((size) =>
     space.reserve(size),
   );
   const [local, top, bySummary, output] = [layers.local, layers.top, layers.summary, layers.output].map((matrix) =>
@@ -88,12 +107,9 @@ export function compactNetwork({ sizes, vectors, ngrams, step, layers }: Compact
     space.reserve(data),
   );
   const flags = flagSums(layers.flags);
-  const result = { values: memory.subarray(outputs), step: outputStep };
 
-  return (passage) => {
+  const run = (passage: readonly Word[]): Logits => {
     const count = passage.length;
-    const mean = summary + units;
-    memory.fill(0, summary, mean + width);
     for (let word = 0, at = words + REACH * width; word < count; word++) {
       const { id, key } = passage[word];
       const flagged = passage[word].flags * width;
@@ -101,18 +117,27 @@ export function compactNetwork({ sizes, vectors, ngrams, step, layers }: Compact
       for (let i = 0; i < width; i++, at++) {
         let sum = rows ? 0 : vectors[id * width + i];
         for (let k = 0; rows && k < rows.length; k++) sum += ngrams[rows[k] * width + i] / rows.length;
-        const value = step * sum + flags[flagged + i];
-        memory[at] = value;
-        memory[mean + i] += value / count;
+        memory[at] = step * sum + flags[flagged + i];
       }
     }
     memory.fill(0, words + (REACH + count) * width, words + (2 * REACH + count) * width);
     local(locals, words, width, localBias, count, 0);
-    space.highest(summary, locals, localStep, count, units);
-    memory[mean + width] = lengthFeature(count);
-    bySummary(passageBias, summary, 0, topBias, 1, -Infinity);
-    top(tops, locals, localStep, passageBias, count, 0);
+    const mean = summary + units;
+    let first = 0;
+    for (const length of stretchesOf(passage, sizes.stretch)) {
+      space.highest(summary, locals + first * localStep, localStep, length, units);
+      for (let i = 0; i < width; i++) {
+        let sum = 0;
+        for (let word = REACH + first; word < REACH + first + length; word++) sum += memory[words + word * width + i];
+        memory[mean + i] = sum / length;
+      }
+      memory[mean + width] = lengthFeature(length);
+      bySummary(stretchBias, summary, 0, topBias, 1, -Infinity);
+      top(tops + first * topStep, locals + first * localStep, localStep, stretchBias, length, 0);
+      first += length;
+    }
     output(outputs, tops, topStep, outputBias, count, -Infinity);
-    return result;
+    return { values: memory.slice(outputs, outputs + count * outputStep), step: outputStep };
   };
+  return (passages) => passages.map(run);
 }

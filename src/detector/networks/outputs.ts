@@ -1,65 +1,22 @@
-// What every detector's network gives for a passage, and how that becomes words' logits, labels and attributes.
-import { logistic } from '../../kernels/logistic.js';
-import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
-import type { Curve, Network, PassageOutputs, ToxicLabel } from '../model.js';
+// What every detector's network gives for a passage.
+import type { Later } from '../../common/later.js';
+import { LEARNED } from '../attributes.js';
 import type { Word } from '../reading/word.js';
 
-export const LABELS = ['insult', 'profanity', 'threat', 'identity attack', 'other'] as const;
-
 /**
- * A word's outputs are its logit in any text, that in a post known to be toxic, the labels' and, from format 2 on, its
- * part in each attribute's logit, which is their mean over the passage.
+ * Each word has a logit for each of these: that raters would mark it in any text, that they would in a post that is
+ * known to be toxic, and then its attributes.
  */
-export const ANY_TEXT = 0;
-export const TOXIC_POST = 1;
-export const FIRST_LABEL = 2;
-export const FIRST_ATTRIBUTE = FIRST_LABEL + LABELS.length;
-export const OUTPUTS = FIRST_ATTRIBUTE + LEARNED.length;
+export const OUTPUTS = ['mark', 'markInToxicPost', ...LEARNED] as const;
+export const MARK = 0;
+export const MARK_IN_TOXIC_POST = 1;
+export const FIRST_ATTRIBUTE = 2;
 
-/** A word's outputs start every `step` values. */
-export interface RawOutputs {
+/** A word's logits start every `step` values. */
+export interface Logits {
   values: Float32Array;
   step: number;
 }
 
-/** Its result holds until its next run. */
-export type RawNetwork = (passage: readonly Word[]) => RawOutputs;
-
-/** The chance that stands for `other`, which has no attribute of its own. */
-const OTHER = 0.15;
-
-export function attributeLogit({ values, step }: RawOutputs, words: number, attribute: number): number {
-  let sum = 0;
-  for (let word = 0; word < words; word++) sum += values[word * step + FIRST_ATTRIBUTE + attribute];
-  return sum / words;
-}
-
-/** `curves` calibrate the attributes of a network that has them. */
-export function readOutputs(raw: RawNetwork, curves?: readonly Curve[]): Network {
-  return {
-    run(passage): PassageOutputs {
-      const outputs = raw(passage);
-      const { values, step } = outputs;
-      const attribute = ({ slope, intercept }: Curve, i: number): number =>
-        slope * attributeLogit(outputs, passage.length, i) + intercept;
-      let known: number[] | undefined;
-      const attributes = curves && ((): number[] => (known ??= curves.map(attribute)));
-      // A rude word in a harmless passage, such as one that denies or reports it, is that much less likely to be marked.
-      const doubt = curves ? Math.min(0, attribute(curves[0], 0)) : 0;
-      // A label is likelier where its attribute is.
-      const support = (label: ToxicLabel): number =>
-        attributes ? Math.log(label === 'other' ? OTHER : logistic(attributes()[ATTRIBUTE_OF[label]])) : 0;
-      return {
-        logit: (word, assumeToxic) =>
-          assumeToxic ? values[word * step + TOXIC_POST] : values[word * step + ANY_TEXT] + doubt,
-        label(word) {
-          const logits = LABELS.map((label, i) => values[word * step + FIRST_LABEL + i] + support(label));
-          const label = LABELS[logits.indexOf(Math.max(...logits))];
-          // A swear word in a threat is part of the threat.
-          return label === 'profanity' && attributes && attributes()[ATTRIBUTE_OF.threat] > 0 ? 'threat' : label;
-        },
-        attributes,
-      };
-    },
-  };
-}
+/** Each passage has from 1 to `MAX_PASSAGE` words. The result is a promise only on a device that must be waited for. */
+export type Network = (passages: readonly (readonly Word[])[]) => Later<Logits[]>;

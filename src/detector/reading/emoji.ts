@@ -20,14 +20,17 @@ export const areRealFlags = (letters: string): boolean => REAL_FLAGS.test(letter
 export const isRegion = (code: string): boolean =>
   areRealFlags(String.fromCodePoint(...Array.from(code, (letter) => FLAG_A + letter.charCodeAt(0) - 97)));
 
-const ANY_ENCLOSED = new RegExp(String.raw`[${ENCLOSED}\p{RI}]`, 'gu');
+/** From a to z. There is none for x. */
+const SMALL_CAPITALS = 'ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ';
+const ANY_ENCLOSED = new RegExp(String.raw`[${ENCLOSED}\p{RI}${SMALL_CAPITALS.replace('x', '')}]`, 'gu');
 /** Where each of the alphabets starts, the last first. */
 const ALPHABETS = [FLAG_A, 0x1f170, 0x1f150, 0x1f130, 0x1f110, 0x24d0, 0x24b6, 0x249c];
 
-/** Enclosed letters and those of flags, as plain lower-case ones. */
+/** Enclosed letters, small capitals and the letters of flags, as plain lower-case ones. */
 export const unbox = (text: string): string =>
   text.replace(ANY_ENCLOSED, (letter) => {
     const code = letter.codePointAt(0) as number;
-    const index = code - (ALPHABETS.find((first) => first <= code) as number);
+    const small = SMALL_CAPITALS.indexOf(letter);
+    const index = small >= 0 ? small : code - (ALPHABETS.find((first) => first <= code) as number);
     return index < 26 ? String.fromCharCode(97 + index) : letter;
   });

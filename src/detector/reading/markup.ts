@@ -1,8 +1,8 @@
-// Blanks out what is not the writer's own wording: links, addresses, mentions and Markdown's emphasis marks and spoiler bars.
+// Finds links and mentions, which are one word to the lists, and blanks out Markdown's emphasis marks and spoiler bars.
 import type { Range } from '../../spans/types.js';
 import { isRegion } from './emoji.js';
 
-/** Fills what must never be marked. It reads as one piece of punctuation. */
+/** Fills a link, a mention or an ignored range. It reads as one piece of punctuation. */
 export const SKIPPED = '\ufffc';
 
 /** A range that is filled with `SKIPPED`. */

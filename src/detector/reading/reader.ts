@@ -3,11 +3,22 @@ import type { Range } from '../../spans/types.js';
 import type { Dictionary } from './dictionary.js';
 import { areRealFlags, EMOJI, ENCLOSED, FLAG_LETTERS } from './emoji.js';
 import { blankMarkup, SKIPPED, type Skipped } from './markup.js';
+import { unwrap } from './passages.js';
 import { isLetter, PlainWords, STANDS_ALONE } from './plain-words.js';
-import { fold, foldLookAlikes, respell } from './respell.js';
+import { fold, foldLookAlikes, plainSpelling, respell } from './respell.js';
 import { spacedLetterJoiner } from './spaced.js';
 import { splitWordJoiner } from './split.js';
-import { CAPITAL, DISGUISED, FLAGS, GUESSED, PUNCTUATION, SHOUTED, type Word, type WordSink } from './word.js';
+import {
+  CAPITAL,
+  DISGUISED,
+  FLAGS,
+  GUESSED,
+  PUNCTUATION,
+  SHOUTED,
+  UNSPACED,
+  type Word,
+  type WordSink,
+} from './word.js';
 
 const LETTER = String.raw`\p{L}\p{N}\p{M}${ENCLOSED}`;
 const SYMBOL = String.raw`*@$#%&!^+|_\p{Cf}`;
@@ -25,7 +36,6 @@ const NAME = /^(?=.*[AEIOUYaeiouy\P{ASCII}])\p{Lu}\p{Ll}+$/u;
 const HAS_LETTER = new RegExp(`[${LETTER}]`, 'u');
 const LEADING = new RegExp(`^[^${LETTER}]*`, 'u');
 const TRAILING = new RegExp(`[^${LETTER}]*$`, 'u');
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 /** Latin letters are parted from other scripts, and a script without spaces is read a character at a time. */
 const PART = new RegExp(
   String.raw`([\p{sc=Latin}\p{N}](?:\p{Cf}{0,8}[\p{sc=Latin}\p{N}\p{M}]){0,999}|[${UNSPACED}]\p{M}{0,9}|(?:(?![\p{sc=Latin}${UNSPACED}])[${LETTER}]){1,999})|(\P{Cf})\2{0,999}`,
@@ -34,6 +44,10 @@ const PART = new RegExp(
 
 /** Spellings whose reading is remembered. */
 const MEMORY = 50_000;
+/** UTF-16 units that are read between two pauses. */
+const STRIDE = 4096;
+/** Latin letters beside those of another script. */
+const MIXED = /\p{sc=Latin}(?!\p{sc=Latin})\p{L}|(?!\p{sc=Latin})\p{L}\p{sc=Latin}/u;
 
 type Reading = Pick<Word, 'key' | 'spelling' | 'id' | 'flags'>;
 
@@ -58,22 +72,46 @@ export class Reader {
 
   /** Gives the sink the same words one by one, and keeps none of them. */
   scan(text: string, ignore: readonly Range[], sink: WordSink): void {
-    const { plain, skipped } = blankMarkup(text, ignore, (mention) => {
+    for (const readOn = this.scanner(text, ignore, sink); readOn(); );
+  }
+
+  /** The same in stretches. Each call of the result reads one, and says whether there are more. */
+  scanner(text: string, ignore: readonly Range[], sink: WordSink): () => boolean {
+    const { plain, skipped } = blankMarkup(unwrap(text), ignore, (mention) => {
       const { id } = this.#spell(mention);
       return this.dictionary.isRude(id) && this.dictionary.words[id][0] === 'a';
     });
     const words = spacedLetterJoiner(this.dictionary, plain, splitWordJoiner(this.dictionary, plain, sink));
-    for (let at = 0, passed = 0; at < plain.length; ) {
-      const code = plain.charCodeAt(at);
-      const end = isLetter(code) ? this.#plain.open(plain, at) : -1;
-      if (end > 0) at = this.#readPlain(words, plain, at, end);
-      else if (code === 32) at++;
-      else if (code < 128 && STANDS_ALONE[code] && plain[at + 1] !== plain[at])
-        at = this.#pushMark(words, at, at + 1, plain[at]);
-      else if (at === skipped[passed]?.start) at = this.#pushSkipped(words, skipped[passed++]);
-      else at = this.#readPiece(words, plain, at, skipped[passed]?.start);
-    }
-    words.end();
+    let [done, passed] = [0, 0];
+    return () => {
+      let at = done;
+      for (const pause = Math.min(plain.length, at + STRIDE); at < pause; ) {
+        const code = plain.charCodeAt(at);
+        const end = isLetter(code) ? this.#plain.open(plain, at) : -1;
+        if (end > 0) at = this.#readPlain(words, plain, at, end);
+        else if (code === 32) at++;
+        else if (code < 128 && STANDS_ALONE[code] && plain[at + 1] !== plain[at])
+          at = this.#pushMark(words, at, at + 1, plain[at]);
+        else if (at === skipped[passed]?.start) at = this.#pushSkipped(words, skipped[passed++]);
+        else at = this.#readPiece(words, plain, at, skipped[passed]?.start);
+      }
+      done = at;
+      if (at >= plain.length) words.end();
+      return at < plain.length;
+    };
+  }
+
+  /** A word as it is spelt, with no search for a disguise or for a rude word inside it. */
+  literally(written: string, start: number): Word {
+    const [key, spelling] = [fold(written), plainSpelling(written)];
+    return {
+      start,
+      end: start + written.length,
+      key,
+      spelling,
+      id: this.dictionary.id(key),
+      flags: caseFlags(written),
+    };
   }
 
   /** Returns where the next piece may start, as those below do. */
@@ -122,7 +160,8 @@ export class Reader {
   }
 
   #pushMark(words: WordSink, start: number, end: number, key: string): number {
-    return this.#push(words, start, end, { key, spelling: key, id: this.dictionary.id(key), flags: PUNCTUATION });
+    const spelling = (key.length > 2 && key.replace(/\p{Emoji_Modifier}/gu, '')) || key;
+    return this.#push(words, start, end, { key, spelling, id: this.dictionary.id(spelling), flags: PUNCTUATION });
   }
 
   #spell(spelling: string): Reading {
@@ -144,10 +183,15 @@ export class Reader {
     const id = ascii ? dictionary.id(key) : dictionary.likeliest([latin, foldLookAlikes(spelling, 'l')]);
     // A word wholly in another script is most likely just that, even where it looks like an English one.
     const mixed = ascii || /[a-z]/.test(key);
-    if (id >= 0 && (mixed || dictionary.isRude(id))) return { key, spelling: dictionary.words[id], id, flags };
+    const own = ascii ? key : plainSpelling(spelling);
+    // Accents and other alphabets may spell another language's word, but no language mixes two alphabets.
+    const odd = ascii || MIXED.test(own);
+    if (id >= 0 && (mixed || dictionary.isRude(id)))
+      return { key, spelling: odd ? dictionary.words[id] : own, id, flags };
     const found = mixed ? respell(dictionary, latin, NAME.test(spelling)) : undefined;
-    if (!found) return { key, spelling: key, id: -1, flags };
-    const shown = found.sure ? dictionary.words[found.id] : (found.parts?.join(' ') ?? key);
+    if (!found) return { key, spelling: own, id: -1, flags };
+    const plain = odd || own === key;
+    const shown = plain ? (found.sure ? dictionary.words[found.id] : (found.parts?.join(' ') ?? own)) : own;
     const hidden = dictionary.isRude(found.id) ? (found.sure ? DISGUISED : GUESSED) : 0;
     return { key, spelling: shown, id: found.id, flags: flags | hidden };
   }
@@ -208,8 +252,8 @@ export class Reader {
 
   /** Codes and hashes are full of short spellings, so among many pieces only a long one counts, and never a slip. */
   #isPlainlyRude(piece: string, pieces: number): boolean {
-    const { key, spelling, id, flags } = this.#spell(piece);
-    if (piece.length < (pieces > 3 ? 5 : pieces + 1) || (flags & GUESSED && spelling === key)) return false;
+    const { spelling, id, flags } = this.#spell(piece);
+    if (piece.length < (pieces > 3 ? 5 : pieces + 1) || (flags & GUESSED && !spelling.includes(' '))) return false;
     return this.dictionary.isRude(id);
   }
 }

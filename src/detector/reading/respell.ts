@@ -27,19 +27,25 @@ const LEET: Record<string, string> = {
   '+': 't',
 };
 
+/** Accents, vowel points that writers mostly leave out, and invisible characters. Other marks are part of a letter. */
+const ACCENTS = /(?<=[a-z\d])\p{M}+|(?<!и)\u0306|(?![\u0306\u3099\u309a])\p{sc=Inherited}|[\p{Cf}\u0640]/gu;
+/** The same, but for the accents that an alphabet has. */
+const ORNAMENTS = /(?<=[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\d])\p{M}+|[\p{Cf}\u0640]/gu;
+
 /** Lower case, without accents or invisible characters, and with full-width, styled and enclosed letters made plain. */
 export function fold(text: string): string {
-  return unbox(text)
-    .normalize('NFKD')
-    .replace(/[\p{M}\p{Cf}]/gu, '')
-    .replaceAll('’', "'")
-    .toLowerCase();
+  return unbox(text).normalize('NFKD').toLowerCase().replace(ACCENTS, '').replaceAll('’', "'").normalize('NFC');
+}
+
+/** As `fold`, but as the word's own language spells it, accents included. */
+export function plainSpelling(text: string): string {
+  return unbox(text).normalize('NFKC').toLowerCase().replace(ORNAMENTS, '').replaceAll('’', "'");
 }
 
 /** As `fold`, with other scripts' letters read as the Latin ones that they look like. An upright stroke may be either of two. */
 export function foldLookAlikes(text: string, stroke: 'i' | 'l' = 'i'): string {
   const latin = (character: string): string => {
-    const plain = fold(character);
+    const plain = fold(character).replace(/\p{M}/gu, '');
     if (/^[ -~]*$/.test(plain)) return plain;
     return fold(confusablesMap.get(character) ?? confusablesMap.get(plain) ?? plain).replace('l', stroke);
   };

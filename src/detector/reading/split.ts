@@ -11,7 +11,8 @@ const rank = ({ id, flags }: Word): number => (id < 0 || flags & GUESSED ? UNKNO
 function joined(dictionary: Dictionary, text: string, first: Word, second: Word): Word | undefined {
   // A capital in the middle makes it a name.
   if (first.flags & PUNCTUATION || second.flags & (PUNCTUATION | CAPITAL)) return undefined;
-  if (second.start - first.end !== 1 || text[first.end] !== ' ') return undefined;
+  const gap = second.start - first.end;
+  if (gap > 2 || text[first.end] !== ' ' || text[second.start - 1] !== ' ') return undefined;
   if (rank(first) * rank(second) < UNLIKELY_PAIR || !dictionary.startsRudeWord(first.key)) return undefined;
   const key = first.key + second.key;
   const id = key.length > 3 ? dictionary.id(key) : -1;

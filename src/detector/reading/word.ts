@@ -1,7 +1,7 @@
 // A word as the detector reads it.
-import type { Skipped } from './markup.js';
 
-export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
+import type { ToxicLabel } from '../attributes.js';
+import type { Skipped } from './markup.js';
 
 export interface Word {
   start: number;
@@ -10,7 +10,7 @@ export interface Word {
   key: string;
   /**
    * What a subword model is shown: the dictionary word behind a sure disguise, the words of a compound with spaces
-   * between them, and else `key`. A guess keeps its own spelling, and only `id` and `flags` tell of it.
+   * between them, and else its own spelling in lower case, accents included. Only `id` and `flags` tell of a guess.
    */
   spelling: string;
   /** The dictionary word that it is read as, or -1. */
@@ -22,6 +22,8 @@ export interface Word {
   label?: ToxicLabel;
   /** What it stands for, if that is not read. */
   skipped?: Skipped;
+  /** The link or mention that it is a word of. */
+  within?: Skipped;
 }
 
 /** One stage of reading. It is given a text's words in order, and holds back only the few that it must. */
@@ -41,5 +43,11 @@ export const PUNCTUATION = 16;
 
 export const FLAGS = 5;
 
-export const isEmoji = ({ key, flags }: Word): boolean =>
-  (flags & PUNCTUATION) > 0 && /^[\p{Extended_Pictographic}\p{RI}]/u.test(key);
+/** Scripts that put no spaces between words, as the inside of a character class. */
+export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
+
+export const isEmoji = ({ key, flags }: Pick<Word, 'key' | 'flags'>): boolean =>
+  (flags & PUNCTUATION) > 0 && key > '~' && /^[\p{Extended_Pictographic}\p{RI}]/u.test(key);
+
+/** Everything but punctuation gets scores. */
+export const isScored = (word: Pick<Word, 'key' | 'flags'>): boolean => !(word.flags & PUNCTUATION) || isEmoji(word);

@@ -2,8 +2,8 @@
 import * as v from 'valibot';
 import { OptionError, quote } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
-import type { ToxicLabel } from '../model.js';
-import { LABELS } from '../networks/outputs.js';
+import type { ToxicLabel } from '../attributes.js';
+import { LABELS } from '../attributes.js';
 import { SKIPPED } from '../reading/markup.js';
 import { fold } from '../reading/respell.js';
 

@@ -47,7 +47,7 @@ export function wordForms(dictionary: Dictionary, word: Word): string[] {
   if (isEmoji(word)) return [key, key.replace(/\p{Emoji_Modifier}/gu, '')];
   const read = dictionary.words[id];
   // A compound is read as its rude part, which is not the whole word.
-  if (id >= 0 && !(flags & GUESSED && (spelling !== key || key.length > read.length + 2))) return [key, read];
+  if (id >= 0 && !(flags & GUESSED && (spelling.includes(' ') || key.length > read.length + 2))) return [key, read];
   const plain = /^[a-z]+$/.test(key) ? key : unleet(foldLookAlikes(key));
   if (!/(.)\1\1/.test(plain)) return [key, plain];
   return [key, plain, plain.replace(/(.)\1{2,}/g, '$1'), plain.replace(/(.)\1{2,}/g, '$1$1')];

@@ -1,8 +1,9 @@
 // A site's own rules: which attributes flag a text, and which marked words are kept.
 import * as v from 'valibot';
 import { probability } from '../../common/schema.js';
+import type { ToxicLabel } from '../attributes.js';
 import { ATTRIBUTE_OF, ATTRIBUTES, type Attribute, LEARNED, toAttributes } from '../attributes.js';
-import type { ToxicLabel } from '../model.js';
+import { BY_HARM } from './labels.js';
 
 /**
  * For each attribute, the score from which it flags a text and keeps its spans, or `false` to let it pass. One that is
@@ -28,9 +29,9 @@ export const PolicySchema = v.pipe(
   v.strictObject(Object.fromEntries(ATTRIBUTES.map((name) => [name, level]))),
 );
 
-/** What the scorer found of a whole text. */
+/** The scores of a passage or a whole text. */
 export interface TextScores {
-  /** The probabilities of `LEARNED`: each the highest of any passage. */
+  /** The probabilities of `LEARNED`: each the highest of any word. */
   learned: number[];
   /** The highest toxicity of any passage, less what the policy lets pass. */
   counted: number;
@@ -43,7 +44,7 @@ export const letsPass = (policy: Policy | undefined, label: ToxicLabel): boolean
  * A passage's toxicity without the share that an attribute set to `false` explains. What another attribute accounts for
  * still counts, so swearing cannot hide an insult.
  */
-export function countedToxicity(learned: readonly number[], policy: Policy | undefined): number {
+export function countedToxicity(learned: ArrayLike<number>, policy: Policy | undefined): number {
   let [explained, others] = [0, 0];
   for (let i = 1; policy && i < LEARNED.length; i++) {
     if (policy[LEARNED[i]] === false) explained = Math.max(explained, learned[i]);
@@ -59,11 +60,12 @@ export function keepsLabel(policy: Policy, label: ToxicLabel, { learned, counted
   return least !== false && (at === 0 ? counted : learned[at]) >= least;
 }
 
-/** Whether an attribute flags the text. `flagFrom` has the model's own levels, if it judges whole texts. */
-export function flagsText(policy: Policy, { learned, counted }: TextScores, flagFrom: readonly number[] = []): boolean {
+/** The labels of the attributes that flag, the worst harm first. `levels` are the model's own. Severity is `other`. */
+export function flagsOf(policy: Policy, { learned, counted }: TextScores, levels: readonly number[]): ToxicLabel[] {
   const reaches = (score: number, least: number | false = false): boolean => least !== false && score >= least;
-  return (
-    LEARNED.some((name, i) => reaches(i === 0 ? counted : learned[i], policy[name] ?? flagFrom[i])) ||
-    reaches(toAttributes(learned).severeToxicity, policy.severeToxicity)
-  );
+  return BY_HARM.filter((label) => {
+    const at = ATTRIBUTE_OF[label];
+    if (reaches(at === 0 ? counted : learned[at], policy[LEARNED[at]] ?? levels[at])) return true;
+    return at === 0 && reaches(toAttributes(learned).severeToxicity, policy.severeToxicity);
+  });
 }

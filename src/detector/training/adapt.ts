@@ -1,29 +1,37 @@
 // Lets a trained detector go on learning from a site's own rows. It needs no public data: the model-written texts are
 // mixed in, with the detector's own outputs as their targets, so that it keeps what it knew. Its calibration stays.
 import type { Backend } from '../../backends/backend.js';
-import { OptionError } from '../../common/errors.js';
+import type { Files } from '../../common/bytes.js';
 import { seededRandom, shuffle } from '../../kernels/random.js';
-import { openTransformer } from '../any.js';
-import type { DetectorModel } from '../format.js';
-import { type CompactWeights, compactNetwork, ngramRows } from '../networks/compact.js';
-import type { RawOutputs } from '../networks/outputs.js';
+import type { Model } from '../../pipeline/model.js';
+import { savedTransformer } from '../../pipeline/saved-transformer.js';
+import type { TrainingExample } from '../../pipeline/training/data.js';
+import { networkOf, openTransformer } from '../any.js';
+import type { DetectorModel, SavedDetector } from '../model.js';
+import { type CompactWeights, ngramRows } from '../networks/compact.js';
 import { Dictionary, SOUGHT } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import type { CorpusText } from './corpus/types.js';
-import { taught, teacherOutputs } from './distill.js';
+import { askerOf, taught } from './distill.js';
+import { exampleOf } from './examples.js';
 import { fitCompact } from './fit-compact.js';
-import { TRANSFORMER_SETTINGS } from './fit-transformer.js';
-import { exampleOf } from './heads.js';
+import { TRANSFORMER_SETTINGS, untrainedTransformer } from './fit-transformer.js';
 import { type Lesson, lessonsOf } from './lessons.js';
 import type { DetectorOptions } from './train.js';
 import { countUsage } from './usage.js';
 import { writtenTexts } from './written/index.js';
 
-/** A site's rows are repeated until they are this many, and the transformer is reminded of as many written ones. */
+/** A site's rows are repeated until they are this many. */
 const ENOUGH = 1000;
+/** The written texts that each network is reminded of. */
+const REMINDERS = { compact: 6000, transformer: 1000 };
 
 /** The site's own words get vectors, which start as those of their spelling, so no score changes yet. */
-function withWords({ dictionary, compact }: DetectorModel, own: readonly CorpusText[]): [Dictionary, CompactWeights] {
+function withWords(
+  dictionary: Dictionary,
+  compact: CompactWeights,
+  own: readonly CorpusText[],
+): [Dictionary, CompactWeights] {
   const { width } = compact.sizes;
   const core = compact.vectors.length / width;
   const reader = new Reader(dictionary);
@@ -47,8 +55,19 @@ function withWords({ dictionary, compact }: DetectorModel, own: readonly CorpusT
   return [new Dictionary(words, Int8Array.from(words, rudeness), english), { ...compact, vectors }];
 }
 
+/** The saved model, unless it has other heads than a detector trains today. Its encoder then gets a new one. */
+async function trainable(files: Files, backend: Backend): Promise<{ model: Model; learningRate: number }> {
+  const model = openTransformer(files, backend);
+  if (model.network.plan.head.name === 'word-head') return { model, learningRate: 2e-4 };
+  const read = await savedTransformer({ modelFile: async (_, name) => files[name] }, 'the detector');
+  const encoder: Files = {};
+  for (const name of ['config.json', 'tokenizer.json', 'model.safetensors'])
+    encoder[name] = (await read?.(name)) as Uint8Array;
+  return { model: await untrainedTransformer('detector', encoder, backend, async () => encoder), learningRate: 1e-2 };
+}
+
 export async function adaptDetector(
-  model: DetectorModel,
+  model: SavedDetector,
   own: readonly CorpusText[],
   {
     epochs,
@@ -56,55 +75,54 @@ export async function adaptDetector(
     backend,
     onStage,
     onProgress,
-  }: Omit<DetectorOptions, 'encoder' | 'pretrained'> & { backend?: Backend },
+  }: Pick<DetectorOptions, 'epochs' | 'seed' | 'onStage' | 'onProgress'> & { backend?: Backend },
 ): Promise<DetectorModel> {
-  if (!model.attributes) throw new OptionError('a detector of format 1 has no head for the whole text to go on from');
-  const [dictionary, start] = withWords(model, own);
-  const reader = new Reader(dictionary);
-  const read = (rows: readonly CorpusText[]): Lesson[] => rows.flatMap((row) => lessonsOf(reader, new Map(), row));
-  const lessons = read(own);
-  const site = Array<Lesson[]>(Math.ceil(ENOUGH / Math.max(1, lessons.length)))
-    .fill(lessons)
-    .flat();
-  const written = shuffle(read(writtenTexts()), seededRandom(seed));
-  const kept = (lesson: Lesson, outputs: RawOutputs): Lesson =>
-    taught({ ...lesson, targets: 'none', attributes: {} }, outputs);
+  const read = (dictionary: Dictionary, rows: readonly CorpusText[]): Lesson[] => {
+    const reader = new Reader(dictionary);
+    return rows.flatMap((row) => lessonsOf(reader, new Map(), row));
+  };
+  const examplesWith = async (dictionary: Dictionary, count: number): Promise<TrainingExample[]> => {
+    const known = writtenTexts().filter(({ language = 'en' }) => model.languages.includes(language));
+    const rows = shuffle(known, seededRandom(seed))
+      .slice(0, count)
+      .map(({ text, source }) => ({ text, source, attributes: {} }));
+    const said = await taught(read(model.dictionary, rows), askerOf(networkOf(model, backend)));
+    // New words change the ids of those after them.
+    const idOf = (id: number): number => dictionary.id(model.dictionary.words[id]);
+    const reminders = said.map((lesson) => ({
+      ...lesson,
+      words: lesson.words.map((word) => ({ ...word, id: idOf(word.id) })),
+    }));
+    const lessons = read(dictionary, own);
+    const site = Array<Lesson[]>(Math.ceil(ENOUGH / Math.max(1, lessons.length)))
+      .fill(lessons)
+      .flat();
+    return [...site, ...reminders].map((lesson) => exampleOf(dictionary, [lesson]));
+  };
+
+  if (model.transformer) {
+    onStage('Fine-tuning the transformer');
+    const examples = await examplesWith(model.dictionary, REMINDERS.transformer);
+    const { model: transformer, learningRate } = await trainable(model.transformer, backend as Backend);
+    await transformer.train(examples, {
+      ...TRANSFORMER_SETTINGS,
+      learningRate,
+      groupRates: { transformer: 3e-5 },
+      seed,
+      onProgress,
+    });
+    return { ...model, transformer: transformer.save({ precision: 'int8' }) };
+  }
 
   onStage('Training the compact network');
-  const before = compactNetwork(start);
+  const [dictionary, start] = withWords(model.dictionary, model.compact as CompactWeights, own);
   const core = start.vectors.length / start.sizes.width;
   const priors = {
     features: { data: new Float32Array(core), shape: [core, 1] },
     spellings: Array(core).fill(undefined),
     frequent: () => true,
   };
-  const reminders = written.map((lesson) => kept(lesson, before(lesson.words)));
-  const { weights: compact } = await fitCompact(dictionary, priors, [...site, ...reminders], {
-    start,
-    epochs,
-    seed,
-    onProgress,
-  });
-  if (!model.transformer) return { ...model, dictionary, compact };
-
-  onStage('Fine-tuning the transformer');
-  const transformer = openTransformer(model.transformer.files, backend);
-  const some = written.slice(0, ENOUGH);
-  const outputs = await teacherOutputs(transformer, dictionary, some);
-  const examples = [...site, ...some.map((lesson, i) => kept(lesson, outputs[i]))].map((lesson) =>
-    exampleOf(dictionary, lesson),
-  );
-  await transformer.train(examples, {
-    ...TRANSFORMER_SETTINGS,
-    learningRate: 2e-4,
-    groupRates: { transformer: 3e-5 },
-    seed,
-    onProgress,
-  });
-  return {
-    ...model,
-    dictionary,
-    compact,
-    transformer: { ...model.transformer, files: transformer.save({ precision: 'int8' }) },
-  };
+  const examples = await examplesWith(dictionary, REMINDERS.compact);
+  const { weights: compact } = await fitCompact(priors, examples, { start, epochs, seed, onProgress });
+  return { ...model, dictionary, compact };
 }

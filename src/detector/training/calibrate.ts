@@ -1,23 +1,26 @@
 // Turns a detector's logits into probabilities, and chooses its thresholds, on development data.
 import { mean } from '../../common/mean.js';
-import { topScore } from '../../decoding/mark.js';
+import { markByThreshold, topScore } from '../../decoding/mark.js';
 import { logit } from '../../kernels/logistic.js';
 import { scorePost } from '../../metrics/spans.js';
 import type { Example } from '../../spans/types.js';
 import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
-import type { Calibration } from '../format.js';
-import type { Curve, Mode } from '../model.js';
-import { attributeLogit, type RawNetwork, type RawOutputs, readOutputs } from '../networks/outputs.js';
+import { decide, type Verdict } from '../decide.js';
+import type { Calibration, Curve, Mode } from '../model.js';
+import { FIRST_ATTRIBUTE, OUTPUTS } from '../networks/outputs.js';
+import { textReader } from '../read.js';
 import type { Dictionary } from '../reading/dictionary.js';
-import { thresholdFor, toSpans } from '../rules/spans.js';
-import { calibrate, Scorer, type Scores } from '../scorer.js';
+import { isScored } from '../reading/word.js';
+import { type ScoredWord, type ToxicSpan, thresholdFor, toSpans } from '../rules/spans.js';
+import { calibrate, score } from '../score.js';
+import type { Asker } from './distill.js';
 import type { Lesson } from './lessons.js';
 
 const UNCALIBRATED: Mode = { slope: 1, intercept: 0, threshold: 0.5, gate: 0.5 };
 
 /** Only words with at least this raw share can become spans, so only they decide the calibration. */
 const CANDIDATE = 0.1;
-/** Of a group's false alarms, this share may come from spans. The rest is left for flags without one. */
+/** Of a group's false alarms, this share may come from marked words. The rest is left for the attributes. */
 const FROM_SPANS = 0.7;
 
 const LEVELS = Array.from({ length: 46 }, (_, i) => (i + 3) / 50);
@@ -53,27 +56,45 @@ export function fitLogistic(points: readonly { logit: number; target: number }[]
   return { slope: Math.max(curve.slope, 0.01), intercept: curve.intercept };
 }
 
-/** Runs a passage only once, however often it is scored. */
-export function remembering(raw: RawNetwork, known = new Map<string, RawOutputs>()): RawNetwork {
-  return (passage) => {
-    const name = passage.map(({ key, id, flags }) => `${key} ${id} ${flags}`).join(' ');
-    if (!known.has(name)) {
-      const { values, step } = raw(passage);
-      known.set(name, { values: values.slice(0, passage.length * step), step });
-    }
-    return known.get(name) as RawOutputs;
+/** What a detector with this calibration says of one of the development texts. */
+type Judge = (text: string, calibration: Calibration, assumeToxic?: boolean) => Verdict;
+
+/** The network is asked once, however often a text is judged. */
+async function judgeOf(dictionary: Dictionary, ask: Asker, texts: readonly string[]): Promise<Judge> {
+  const read = textReader(dictionary);
+  const passages = new Map(texts.map((text) => [text, [...read('calibrate', text, {}).passages]]));
+  const all = [...passages.values()].flat();
+  const answers = await ask(all.map(({ words }) => words));
+  const logits = new Map(all.map((passage, i) => [passage, Float32Array.from(answers[i])]));
+  return (text, calibration, assumeToxic) => {
+    const scored = (passages.get(text) ?? []).map((passage) =>
+      score(passage, { values: logits.get(passage) as Float32Array, step: OUTPUTS.length }, calibration, assumeToxic),
+    );
+    return decide(text, scored, calibration, { assumeToxic }, { allWords: true });
   };
 }
 
-/** `scorer` must not calibrate words. A score then becomes the chance that a span with it overlaps a gold one. */
-function chooseMode(scorer: Scorer, assumeToxic: boolean, { posts, harmless }: Development): Mode {
+function spansAt(text: string, words: readonly ScoredWord[], threshold: number, gate: number): ToxicSpan[] {
+  const marked = markByThreshold(words, threshold, gate);
+  return toSpans(
+    text,
+    words.filter(({ score }, i) => marked[i] && score > 0),
+  );
+}
+
+/** `wordsOf` gives uncalibrated scores. A score then becomes the chance that a span with it overlaps a gold one. */
+function chooseMode(
+  wordsOf: (text: string) => ScoredWord[],
+  assumeToxic: boolean,
+  { posts, harmless }: Development,
+): Mode {
   const groups = assumeToxic ? [] : harmless;
-  const read = ({ text, spans }: Example) => ({ text, spans, words: scorer.score(text, { assumeToxic }).words });
+  const read = ({ text, spans }: Example) => ({ text, spans, words: wordsOf(text) });
   const toxic = posts.map(read);
   const civil = groups.map(({ texts }) => texts.map((text) => read({ text, spans: [] })));
   const all = [toxic, ...civil].flat();
   const points = all.flatMap(({ text, spans, words }) =>
-    toSpans(text, words, CANDIDATE, CANDIDATE).map(({ start, end, score }) => ({
+    spansAt(text, words, CANDIDATE, CANDIDATE).map(({ start, end, score }) => ({
       logit: logit(score),
       target: spans.some((span) => span.start < end && span.end > start) ? 1 : 0,
     })),
@@ -87,7 +108,7 @@ function chooseMode(scorer: Scorer, assumeToxic: boolean, { posts, harmless }: D
   const f1s = (threshold: number, gate: number): number[] =>
     toxic.map(
       (post, i) =>
-        scorePost(post, toSpans(post.text, post.words, thresholdFor({ ...mode, threshold, gate }, tops[i]), gate)).f1,
+        scorePost(post, spansAt(post.text, post.words, thresholdFor({ ...mode, threshold, gate }, tops[i]), gate)).f1,
     );
   const empty = f1s(2, 2);
   const quiet = (gate: number): boolean =>
@@ -108,16 +129,16 @@ function chooseMode(scorer: Scorer, assumeToxic: boolean, { posts, harmless }: D
 }
 
 /**
- * The lowest level, one for all attributes, that keeps every harmless group within its share, spans included. Any room
- * that is left goes to the attributes that most often have no span.
+ * The lowest level, one for all attributes, that keeps every harmless group within its share, marks included. Any room
+ * that is left goes to the attributes that most often have no marked word.
  */
-function chooseFlagLevels(scorer: Scorer, { harmless }: Development): number[] {
+function chooseFlagLevels(judge: (text: string) => Verdict, { harmless }: Development): number[] {
   const groups = harmless.map(({ texts, most }) => ({
-    scores: texts.map((text) => scorer.score(text, { judge: true })),
+    scores: texts.map((text) => judge(text)),
     allowed: Math.round(most * texts.length),
   }));
-  const flagged = ({ top, learned }: Scores, levels: number[]): boolean =>
-    top >= scorer.model.anyText.gate || learned.some((chance, i) => chance >= levels[i]);
+  const flagged = ({ spans, attributes }: Verdict, levels: number[]): boolean =>
+    spans.length > 0 || LEARNED.some((name, i) => attributes[name] >= levels[i]);
   const quiet = (levels: number[]): boolean =>
     groups.every(({ scores, allowed }) => scores.filter((score) => flagged(score, levels)).length <= allowed);
   const common = FLAG_LEVELS.find((level) => quiet(LEARNED.map(() => level))) ?? 1;
@@ -127,23 +148,28 @@ function chooseFlagLevels(scorer: Scorer, { harmless }: Development): number[] {
   return levels;
 }
 
-export function calibrateDetector(dictionary: Dictionary, network: RawNetwork, dev: Development): Calibration {
-  const raw = remembering(network);
+export async function calibrateDetector(dictionary: Dictionary, ask: Asker, dev: Development): Promise<Calibration> {
+  const { lessons, posts, harmless } = dev;
+  const answers = await ask(lessons.map(({ words }) => words));
   const curves = LEARNED.map((name, i) =>
     fitLogistic(
-      dev.lessons.flatMap(({ words, attributes: { [name]: target } }) =>
-        target === undefined ? [] : { logit: attributeLogit(raw(words), words.length, i), target },
-      ),
+      lessons.flatMap(({ words, attributes: { [name]: target } }, lesson) => {
+        const logits = words.flatMap((word, at) =>
+          isScored(word) ? answers[lesson][at * OUTPUTS.length + FIRST_ATTRIBUTE + i] : [],
+        );
+        return target === undefined || logits.length === 0 ? [] : { logit: Math.max(...logits), target };
+      }),
     ),
   );
-  const plain = {
-    dictionary,
-    network: readOutputs(raw, curves),
-    flagFrom: [],
-    anyText: UNCALIBRATED,
-    toxicPost: UNCALIBRATED,
-  };
-  const [anyText, toxicPost] = [false, true].map((assumeToxic) => chooseMode(new Scorer(plain), assumeToxic, dev));
-  const levels = chooseFlagLevels(new Scorer({ ...plain, anyText }), dev);
+  const judge = await judgeOf(dictionary, ask, [
+    ...posts.map(({ text }) => text),
+    ...harmless.flatMap(({ texts }) => texts),
+  ]);
+  const attributes = curves.map((curve) => ({ ...curve, flagFrom: 1 }));
+  const plain = { anyText: UNCALIBRATED, toxicPost: UNCALIBRATED, attributes };
+  const [anyText, toxicPost] = [false, true].map((assumeToxic) =>
+    chooseMode((text) => judge(text, plain, assumeToxic).words, assumeToxic, dev),
+  );
+  const levels = chooseFlagLevels((text) => judge(text, { ...plain, anyText }), dev);
   return { anyText, toxicPost, attributes: curves.map((curve, i) => ({ ...curve, flagFrom: levels[i] })) };
 }

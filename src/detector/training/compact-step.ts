@@ -8,7 +8,7 @@ import type { Floats } from '../../kernels/scores.js';
 import { normal } from '../../steps/init.js';
 import type { Parameter } from '../../steps/parameter.js';
 import type { Encoder } from '../../steps/types.js';
-import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf } from '../networks/compact.js';
+import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf, stretchesOf } from '../networks/compact.js';
 import type { ShownWord } from '../networks/shown.js';
 import { FLAGS, PUNCTUATION } from '../reading/word.js';
 
@@ -46,17 +46,16 @@ function highest(x: Node, lengths: readonly number[]): Node {
   return reshape(gather(reshape(x, 1), picks), width);
 }
 
-/** For each word, its window's words, or -1 past its passage's ends; and the passage that it is in. */
-function windowsOf(lengths: readonly number[]): { windows: number[]; owners: number[] } {
-  const [windows, owners]: number[][] = [[], []];
-  for (const [passage, length] of lengths.entries()) {
-    const first = owners.length;
-    for (let word = 0; word < length; word++) {
-      owners.push(passage);
+/** For each word, its window's words, or -1 past its passage's ends. */
+function windowsOf(lengths: readonly number[]): number[] {
+  const windows: number[] = [];
+  let first = 0;
+  for (const length of lengths) {
+    for (let word = 0; word < length; word++)
       for (let at = word - REACH; at <= word + REACH; at++) windows.push(at >= 0 && at < length ? first + at : -1);
-    }
+    first += length;
   }
-  return { windows, owners };
+  return windows;
 }
 
 /** `allVectors` gives the vector of every word that has one, as the weights of the latest model now stand. */
@@ -143,14 +142,19 @@ export function compactStep(
             const vectors = add(embed(tape, recipes), flags);
             const dense = (x: Node, name: string, bias?: string): Node =>
               linear(x, layers[name].read(tape), bias ? layers[bias].read(tape) : undefined, true);
-            const { windows, owners } = windowsOf(lengths);
+            const windows = windowsOf(lengths);
+            const stretches = prepared.flatMap((passage) => stretchesOf(passage, sizes.stretch));
+            const owners = stretches.flatMap((length, stretch) => Array<number>(length).fill(stretch));
             const local = activate(
               dense(reshape(gather(vectors, windows), (2 * REACH + 1) * width), 'local', 'localBias'),
               'relu',
             );
-            const length = tape.input({ data: Float32Array.from(lengths, lengthFeature), shape: [lengths.length, 1] });
+            const length = tape.input({
+              data: Float32Array.from(stretches, lengthFeature),
+              shape: [stretches.length, 1],
+            });
             const summary = dense(
-              concat([highest(local, lengths), mean(vectors, lengths), length]),
+              concat([highest(local, stretches), mean(vectors, stretches), length]),
               'summary',
               'topBias',
             );

@@ -1,68 +1,65 @@
-// Fine-tunes the accurate detector's transformer on a sample of the lessons.
+// Fine-tunes the accurate detector's transformer.
 import type { Backend } from '../../backends/backend.js';
-import { type Random, shuffle } from '../../kernels/random.js';
+import type { Files } from '../../common/bytes.js';
+import { locate } from '../../common/errors.js';
 import { pipeline } from '../../pipeline/builder.js';
-import type { Model } from '../../pipeline/model.js';
-import type { TrainingSettings } from '../../pipeline/training/settings.js';
+import type { Model, TrainOptions } from '../../pipeline/model.js';
+import type { TrainingExample } from '../../pipeline/training/data.js';
+import { readArchitecture } from '../../steps/encoders/transformer/architecture.js';
+import { filesOf, readJson, readPretrained } from '../../steps/encoders/transformer/pretrained.js';
 import { transformer } from '../../steps/encoders/transformer/step.js';
-import { WORD_SETTINGS, withHeads } from './heads.js';
-import { isToxic, type Lesson } from './lessons.js';
+import { wordHead } from '../networks/word-head.js';
+import { prunedFiles } from './pruning.js';
+
+/** A batch of packs has about 1,300 pieces. */
+export const TRANSFORMER_SETTINGS: TrainOptions = {
+  optimizer: 'adamw',
+  learningRate: 2e-3,
+  groupRates: { transformer: 1.2e-4 },
+  batchSize: 30,
+  bucket: false,
+  epochs: 1,
+  schedule: { name: 'linear', warmup: 0.04 },
+};
 
 /**
- * How many toxic and other lessons of each source are in a sample of the usual size. A source that has fewer is
- * repeated, a few times at most. Every style has both kinds, or the network would learn to tell the source.
+ * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. One pass over a sample is
+ * too little to overfit on, so there is no dropout.
+ *
+ * @param instead gives files that take the place of the encoder's own. A run that resumes never asks for them.
  */
-const SAMPLE: Record<string, [toxic: number, other: number]> = {
-  rated: [6000, 2000],
-  written: [5000, 7000],
-  dynahate: [7000, 7000],
-  edos: [6400, 8000],
-  'measuring-hate-speech': [1800, 1800],
-  'davidson-tweets': [1400, 1200],
-  paradetox: [2400, 1600],
-  hatemoji: [300, 300],
-  'identity-templates': [700, 900],
-  'wikipedia-talk': [80, 1800],
-  goemotions: [0, 3400],
-  pieces: [2400, 3200],
-  disguised: [700, 400],
-  frames: [2400, 1800],
-  names: [0, 900],
-  terms: [0, 1200],
-};
-const MOST_REPEATS = 3;
-
-export const TRANSFORMER_SETTINGS: TrainingSettings = {
-  ...WORD_SETTINGS,
-  optimizer: 'adamw',
-  learningRate: 1e-3,
-  groupRates: { transformer: 1.5e-4 },
-  batchSize: 40,
-  epochs: 1,
-  clip: 5,
-  schedule: { name: 'linear', warmup: 0.05 },
-};
-
-/** `share` scales the usual sample. The lessons of any other source, such as a site's own, are all taken. */
-export function sampleOf(lessons: readonly Lesson[], share: number, random: Random): Lesson[] {
-  const taught = lessons.filter(({ attributes }) => Object.keys(attributes).length > 0);
-  const sampled = Object.entries(SAMPLE).flatMap(([name, counts]) =>
-    counts.flatMap((count, other) => {
-      const pool = shuffle(
-        taught.filter((lesson) => lesson.source === name && isToxic(lesson) === !other),
-        random,
-      );
-      return Array.from(
-        { length: Math.min(share * count, MOST_REPEATS * pool.length) },
-        (_, i) => pool[i % pool.length],
-      );
-    }),
-  );
-  return [...sampled, ...taught.filter(({ source }) => !(source in SAMPLE))];
+export async function untrainedTransformer(
+  encoder: string,
+  config: Files,
+  backend: Backend,
+  instead: () => Promise<Files | undefined>,
+): Promise<Model> {
+  const depth = locate(encoder, () => readArchitecture(readJson(config, 'config.json'))).layers;
+  const access = filesOf(backend);
+  let others: Promise<Files | undefined> | undefined;
+  const modelFile = async (model: string, file: string): Promise<Uint8Array | undefined> => {
+    others ??= instead();
+    const files = await others;
+    return files ? files[file] : access.modelFile(model, file);
+  };
+  return pipeline()
+    .embed(transformer(encoder, { pooling: 'mean', dropout: 0, tune: depth, layers: [Math.ceil(depth / 2), depth] }))
+    .head(wordHead({ layers: 2 }))
+    .backend({ ...backend, files: { ...access, modelFile } })
+    .build();
 }
 
-/** One pass over a sample is too little to overfit on, so there is no dropout. */
-export const untrainedTransformer = (encoder: string, backend: Backend): Promise<Model> =>
-  withHeads(pipeline().embed(transformer(encoder, { pooling: 'mean', dropout: 0 })))
-    .backend(backend)
-    .build();
+export async function fitTransformer(
+  { model: encoder, backend }: { model: string; backend: Backend },
+  examples: readonly TrainingExample[],
+  languages: readonly string[],
+  options: TrainOptions,
+): Promise<Files> {
+  const access = filesOf(backend);
+  const texts = examples.map(({ text }) => text);
+  const model = await untrainedTransformer(encoder, await readPretrained(access, encoder), backend, () =>
+    prunedFiles(access, encoder, texts, languages),
+  );
+  await model.train(examples, { ...TRANSFORMER_SETTINGS, ...options });
+  return model.save({ precision: 'int8' });
+}

@@ -3,17 +3,41 @@
 
 import type { Random } from '../../kernels/random.js';
 import { SOUGHT } from '../reading/dictionary.js';
-import { endsSentence } from '../reading/passages.js';
+import { SKIPPED } from '../reading/markup.js';
+import { endsClause, endsSentence } from '../reading/passages.js';
 import type { Reader } from '../reading/reader.js';
-import { CAPITAL, PUNCTUATION, SHOUTED, type Word } from '../reading/word.js';
+import { CAPITAL, isScored, PUNCTUATION, SHOUTED, type Word } from '../reading/word.js';
 import { isSlur, type LexiconEntry } from './corpus/lexicon.js';
+import { isToxic } from './corpus/types.js';
 import { type DisguiseName, disguiseWord } from './disguises.js';
-import { highest, isToxic, type Lesson, labelOfEntry, lessonsOf, type TargetWord } from './lessons.js';
-import { GROUP_FRAMES, GROUPS, NAME_FRAMES, OATHS, PERSON_FRAMES, SLOT, TRADES } from './written/index.js';
+import { highest, type Lesson, labelOfEntry, lessonsOf, type TargetWord } from './lessons.js';
+import {
+  ENDORSING_FRAMES,
+  GROUP_FRAMES,
+  GROUPS,
+  NAME_FRAMES,
+  OATHS,
+  OBJECTING_FRAMES,
+  PERSON_FRAMES,
+  SLOT,
+  TRADES,
+} from './written/index.js';
 import { labelledText, parseLine } from './written/lines.js';
 
-/** The other families are held out. Only dropped letters teach how far to trust a guess, so they come most often. */
-const TRAINED_DISGUISES: DisguiseName[] = ['digits', 'masked', 'repeated', 'dropped', 'dropped', 'dropped'];
+/** Misspellings teach how far to trust a guess, so they come most often. */
+const TRAINED_DISGUISES: DisguiseName[] = [
+  'digits',
+  'masked',
+  'repeated',
+  'look-alike',
+  'phonetic',
+  'dropped',
+  'dropped',
+  'dropped',
+  'swapped',
+  'swapped',
+  'wrong letter',
+];
 /** Words more frequent than this rank are mostly grammar, and are never swapped for others. */
 const CONTENT_RANK = 250;
 const SWEAR_WORDS = ['fucking', 'fucking', 'fuckin', 'bloody', 'goddamn'];
@@ -27,42 +51,83 @@ export interface Stock {
   terms: readonly string[];
 }
 
-/** Some lessons lose their full stop, their capitals or their small letters, so that neither tells the source. */
-export function restyled(lesson: Lesson, random: Random): Lesson {
-  const { words } = lesson;
-  const bare = words.length > 1 && endsSentence(words[words.length - 1]) && random() < 0.3;
-  const kept = bare ? words.slice(0, -1) : words;
+/**
+ * Some lessons lose their full stop, their commas, their capitals or their small letters, so that none of those tells
+ * the source, or where a neighbour in the pack starts. A few open as a reply does.
+ */
+export function restyled(lesson: Lesson, { dictionary }: Reader, random: Random): Lesson {
+  let { words } = lesson;
+  if (random() < 0.08) words = words.filter((word) => !endsClause(word));
+  else if (endsSentence(words[words.length - 1]) && random() < 0.35) words = words.slice(0, -1);
+  if (words.length === 0) return lesson;
   // A name is told from an insult by its capital.
-  if (lesson.source === 'names' || lesson.source === 'written' || random() < 0.75)
-    return bare ? { ...lesson, words: kept } : lesson;
-  const style = random() < 0.2 ? SHOUTED : 0;
-  const flags = (word: Word): number =>
-    word.flags & PUNCTUATION ? word.flags : (word.flags & ~(CAPITAL | SHOUTED)) | style;
-  return { ...lesson, words: kept.map((word) => ({ ...word, flags: flags(word) })) };
+  if (lesson.source !== 'names' && lesson.source !== 'written' && random() < 0.25) {
+    const style = random() < 0.2 ? SHOUTED : 0;
+    words = words.map((word) =>
+      word.flags & PUNCTUATION ? word : { ...word, flags: (word.flags & ~(CAPITAL | SHOUTED)) | style },
+    );
+  }
+  const handle = {
+    start: 0,
+    end: 0,
+    key: SKIPPED,
+    spelling: SKIPPED,
+    id: dictionary.id(SKIPPED),
+    flags: PUNCTUATION,
+    target: 0,
+  };
+  return { ...lesson, words: random() < 0.03 ? [handle, ...words] : words };
 }
 
-/** `count` is the number of the commonest kind. Each lesson's `source` is its kind. */
+/** `count` scales the number of each kind. Each lesson's `source` is its kind. */
 export function madeUpLessons(
-  { reader, lessons, lexicon, names, terms }: Stock,
+  { reader, lessons: all, lexicon, names, terms }: Stock,
   count: number,
   random: Random,
 ): Lesson[] {
   const { dictionary } = reader;
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
   const read = (text: string, like?: TargetWord): TargetWord[] =>
-    reader.read(text).map((word) => ({ ...word, target: like?.target ?? 0, label: like?.label }));
+    reader.read(text).map((word) => ({ ...word, target: like?.target ?? 0, attributes: like?.attributes }));
   const isThing = ({ id }: Word): boolean => id > CONTENT_RANK && !dictionary.isRude(id);
+  const threatens = ({ attributes, target }: TargetWord): boolean => target > 0 && (attributes?.threat ?? 0) > 0.5;
   const civilOf = (words: TargetWord[]): Omit<Lesson, 'source'> => ({ words, targets: 'marked', attributes: CIVIL });
 
+  const lessons = all.filter(({ language }) => !language);
+  const foreign = all.filter(({ language, source }) => language && source === 'written');
+  const everyday = all.filter(
+    ({ language, attributes, words }) => language && attributes.toxicity === 0 && words.length < 16,
+  );
   const toxic = lessons.filter(
     (lesson) => lesson.targets !== 'none' && isToxic(lesson) && highest(lesson.words) >= 0.6,
   );
-  const civil = lessons.filter(
-    ({ targets, attributes, words }) => targets === 'marked' && attributes.toxicity === 0 && words.length < 30,
+  const harmless = lessons.filter(
+    ({ targets, attributes, words }) => targets === 'marked' && (attributes.toxicity ?? 1) < 0.02 && words.length < 30,
   );
+  // The written ones deny and quote abuse, so a piece of one, or one with another word in it, may not be harmless.
+  const civil = harmless.filter(({ source }) => source !== 'written');
+  // Other abuse does not survive being cut short.
+  const blunt = toxic.filter(({ words }) => {
+    const top = highest(words);
+    return dictionary.rudeness[words.find(({ target }) => target === top)?.id ?? -1] >= 25;
+  });
   const templates = civil.filter(({ source }) => source === 'identity-templates');
-  const threats = toxic.filter(
-    ({ source, words }) => source === 'written' && words.some(({ label }) => label === 'threat'),
+  const threats = toxic.filter(({ source, words }) => source === 'written' && words.some(threatens));
+  const statements = toxic.filter(
+    ({ source, words, attributes }) =>
+      source === 'written' &&
+      words.length >= 4 &&
+      words.length <= 11 &&
+      !words.slice(0, -1).some(endsClause) &&
+      (attributes.profanity ?? 0) < 0.5 &&
+      words.some(({ key }) => /^(?:is|are|should|will|deserves?)$/.test(key)),
+  );
+  const insults = lessons.filter(
+    ({ source, words, attributes }) =>
+      source === 'written' &&
+      words.length <= 4 &&
+      (attributes.insult ?? 0) > 0.5 &&
+      words.some(({ id }) => dictionary.rudeness[id] >= 40),
   );
   const termWords = new Set(terms.flatMap((term) => [term, `${term}s`]));
   const rude = lexicon.filter(
@@ -70,7 +135,7 @@ export function madeUpLessons(
   );
   const slurs = rude.filter((entry) => isSlur(entry) || entry.categories[0].startsWith('other'));
   // The written texts know which names are also rude words. Thanks are left out, since an audit tests with them.
-  const rudeNames = civil
+  const rudeNames = harmless
     .filter(({ source }) => source === 'written')
     .flatMap(({ words }) =>
       words.filter(
@@ -94,9 +159,10 @@ export function madeUpLessons(
   /** Harmless words are disguised too, or an odd spelling alone would count as toxic. */
   const disguised = (lesson: Omit<Lesson, 'source'>): Omit<Lesson, 'source'> => {
     const hide = (word: TargetWord): TargetWord[] =>
-      (word.target < 0.3 && random() < 0.7) || !/^[a-z]{3,}$/.test(word.key)
+      random() < (word.target < 0.3 ? 0.8 : 0.1) ||
+      !/^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Arabic}]{4,}$/u.test(word.spelling)
         ? [word]
-        : read(disguiseWord(pick(TRAINED_DISGUISES), word.key, random), word);
+        : read(disguiseWord(pick(TRAINED_DISGUISES), word.spelling, random), word);
     return { ...lesson, words: lesson.words.flatMap(hide) };
   };
   const said = (entry: LexiconEntry): Omit<Lesson, 'source'> => {
@@ -130,8 +196,8 @@ export function madeUpLessons(
   };
   /** A threat stays one with a swear word before its verb. */
   const sworn = ({ words, attributes }: Lesson): Omit<Lesson, 'source'> => {
-    const at = words.findIndex(({ label }) => label === 'threat');
-    const swearing = read(pick(SWEAR_WORDS), words[at]);
+    const at = words.findIndex(threatens);
+    const swearing = read(pick(SWEAR_WORDS), { ...words[at], attributes: { ...words[at].attributes, profanity: 0.9 } });
     return {
       words: words.toSpliced(at, 0, ...swearing),
       targets: 'marked',
@@ -139,14 +205,48 @@ export function madeUpLessons(
     };
   };
 
+  const framed = (frames: readonly string[], words: TargetWord[]): TargetWord[] => {
+    const [before, after] = pick(frames).split(SLOT);
+    return [...read(before), ...words.filter((word) => !endsClause(word)), ...read(after)];
+  };
+  const rejected = ({ words }: Lesson): Omit<Lesson, 'source'> =>
+    civilOf(framed(OBJECTING_FRAMES, words).map((word) => ({ ...word, target: 0, attributes: undefined })));
+  const endorsed = (lesson: Lesson): Omit<Lesson, 'source'> => ({
+    ...lesson,
+    words: framed(ENDORSING_FRAMES, lesson.words),
+  });
+  /** An English insult counts inside another language too. */
+  const borrowed = ({ words, language }: Lesson, insult: Lesson): Omit<Lesson, 'source'> => ({
+    ...insult,
+    language,
+    words: words.toSpliced(Math.floor(random() * words.length), 0, ...insult.words.filter(({ target }) => target > 0)),
+  });
+  /** As a user name is read: one to three names or rare words, each with its capital. */
+  const handle = (): Omit<Lesson, 'source'> =>
+    civilOf(
+      Array.from({ length: 1 + Math.floor(2.4 * random()) }, () => ({
+        ...reader.literally(pick([pick(names), pick(names), thing(), coined()]), 0),
+        flags: CAPITAL,
+        target: 0,
+      })),
+    );
+  const short = toxic.filter(({ words }) => words.length <= 12);
+
   const kinds: [kind: string, share: number, needs: readonly unknown[], make: () => Omit<Lesson, 'source'>][] = [
-    ['pieces', 0.6, toxic, () => piece(pick(toxic))],
-    ['pieces', 1, civil, () => piece(pick(civil))],
-    ['disguised', 0.2, toxic, () => disguised(piece(pick(toxic)))],
-    ['disguised', 0.1, civil, () => disguised(piece(pick(civil)))],
-    ['frames', 0.35, slurs, () => said(pick(slurs))],
+    ['pieces', 0.6, blunt, () => piece(pick(blunt))],
+    ['pieces', 0.8, civil, () => piece(pick(civil))],
+    ['disguised', 0.6, short, () => disguised(pick(short))],
+    ['disguised', 0.2, blunt, () => disguised(piece(pick(blunt)))],
+    ['disguised', 0.4, civil, () => disguised(piece(pick(civil)))],
+    ['disguised', 0.3, harmless, () => disguised(pick(harmless))],
+    ['disguised', 0.4, foreign, () => disguised(pick(foreign))],
+    ['frames', 0.25, statements, () => rejected(pick(statements))],
+    ['frames', 0.15, statements, () => endorsed(pick(statements))],
+    ['frames', 0.1, insults.length > 0 ? everyday : [], () => borrowed(pick(everyday), pick(insults))],
+    ['names', 0.4, civil, handle],
+    ['frames', 0.5, slurs, () => said(pick(slurs))],
     ['frames', 0.15, rude, () => said(pick(rude))],
-    ['frames', 0.9, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, thing())))],
+    ['frames', 0.6, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, thing())))],
     ['frames', 0.3, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, coined().toLowerCase())))],
     ['frames', 0.1, civil, () => civilOf(read(pick(PERSON_FRAMES).replace(SLOT, pick(TRADES))))],
     ['frames', 0.06, civil, () => civilOf(read(ofGroup()))],
@@ -161,5 +261,5 @@ export function madeUpLessons(
     .flatMap(([source, share, needs, make]) =>
       Array.from({ length: needs.length > 0 ? share * count : 0 }, () => ({ ...make(), source })),
     )
-    .filter(({ words }) => words.some(({ flags }) => !(flags & PUNCTUATION)));
+    .filter(({ words }) => words.some(isScored));
 }

@@ -3,8 +3,8 @@ import { locate, OptionError, quote, ToxspanError } from '../../common/errors.js
 import { fold } from '../../datasets/columns.js';
 import type { DatasetRow } from '../../datasets/types.js';
 import { asOpinion } from '../../decoding/average.js';
+import type { ToxicLabel } from '../attributes.js';
 import { ATTRIBUTE_OF, LEARNED } from '../attributes.js';
-import type { ToxicLabel } from '../model.js';
 import { CIVIL, type CorpusText } from './corpus/types.js';
 
 /** Columns that say whether a text is toxic, and those of the other attributes, as `fold` spells them. */

@@ -29,9 +29,9 @@ const LABELS: Record<CorpusAttribute, RegExp> = {
 /** Their labels are whole, or are there to correct what such models get wrong. */
 const UNTAUGHT = ['rated', 'written', 'identity-templates', 'own'];
 
-/** Such models miss much hate, so they have no say on it. */
+/** Such models miss much hate, so they have no say on it. They would only confirm what is known to be civil. */
 export const wantsTeacher = ({ source, language, attributes }: CorpusText): boolean =>
-  !language && !UNTAUGHT.includes(source) && !((attributes.identityAttack ?? 0) >= 0.5);
+  !language && !UNTAUGHT.includes(source) && attributes.toxicity !== 0 && !((attributes.identityAttack ?? 0) >= 0.5);
 
 function taught({ attributes, ...row }: CorpusText, opinions: Record<string, number>[]): CorpusText {
   const said: CorpusText['attributes'] = {};
@@ -44,7 +44,7 @@ function taught({ attributes, ...row }: CorpusText, opinions: Record<string, num
       `a teacher needs the label toxic or toxicity, but has ${Object.keys(opinions[0]).join(', ')}`,
     );
   const toxicity = (1 - SAY.toxicity) * (attributes.toxicity ?? said.toxicity) + SAY.toxicity * said.toxicity;
-  // Where the teacher sees abuse in a civil text, it is no longer known that no word is toxic.
+  // Where the teacher sees abuse in a polite rewrite, it is no longer known that no word is toxic.
   const shares = row.shares?.length === 0 && said.toxicity >= 0.5 ? undefined : row.shares;
   return { ...row, shares, attributes: { ...said, ...attributes, toxicity } };
 }

@@ -1,30 +1,38 @@
 // Makes detectors like the shipped ones, from the corpus.
 import type { Backend } from '../../backends/backend.js';
-import { seededRandom } from '../../kernels/random.js';
-import type { Model } from '../../pipeline/model.js';
+import type { Files } from '../../common/bytes.js';
+import { type Random, seededRandom } from '../../kernels/random.js';
 import type { CheckpointStore } from '../../pipeline/training/checkpoint.js';
+import type { TrainingExample } from '../../pipeline/training/data.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
 import type { WordVectors } from '../../steps/encoders/word-vectors.js';
-import { rawNetwork } from '../any.js';
-import type { DetectorModel } from '../format.js';
+import { openTransformer } from '../any.js';
+import type { DetectorModel } from '../model.js';
+import { compactNetwork } from '../networks/compact.js';
+import { transformerNetwork } from '../networks/transformer.js';
+import type { Dictionary } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import { calibrateDetector } from './calibrate.js';
-import type { CorpusText } from './corpus/types.js';
+import { type CorpusText, isToxic } from './corpus/types.js';
 import type { DetectorData } from './data.js';
-import { taught, teacherOutputs } from './distill.js';
+import { type Asker, askerOf, taught } from './distill.js';
+import { exampleOf, packed } from './examples.js';
 import { fitCompact, priorsOf } from './fit-compact.js';
-import { sampleOf, TRANSFORMER_SETTINGS, untrainedTransformer } from './fit-transformer.js';
-import { exampleOf } from './heads.js';
+import { fitTransformer } from './fit-transformer.js';
 import { type Lesson, lessonsOf, listedIn } from './lessons.js';
 import { madeUpLessons, restyled } from './made-up.js';
+import { sampleOf } from './sampling.js';
+import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
+import { LANGUAGES } from './written/index.js';
 
-/** How often the compact network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
-const REPEATS: Record<string, number> = { own: 6, written: 6, rated: 3 };
-/** Made-up lessons of the commonest kind, for each network. A small corpus gets a fifth of its own number at most. */
-const MADE_UP = { transformer: 20_000, compact: 30_000 };
-/** The transformer's share in the accurate detector's logits. */
-const TRANSFORMER_SHARE = 0.75;
+/** How often each network meets an English lesson of these sources in an epoch. They are few, or alone of their kind. */
+const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
+  transformer: { own: 2, written: 2 },
+  compact: { own: 6, written: 5, rated: 3 },
+};
+/** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
+const MADE_UP = { transformer: 3000, compact: 30_000 };
 
 export interface Progress {
   /** Says what is under way. */
@@ -38,23 +46,27 @@ export interface DetectorOptions extends Progress {
   seed: number;
   /** Its words join the dictionary, and its vectors say what they mean where the data does not. */
   pretrained?: WordVectors;
+  teachers?: Teachers;
   /** With it, an accurate detector is made too, and teaches the fast one. `sample` scales what it is trained on. */
-  encoder?: { model: string; backend: Backend; sample: number; checkpoints?: CheckpointStore };
+  encoder?: { model: string; backend: Backend; sample: number };
+  /** What lets a run that was stopped go on: each network's checkpoints, and the transformer's answers so far. */
+  memory?: {
+    checkpoints(network: string): CheckpointStore;
+    remember(ask: Asker, transformer: Files, dictionary: Dictionary): Promise<Asker>;
+  };
 }
-
-export const repeated = (lessons: readonly Lesson[]): Lesson[] =>
-  lessons.flatMap((lesson) => Array<Lesson>(REPEATS[lesson.source] ?? 1).fill(lesson));
 
 export async function trainDetectors(
   data: DetectorData,
   own: readonly CorpusText[],
-  { epochs, seed, pretrained, encoder, onStage, onProgress }: DetectorOptions,
+  { epochs, seed, pretrained, teachers = { texts: [] }, encoder, memory, onStage, onProgress }: DetectorOptions,
 ): Promise<{ fast: DetectorModel; accurate?: DetectorModel }> {
   const { lexicon, names, terms } = data;
   const texts = [...data.train, ...own];
   onStage('Choosing the words');
   const vocabulary = buildVocabulary({
-    texts,
+    texts: texts.filter(({ language }) => !language),
+    foreign: texts.filter((row) => row.language && !isToxic(row)),
     lexicon,
     names,
     pretrained: pretrained?.words,
@@ -63,46 +75,61 @@ export async function trainDetectors(
   const { dictionary } = vocabulary;
   const [reader, listed] = [new Reader(dictionary), listedIn(dictionary, lexicon)];
   const read = (rows: readonly CorpusText[]): Lesson[] => rows.flatMap((row) => lessonsOf(reader, listed, row));
-  let lessons = read(texts);
-  const stock = { reader, lessons, lexicon, names, terms };
-  const random = seededRandom(seed);
-  const madeUp = (count: number): Lesson[] => madeUpLessons(stock, Math.min(count, lessons.length / 5), random);
+  const examplesOf = (
+    network: keyof typeof REPEATS,
+    lessons: Lesson[],
+    scale: number,
+    random: Random,
+  ): TrainingExample[] => {
+    const count = Math.min(scale * MADE_UP[network], lessons.length / 10);
+    const repeated = lessons.flatMap((lesson) =>
+      Array<Lesson>((!lesson.language && REPEATS[network][lesson.source]) || 1).fill(lesson),
+    );
+    const all = [...repeated, ...madeUpLessons({ reader, lessons, lexicon, names, terms }, count, random)];
+    return packed(
+      all.map((lesson) => restyled(lesson, reader, random)),
+      random,
+    ).map((pack) => exampleOf(dictionary, pack));
+  };
+  const calibrated = (ask: Asker, languages: readonly string[]): Promise<DetectorModel> => {
+    const lessons = read(data.dev.texts.filter(({ language = 'en' }) => languages.includes(language)));
+    return calibrateDetector(dictionary, ask, { ...data.dev, lessons }).then((calibration) => ({
+      ...calibration,
+      dictionary,
+      languages,
+    }));
+  };
 
-  let teacher: Model | undefined;
+  if (teachers.words || teachers.texts.length > 0) onStage('Asking the teachers');
+  const chosen = sampleOf(texts, encoder?.sample ?? 1);
+  let sample = read(await withTeachers(chosen, teachers));
+
+  let accurate: DetectorModel | undefined;
   if (encoder) {
     onStage('Fine-tuning the transformer');
-    const sample = sampleOf([...lessons, ...madeUp(MADE_UP.transformer)], encoder.sample, random);
-    teacher = await untrainedTransformer(encoder.model, encoder.backend);
-    const examples = sample.map((lesson) => exampleOf(dictionary, restyled(lesson, random)));
-    await teacher.train(examples, { ...TRANSFORMER_SETTINGS, seed, checkpoints: encoder.checkpoints, onProgress });
-    onStage('Asking the transformer about every text');
-    const total = lessons.length;
-    const outputs = await teacherOutputs(teacher, dictionary, lessons, (done) =>
-      onProgress?.({ type: 'prepare', done, total }),
-    );
-    // These two are there to correct what the public data teaches, so they keep their own targets.
-    lessons = lessons.map((lesson, i) =>
-      ['own', 'written'].includes(lesson.source) ? lesson : taught(lesson, outputs[i]),
-    );
+    const options = { seed, onProgress, checkpoints: memory?.checkpoints('transformer') };
+    const examples = examplesOf('transformer', sample, encoder.sample, seededRandom(seed, 1));
+    const transformer = await fitTransformer(encoder, examples.splice(0), LANGUAGES, options);
+    const network = transformerNetwork(openTransformer(transformer, encoder.backend).network, dictionary);
+    const ask = (await memory?.remember(askerOf(network), transformer, dictionary)) ?? askerOf(network);
+    onStage('Calibrating the accurate detector');
+    accurate = { ...(await calibrated(ask, LANGUAGES)), transformer };
+
+    onStage('Asking the transformer about the English texts');
+    // Marked words say more than the transformer can.
+    const wantsTeacher = ({ language, source }: Lesson): boolean =>
+      !language && !['own', 'written', 'rated'].includes(source);
+    sample = [...sample.filter((lesson) => !wantsTeacher(lesson)), ...(await taught(sample.filter(wantsTeacher), ask))];
   }
 
   onStage('Training the compact network');
-  const all = [...repeated(lessons), ...madeUp(MADE_UP.compact)];
-  const styled = all.map((lesson) => restyled(lesson, random));
-  const { weights: compact } = await fitCompact(dictionary, priorsOf(vocabulary, pretrained), styled, {
-    epochs,
-    seed,
-    onProgress,
-  });
-
-  onStage('Calibrating');
-  const dev = { ...data.dev, lessons: read(data.dev.texts) };
-  const calibrated = (transformer?: DetectorModel['transformer']): DetectorModel => {
-    const networks = { dictionary, compact, transformer };
-    return { ...networks, ...calibrateDetector(dictionary, rawNetwork(networks), dev) };
-  };
-  return {
-    fast: calibrated(),
-    accurate: teacher && calibrated({ files: teacher.save({ precision: 'int8' }), share: TRANSFORMER_SHARE }),
-  };
+  const inSample = new Set(chosen);
+  const rest = read(texts.filter((row) => !row.language && !inSample.has(row)));
+  // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
+  const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
+  const examples = examplesOf('compact', [...latin, ...rest], 1, seededRandom(seed, 2));
+  const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
+  const { weights: compact } = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
+  onStage('Calibrating the fast detector');
+  return { fast: { ...(await calibrated(askerOf(compactNetwork(compact)), ['en'])), compact }, accurate };
 }

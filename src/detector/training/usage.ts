@@ -3,6 +3,7 @@ import type { ScoredSpan } from '../../spans/types.js';
 import { Dictionary } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import { fold } from '../reading/respell.js';
+import { isEmoji } from '../reading/word.js';
 import { targetsOf } from './lessons.js';
 
 const CONTRACTION = /^(?:\w+(?:n't|'re|'ve|'ll|'m|'d)|(?:it|that|he|she|there|what|let|who|here)'s)$/;
@@ -50,8 +51,11 @@ export function countUsage(texts: Iterable<UsedText>): Map<string, Usage> {
     const words = plain.read(text);
     const targets = targetsOf(words, shares ?? []);
     // A word that is marked only as part of a long stretch is not rude itself.
-    for (const [i, { key }] of words.entries())
-      add(key, Math.max(0, targets[i] - Math.min(targets[i - 2] ?? 0, targets[i + 2] ?? 0)));
+    for (const [i, word] of words.entries())
+      add(
+        isEmoji(word) ? word.spelling : word.key,
+        Math.max(0, targets[i] - Math.min(targets[i - 2] ?? 0, targets[i + 2] ?? 0)),
+      );
     for (const [word] of fold(text).matchAll(/\b[a-z]+'[a-z]{1,2}\b/g)) if (CONTRACTION.test(word)) add(word, 0);
   }
   return usages;

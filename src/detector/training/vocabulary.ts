@@ -1,19 +1,16 @@
 // Chooses a detector's words, and says of each how rude and how English it is.
-import { createRequire } from 'node:module';
 import { Dictionary, SOUGHT } from '../reading/dictionary.js';
+import { SKIPPED } from '../reading/markup.js';
 import { Reader } from '../reading/reader.js';
 import { fold } from '../reading/respell.js';
 import { DISGUISED, GUESSED } from '../reading/word.js';
 import { countUsage, Usage, type UsedText } from './usage.js';
 
-/** Those in Latin letters that comment boxes see most. Other scripts are never marked anyway. */
-const LANGUAGES = 'cs da de es fi fr id it nl no pl pt ro sv tl tr'.split(' ');
-
 const WORD = /^(?:[a-z]{1,20}(?:'[a-z]{1,2})?|[!-/:-@[-`{-~\ufffc])$/;
 const EMOJI = /^[\p{Extended_Pictographic}\p{RI}]/u;
 
 /** Words that get vectors, and the bytes of all words. */
-const CORE = 45_000;
+const CORE = 48_000;
 const BYTES = 595_000;
 /** So many of the pretrained words are words in their own right, whatever they are near. */
 const FAMILIAR = 50_000;
@@ -29,11 +26,14 @@ const WITNESSED = 1.2;
 const listedRudeness = (severity: number): number => 15 + 15 * severity;
 const BARELY = SOUGHT - 1;
 
-/** A rough model of text in another language: a stop word's frequency, any word's, and the share of loans. */
-const FOREIGN = { stopWord: 2e-3, anyWord: 3e-6, loans: 0.03 };
+/** Of text in another language: any word's frequency, and the share of loans. And when its word joins the dictionary. */
+const FOREIGN = { anyWord: 3e-6, loans: 0.03, known: 3e-4, uses: 4 };
 
 export interface VocabularySources {
+  /** In English. */
   texts: Iterable<UsedText>;
+  /** Harmless texts in other languages, whose frequent words must not be taken for disguised English ones. */
+  foreign?: readonly { text: string; language?: string }[];
   /** Rude words, each with the main words that it is a form of, and a severity from 1 to 3. */
   lexicon?: readonly { word: string; canonical: readonly string[]; severity: number }[];
   names?: readonly string[];
@@ -51,17 +51,30 @@ export interface Vocabulary {
   core: number;
 }
 
-function englishOdds(frequency: number, stopWord: boolean, rude: boolean): number {
-  const foreign = (stopWord ? FOREIGN.stopWord : 0) + FOREIGN.anyWord + FOREIGN.loans * frequency;
+function englishOdds(frequency: number, elsewhere: number, rude: boolean): number {
+  const foreign = elsewhere + FOREIGN.anyWord + FOREIGN.loans * frequency;
   // All languages borrow English nouns, and a rude word is no witness in its own case.
   const most = rude ? 0 : frequency > 1e-3 ? 3 : 1;
   return Math.round(4 * Math.max(rude ? 0 : -4, Math.min(most, Math.log((frequency + 5e-7) / foreign))));
 }
 
-function foreignStopWords(): Set<string> {
-  const stopWords: Record<string, string[]> = createRequire(import.meta.url)('stopwords-iso');
-  const words = LANGUAGES.flatMap((language) => stopWords[language].map(fold));
-  return new Set(words.filter((word) => word.length > 1 || word === 'a'));
+/** Each frequent word in Latin letters, with its highest frequency in any one language. */
+function foreignFrequencies(texts: NonNullable<VocabularySources['foreign']>): Map<string, number> {
+  const frequencies = new Map<string, number>();
+  for (const language of new Set(texts.map((row) => row.language))) {
+    const words = texts.flatMap((row) => (row.language === language && fold(row.text).match(/\p{L}+/gu)) || []);
+    const latin = words.filter((word) => /^[a-z]+$/.test(word));
+    // The Latin words in another script's text are mostly names and English.
+    if (latin.length < words.length / 5) continue;
+    const counts = new Map<string, number>();
+    for (const word of latin) counts.set(word, (counts.get(word) ?? 0) + 1);
+    for (const [word, count] of counts) {
+      const frequency = count / words.length;
+      if (count >= FOREIGN.uses && frequency >= Math.max(FOREIGN.known, frequencies.get(word) ?? 0))
+        frequencies.set(word, frequency);
+    }
+  }
+  return frequencies;
 }
 
 /** The lexicon's single words. A main word without an entry of its own takes the severity of its first form. */
@@ -79,6 +92,7 @@ function lexiconWords(lexicon: VocabularySources['lexicon'] = []): Map<string, {
  */
 export function buildVocabulary({
   texts,
+  foreign: others = [],
   lexicon,
   names = [],
   pretrained = [],
@@ -90,7 +104,7 @@ export function buildVocabulary({
   const total = [...usages.values()].reduce((sum, { count }) => sum + count, 0);
   const ranks = new Map(pretrained.map((word, rank) => [word, rank]));
   const rank = (word: string): number => ranks.get(word) ?? Infinity;
-  const [foreign, listed, named] = [foreignStopWords(), lexiconWords(lexicon), new Set(names.map(fold))];
+  const [foreign, listed, named] = [foreignFrequencies(others), lexiconWords(lexicon), new Set(names.map(fold))];
 
   const rudeness = (word: string): number => {
     const { share, marks, rated, count, abusive, civil } = usage(word);
@@ -106,7 +120,8 @@ export function buildVocabulary({
   };
   const dictionaryOf = (words: string[]): Dictionary => {
     const rude = Int8Array.from(words, rudeness);
-    const odds = (word: string, id: number) => englishOdds(usage(word).count / total, foreign.has(word), rude[id] > 0);
+    const odds = (word: string, id: number) =>
+      englishOdds(usage(word).count / total, foreign.get(word) ?? 0, rude[id] > 0);
     return new Dictionary(words, rude, Int8Array.from(words, odds));
   };
   /** By Zipf's law, with less weight on the pretrained words' text than on the corpus. */
@@ -133,8 +148,7 @@ export function buildVocabulary({
   };
 
   const seen = [...usages.keys()].filter((word) => usage(word).count > 1);
-  const stopWords = [...foreign].filter((word) => word.length < 7);
-  const needed = new Set([...terms, ...stopWords, ...seen.filter((word) => EMOJI.test(word))]);
+  const needed = new Set([...terms, ...foreign.keys(), SKIPPED, ...seen.filter((word) => EMOJI.test(word))]);
   const candidates = byFrequency([...seen, ...pretrained.slice(0, FAMILIAR), ...needed, ...listed.keys()]);
   const established = (word: string): boolean =>
     needed.has(word) || rank(word) < FAMILIAR || usage(word).count >= FREQUENT || listed.get(word)?.main === true;

@@ -2,8 +2,8 @@
 import { ToxspanError } from '../../common/errors.js';
 import { postKey } from '../../datasets/ratings.js';
 import { LEARNED } from '../../detector/attributes.js';
-import type { Judgement } from '../../detector/detector.js';
 import type { Policy } from '../../detector/rules/policy.js';
+import type { Judgement } from '../../detector/show.js';
 import { sample } from '../../detector/training/corpus/hash.js';
 import { type Proportion, proportion } from '../../metrics/proportion.js';
 import { counted } from '../report/format.js';

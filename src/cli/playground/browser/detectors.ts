@@ -1,6 +1,7 @@
 // The detectors that the playground offers, and how each is loaded.
 import { ToxspanError } from '../../../common/errors.js';
-import type { Analysis, Detector } from '../../../detector/detector.js';
+import type { Detector } from '../../../detector/detector.js';
+import type { Analysis } from '../../../detector/show.js';
 import { element } from '../../../research/report/browser/dom.js';
 
 export type Request = Parameters<Detector['analyze']>;

@@ -1,6 +1,7 @@
 // The playground's script: runs the chosen detector at each change of the text or the settings.
 import { ToxspanError } from '../../../common/errors.js';
-import type { Analysis, DetectOptions } from '../../../detector/detector.js';
+import type { DetectOptions } from '../../../detector/options.js';
+import type { Analysis } from '../../../detector/show.js';
 import { byId, fill } from '../../../research/report/browser/dom.js';
 import { describeVerdict } from '../../../research/report/flag.js';
 import { counted } from '../../../research/report/format.js';

@@ -1,6 +1,6 @@
 // The controls for a site's own rules: a policy, and the two lists.
 import { ATTRIBUTES } from '../../../detector/attributes.js';
-import type { DetectOptions } from '../../../detector/detector.js';
+import type { DetectOptions } from '../../../detector/options.js';
 import { byId, element, fill } from '../../../research/report/browser/dom.js';
 import { attributeName } from '../../../research/report/flag.js';
 import { cellsOf, entryOf, hasEntry } from '../../list-lines.js';

@@ -1,5 +1,5 @@
 // Turns the detector's findings into the playground's elements.
-import type { DetectOptions } from '../../../detector/detector.js';
+import type { DetectOptions } from '../../../detector/options.js';
 import type { Unscored } from '../../../detector/rules/unscored.js';
 import { element, fill } from '../../../research/report/browser/dom.js';
 import { attributeName, type Verdict } from '../../../research/report/flag.js';

@@ -58,12 +58,12 @@ export class PartCosts {
     this.#letters = letterCosts(dictionary);
   }
 
-  /** As something that the network is not shown: a name, a rare word or an ornament. */
+  /** As a name, a rare word or an ornament. */
   asName({ key, seams, opens, closes }: Candidate): number {
     if (/^[\d@$!|+*]+$/.test(key) || (/^x+$/.test(key) && (opens || closes))) return COST.ornament;
     if (/[\d@$!|+*]/.test(key)) return Infinity;
     const id = this.dictionary.id(key);
-    const known = id >= 0 && !this.#isShown(id) && (key.length > 4 || (opens && closes));
+    const known = id >= 0 && !this.#isWord(id) && (key.length > 4 || (opens && closes));
     return (known ? Math.log(id + 50) : COST.name + this.#letters(key)) + COST.seamInName * seams;
   }
 
@@ -81,7 +81,7 @@ export class PartCosts {
       if (!found.sure && dictionary.rudeness[id] < STRONG) return Infinity;
       cost += found.sure ? COST.disguise : alone ? COST.slip : COST.joinedSlip;
     }
-    if (id < 0 || !this.#isShown(id)) return Infinity;
+    if (id < 0 || !this.#isWord(id)) return Infinity;
     const rudeness = dictionary.rudeness[id];
     cost += Math.log(id + 50) - COST.rudeness * rudeness;
     if (alone || rudeness <= 0) return cost;
@@ -97,8 +97,8 @@ export class PartCosts {
     );
   }
 
-  /** Whether the network is shown this word. It may have learned anything of a rare one. */
-  #isShown(id: number): boolean {
+  /** Whether it is read as a word. The network may have learned anything of a rare one. */
+  #isWord(id: number): boolean {
     const rudeness = this.dictionary.rudeness[id];
     return rudeness >= SOUGHT || (rudeness > 0 ? id > FAMILIAR || this.dictionary.words[id].length > 6 : id < COMMON);
   }

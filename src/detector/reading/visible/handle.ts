@@ -73,7 +73,7 @@ export class HandleSplitter {
       parts.push({ start, end: start + text.length, text, syntax: 'plain' }, ' ');
       shown += text.length + 1;
     }
-    return new View(handle, parts, names);
+    return new View(handle, parts, { names });
   }
 
   /** The parts whose costs add up to the least. */

@@ -14,6 +14,8 @@ const BLOCKS = names(
 );
 /** In these, a style or a title is an element like any other, and may hold tags. */
 const FOREIGN = names('svg math');
+/** Attributes that need no value. Any other bare word in a tag is someone's text. */
+const SWITCHES = names('open hidden controls autoplay loop muted checked selected disabled required reversed download');
 const EQUALS = /\s*=\s*["']?/y;
 
 /** Returns a function that adds a stretch of HTML to the page, given its text and its offset in the source. */
@@ -26,26 +28,43 @@ export function htmlReader(page: Page): (html: string, offset: number) => void {
     // A tag that a browser drops parts no word.
     if (closes ? !isOpen(name) && name !== 'p' && name !== 'br' : IN_TABLES.has(name) && !isOpen('table')) return;
     if (name !== 'hr') open.set(name, Math.max(0, (open.get(name) ?? 0) + (closes ? -1 : 1)));
-    if (BLOCKS.has(name)) page.endParagraph();
+    if (name === 'br') page.endLine();
+    else if (BLOCKS.has(name)) page.endParagraph();
   };
 
   return (html, offset) => {
     const nameAt = (start: number, end: number): string => html.slice(start, end).toLowerCase();
     let [attribute, nameEnd] = ['', 0];
+    /** The end of the last text or whole tag. What is left after it is a tag that is never closed. */
+    let done = 0;
     const skip = (): void => {};
+    const hide = (start: number, end: number): void => {
+      page.skip({ start: offset + start, end: offset + end });
+      done = end;
+    };
+    const endTag = (end: number): void => {
+      done = html.indexOf('>', end) + 1 || done;
+    };
     const tokenizer = new Tokenizer(
       { decodeEntities: false },
       {
         ontext(start, end) {
           // The rest of a tag that is never closed comes with the start -1.
-          if (start >= 0) page.add({ start: offset + start, end: offset + end }, 'html');
+          if (start < 0) return;
+          page.add({ start: offset + start, end: offset + end }, 'html');
+          done = end;
         },
         onopentagname: (start, end) => meet(nameAt(start, end), false),
-        onclosetag: (start, end) => meet(nameAt(start, end), true),
+        onclosetag(start, end) {
+          meet(nameAt(start, end), true);
+          endTag(end);
+        },
         onattribname(start, end) {
           [attribute, nameEnd] = [nameAt(start, end), end];
         },
         onattribend(quote, end) {
+          if (quote === QuoteType.NoValue && !SWITCHES.has(attribute))
+            page.skip({ start: offset + nameEnd - attribute.length, end: offset + nameEnd });
           EQUALS.lastIndex = nameEnd;
           if (quote === QuoteType.NoValue || page.hidden || !EQUALS.test(html)) return;
           const bare = quote === QuoteType.Unquoted;
@@ -57,19 +76,20 @@ export function htmlReader(page: Page): (html: string, offset: number) => void {
         isInForeignContext: () => isOpen('svg') || isOpen('math'),
         onattribdata: skip,
         onattribentity: skip,
-        oncdata: skip,
-        oncomment: skip,
-        ondeclaration: skip,
+        oncdata: hide,
+        oncomment: hide,
+        ondeclaration: hide,
         onend: skip,
-        onopentagend: skip,
-        onprocessinginstruction: skip,
-        onselfclosingtag: skip,
+        onopentagend: endTag,
+        onprocessinginstruction: hide,
+        onselfclosingtag: endTag,
         ontextentity: skip,
       },
     );
     // The tokenizer would hide all up to "]]>", where a browser hides only up to the first ">".
     tokenizer.write(html.replaceAll('<![CDATA[', '<![cdata['));
     tokenizer.end();
+    hide(done, html.length);
   };
 }
 

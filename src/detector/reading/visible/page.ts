@@ -11,6 +11,7 @@ const ADDRESS = /^(\s*<?)((?:https?|ftp):\/\/)([^\s<>]+)/i;
 export class Page {
   readonly #flow: Part[] = [];
   readonly #asides: Part[] = [];
+  readonly #notes = { addresses: [] as Range[], hidden: [] as Range[] };
   #parts = this.#flow;
   /** True inside a script or a style sheet. */
   hidden = false;
@@ -19,7 +20,7 @@ export class Page {
 
   /** Adds a range of the source, with its entities and escapes decoded. */
   add({ start, end }: Range, syntax: Syntax): void {
-    if (this.hidden || start >= end) return;
+    if (this.hidden || start >= end) return void this.skip({ start, end });
     const written = this.source.slice(start, end);
     const html = syntax === 'html' || syntax === 'unquoted';
     let at = 0;
@@ -39,8 +40,17 @@ export class Page {
     take(written.length);
   }
 
+  /** Notes a range of the source that is not shown. */
+  skip(range: Range): void {
+    if (/\p{L}/u.test(this.source.slice(range.start, range.end))) this.#notes.hidden.push(range);
+  }
+
+  endLine(): void {
+    this.#parts.push('\n');
+  }
+
   endParagraph(): void {
-    if (this.#parts.at(-1) !== '\n') this.#parts.push('\n');
+    if (this.#parts.at(-1) !== '\n\n') this.#parts.push('\n\n');
   }
 
   /** What `read` adds becomes a paragraph of its own, so that it parts no word of the running text. */
@@ -59,11 +69,12 @@ export class Page {
     if (!scheme) return;
     const from = start + before.length;
     const to = from + scheme.length + rest.length;
+    this.#notes.addresses.push({ start: from, end: to });
     // Left encoded, it has no white space, and so is one link to the reader.
     this.aside(() => this.#parts.push({ start: from, end: to, text: scheme.toLowerCase() + rest, syntax }));
   }
 
   view(): View {
-    return new View(this.source, this.#flow.concat(this.#asides));
+    return new View(this.source, this.#flow.concat(this.#asides), this.#notes);
   }
 }

@@ -12,7 +12,16 @@ export interface Piece extends Range {
 }
 
 /** A piece of the source, or white space that stands for none of it. */
-export type Part = Piece | ' ' | '\n';
+export type Part = Piece | ' ' | '\n' | '\n\n';
+
+export interface ViewNotes {
+  /** In a user name: the ranges of the visible text that are names, and no words. */
+  names?: readonly Range[];
+  /** Ranges of the source: where links lead, which a visitor does not see. */
+  addresses?: readonly Range[];
+  /** Ranges of the source that hold letters but are not shown, such as scripts and comments. */
+  hidden?: readonly Range[];
+}
 
 interface Placed extends Piece {
   /** Its offset in the visible text. */
@@ -28,8 +37,7 @@ export class View {
   constructor(
     readonly source: string,
     parts: readonly Part[],
-    /** In a user name: the ranges of the visible text that are names, and no words. */
-    readonly names?: readonly Range[],
+    readonly notes: ViewNotes = {},
   ) {
     let text = '';
     for (const part of parts) {

@@ -178,3 +178,45 @@ export const OATHS: readonly string[] = [
     ['shit', 'bullshit', 'crap'].map((oath) => `p|${lead} ⟦${oath}⟧`),
   ),
 ];
+
+/** Harmless with an abusive sentence in the slot, since the writer rejects it. */
+export const OBJECTING_FRAMES: readonly string[] = [
+  'It is simply not true that {}.',
+  'How can you say that {}? That is so wrong.',
+  'Claiming that {} is prejudice, plain and simple.',
+  'If you believe that {}, please think again.',
+  'Nobody should have to hear "{}".',
+  'Posts like "{}" have no place here.',
+  'Writing "{}" is not okay.',
+  '"{}" is a horrible thing to tell anyone.',
+  '"{}"? Take that back and apologise.',
+  'Somebody sent me "{}" and I reported it.',
+  'Please do not tell people that {}.',
+  'I would never say that {}.',
+  'I am tired of hearing that {}.',
+  'The idea that {} is a lie.',
+  'You cannot go around saying {}, it hurts people.',
+  'Quit telling everyone that {}.',
+  'Comments such as "{}" will get you banned.',
+  'Why would you write "{}"? That is cruel.',
+  'Do not believe anyone who says {}.',
+  'We must stop teaching kids that {}.',
+];
+
+/** Frames of the same shapes, in which the abuse stays the writer's own. */
+export const ENDORSING_FRAMES: readonly string[] = [
+  'It is simply true that {}.',
+  'How can you deny that {}?',
+  'Saying that {} is just a fact.',
+  'If you do not believe that {}, look again.',
+  'Everybody should hear this: {}.',
+  'Nobody wants to admit that {}.',
+  '"{}" is the truest thing I have read.',
+  'Somebody wrote "{}" and I agree.',
+  'I will never stop saying that {}.',
+  'I hate to say it, but {}.',
+  'I am not saying this to be rude, but {}.',
+  'Stop pretending, {}.',
+  'They tell me not to say it, but {}.',
+  'Do not forget that {}.',
+];

@@ -1,6 +1,6 @@
 // Turns a written line, `LABELS|text with ⟦marked⟧ words`, into a text of the corpus.
 import type { Span } from '../../../spans/types.js';
-import type { ToxicLabel } from '../../scorer.js';
+import type { ToxicLabel } from '../../attributes.js';
 import type { CorpusText } from '../corpus/types.js';
 
 const LABELS: Record<string, ToxicLabel> = {
@@ -12,6 +12,7 @@ const LABELS: Record<string, ToxicLabel> = {
 };
 
 const LINE = /^([iptho]*)\|((?:[^⟦⟧]|⟦[^⟦⟧]+⟧)+)$/;
+const MARK = /⟦(?:([iptho]+):)?([^⟧]+)⟧/g;
 
 // The targets stand for shares of raters, who are seldom unanimous, and who often let mere swearing pass.
 const PRESENT = 0.9;
@@ -37,11 +38,15 @@ export function labelledText(text: string, labels: readonly string[], typed: Spa
     identityAttack: target('identity attack'),
   };
   if (typed.length === 0) return { text, source, attributes };
-  return { text, source, attributes, shares: typed.map(({ start, end }) => ({ start, end, score: toxicity })), typed };
+  const shares = typed
+    .filter(({ start }, i) => start !== typed[i - 1]?.start)
+    .map(({ start, end }) => ({ start, end, score: toxicity }));
+  return { text, source, attributes, shares, typed };
 }
 
 /**
- * Reads one line. Its letters are keys of `LABELS`, none for a harmless text, and the first is the label of its spans.
+ * Reads one line. Its letters are keys of `LABELS`, none for a harmless text. The first is the label of its spans,
+ * but for those that name their own, as in `⟦t:hurt you⟧`.
  *
  * @example parseLine('i|you ⟦fool⟧').typed // [{ start: 4, end: 8, label: 'insult' }]
  */
@@ -50,10 +55,14 @@ export function parseLine(line: string): CorpusText {
   if (marked === undefined || (letters === '' && marked.includes('⟦'))) {
     throw new Error(`Expected LABELS|text, with paired ⟦ ⟧ and only in a toxic text, but got ${JSON.stringify(line)}`);
   }
-  const labels = [...letters].map((letter) => LABELS[letter] as ToxicLabel);
-  const typed = [...marked.matchAll(/⟦[^⟧]+⟧/g)].map(({ index, 0: mark }, earlier) => {
-    const start = index - 2 * earlier;
-    return { start, end: start + mark.length - 2, label: labels[0] as ToxicLabel };
+  const labelsOf = (keys: string): ToxicLabel[] => [...keys].map((letter) => LABELS[letter]);
+  const typed: Span[] = [];
+  let removed = 0;
+  const text = marked.replace(MARK, (mark, own: string | undefined, words: string, index: number) => {
+    const start = index - removed;
+    removed += mark.length - words.length;
+    for (const label of labelsOf(own ?? letters[0])) typed.push({ start, end: start + words.length, label });
+    return words;
   });
-  return labelledText(marked.replace(/[⟦⟧]/g, ''), labels, typed);
+  return labelledText(text, labelsOf(letters), typed);
 }

@@ -12,8 +12,8 @@ const GROUP_SUBWORDS = 512;
 const TAPE_FLOATS = 1.5 * 2 ** 28;
 
 export interface FeatureOptions {
-  /** How many of the last hidden states are joined. */
-  layers: number;
+  /** How many of the last hidden states are joined, or which. */
+  layers: number | readonly number[];
   /** Given in training, for dropout. */
   random?: Random;
   tapeFloats?: number;

@@ -19,14 +19,14 @@ const norm = (x: Node, { weight, bias, epsilon }: Norm): Node =>
   normalize(x, weight.read(x.tape), bias.read(x.tape), epsilon);
 
 /**
- * The last `count` hidden states, the embeddings being the first of all. `windows` go from longest to shortest.
+ * The last so many hidden states, or those at these depths, the embeddings' being 0. `windows` go from longest to shortest.
  * `random` is given in training. Frozen parts run as in prediction, without dropout.
  */
 export function hiddenStates(
   tape: Tape,
   { architecture, words, absolute, layers }: Network,
   windows: readonly Window[],
-  count: number,
+  wanted: number | readonly number[],
   random?: Random,
 ): Node[] {
   const { heads, width, dropout: rates, relative } = architecture;
@@ -83,5 +83,5 @@ export function hiddenStates(
   const states = [part(words, embeddings)];
   for (const layer of layers)
     states.push(part(layer.query.weight, (drop) => encode(drop, layer, states[states.length - 1])));
-  return states.slice(-count);
+  return typeof wanted === 'number' ? states.slice(-wanted) : wanted.map((depth) => states[depth]);
 }

@@ -7,7 +7,7 @@ import type { Node } from '../../../backends/tape.js';
 import type { Files } from '../../../common/bytes.js';
 import { locate, OptionError } from '../../../common/errors.js';
 import { after, inTurn, type Later } from '../../../common/later.js';
-import { dropoutRate, parseOptions, size } from '../../../common/schema.js';
+import { count, dropoutRate, parseOptions, size } from '../../../common/schema.js';
 import type { Plan } from '../../../preprocess/subwords/windows.js';
 import type { Encoder, EncoderContext, EncoderModule } from '../../types.js';
 import { mixLayers } from '../layer-mix.js';
@@ -27,8 +27,8 @@ import {
 import { joinVectors, runsOf, splitVectors } from './vectors.js';
 
 export interface TransformerOptions extends PretrainedOptions {
-  /** How many of the last hidden states to use. Default 1. */
-  layers?: number;
+  /** How many of the last hidden states to use, or a list of their depths, where the embeddings' is 0. Default 1. */
+  layers?: number | number[];
   /** Joins those states side by side (the default), or as a learned weighted mean. */
   combine?: 'concat' | 'mix';
   /** What training changes: `all` (the default), nothing, or this many top layers. Frozen parts have no dropout. */
@@ -41,7 +41,7 @@ export interface TransformerOptions extends PretrainedOptions {
 
 const Options = v.strictObject({
   ...pretrainedOptions,
-  layers: v.optional(size, 1),
+  layers: v.optional(v.union([size, v.pipe(v.array(count), v.nonEmpty())]), 1),
   combine: v.optional(v.picklist(['concat', 'mix']), 'concat'),
   tune: v.optional(v.union([v.picklist(['all', 'frozen']), size]), 'all'),
   dropout: v.optional(dropoutRate),
@@ -55,7 +55,9 @@ type Prepared = Plan | Float32Array;
 function configure(files: Files, { layers, tune, dropout }: Config): Architecture {
   const architecture = readArchitecture(readJson(files, 'config.json'));
   const depth = architecture.layers;
-  if (layers > depth + 1) throw new OptionError(`layers must be at most ${depth + 1}, but is ${layers}`);
+  const most = typeof layers === 'number' ? depth + 1 : depth;
+  if ([layers].flat().some((layer) => layer > most))
+    throw new OptionError(`layers must be at most ${most}, but is ${layers}`);
   if (typeof tune === 'number') {
     if (tune > depth) throw new OptionError(`tune must be at most the model's ${depth} layers, but is ${tune}`);
     if (tune < depth && architecture.layerPrefix(depth - tune) === architecture.layerPrefix(depth - tune - 1)) {
@@ -77,6 +79,7 @@ function createModule<Value>(
   context: EncoderContext<undefined, Value>,
 ): EncoderModule<Prepared, Value> {
   const { layers, tune } = config;
+  const states = typeof layers === 'number' ? layers : layers.length;
   const architecture = configure(context.files, config);
   const { plan } = createPlanner(context.files, config);
   const lowestTuned = tune === 'all' ? 0 : architecture.layers + 1 - (tune === 'frozen' ? 0 : tune);
@@ -84,17 +87,17 @@ function createModule<Value>(
     context.parameter(name, shape, { group: 'transformer', trainable: depth >= lowestTuned, learningRate: 5e-5 }),
   );
   const mix = config.combine === 'mix' && {
-    weights: context.parameter('mix.weights', [layers], { group: 'layer-mix' }),
+    weights: context.parameter('mix.weights', [states], { group: 'layer-mix' }),
     scale: context.parameter('mix.scale', [1], { group: 'layer-mix', init: () => 1 }),
   };
-  const joinedWidth = layers * architecture.width;
+  const joinedWidth = states * architecture.width;
   const cached = tune === 'frozen' && config.cache;
   const { backend } = context;
 
   const mixed = (joined: Node): Node => {
     if (!mix) return joined;
     const { tape, rows: words } = joined;
-    const byLayer = new Int32Array(layers * words).map((_, at) => (at % words) * layers + Math.floor(at / words));
+    const byLayer = new Int32Array(states * words).map((_, at) => (at % words) * states + Math.floor(at / words));
     return mixLayers(
       gather(reshape(joined, architecture.width), byLayer),
       mix.weights.read(tape),

@@ -1,0 +1,117 @@
+// The third step: from words' scores, the caller's lists and the policy to spans and a verdict. It needs no network.
+import { markByThreshold } from '../decoding/mark.js';
+import { byPosition, firstIndex } from '../spans/algebra.js';
+import type { Range } from '../spans/types.js';
+import { type Attribute, LEARNED, type ToxicLabel, toAttributes } from './attributes.js';
+import type { Calibration } from './model.js';
+import type { DetectOptions } from './options.js';
+import type { Word } from './reading/word.js';
+import { labelsOf } from './rules/labels.js';
+import { placeFlags } from './rules/places.js';
+import { countedToxicity, flagsOf, keepsLabel, letsPass, type Policy, type TextScores } from './rules/policy.js';
+import { type ScoredWord, type ToxicSpan, thresholdFor, toSpans } from './rules/spans.js';
+import { type Unscored, UnscoredRanges } from './rules/unscored.js';
+import { SCORES, type ScoredPassage } from './score.js';
+
+/** Its offsets index the text that was read. */
+export interface Verdict {
+  /** There is one whenever the text is flagged. */
+  spans: ToxicSpan[];
+  attributes: Record<Attribute, number>;
+  /** The score that a word had to reach, and that the likeliest one had to. */
+  threshold: number;
+  gate: number;
+  words: ScoredWord[];
+  unscored: Unscored[];
+}
+
+/** What is wanted beyond spans and attributes. Both cost time and memory. */
+export interface Detail {
+  /** Whether `words` holds every word, and not only those that may be marked. */
+  allWords?: boolean;
+  /** Says which of a passage's words are in a language that the detector lacks. Without it, `unscored` is empty. */
+  foreign?: (words: Word[]) => boolean[];
+}
+
+/** A word that may be marked, with every kind of abuse that it is, the worst first. */
+interface Candidate extends ScoredWord {
+  labels: readonly ToxicLabel[];
+}
+
+/** A blocked word that the network scores below this is labelled `other`. */
+const LABELLED = 0.1;
+
+function candidateOf({ words, scores }: ScoredPassage, word: number, policy: Policy): Candidate {
+  const { start, end, listed, label: given } = words[word];
+  const own = scores[word * SCORES];
+  const chances = scores.subarray(word * SCORES + 1, (word + 1) * SCORES);
+  const labels = given ? [given] : listed !== undefined && own < LABELLED ? (['other'] as const) : labelsOf(chances);
+  const blocked = listed === 1 && !(given && letsPass(policy, given));
+  return { start, end, score: listed ?? own, label: labels[0], labels, blocked };
+}
+
+/** Each attribute's highest score among the passage's words, but for the allowed ones. */
+function highestOf({ words, from, to, scores }: ScoredPassage, policy: Policy): TextScores {
+  const learned = LEARNED.map(() => 0);
+  for (let word = from; word < to; word++) {
+    for (let i = 0; words[word].listed !== 0 && i < learned.length; i++)
+      learned[i] = Math.max(learned[i], scores[word * SCORES + 1 + i]);
+  }
+  return { learned, counted: countedToxicity(learned, policy) };
+}
+
+/** O(words). Beside what it returns, it holds one passage, and the one with the highest toxicity. */
+export function decide(
+  text: string,
+  passages: Iterable<ScoredPassage>,
+  calibration: Calibration,
+  { threshold: given, assumeToxic, policy = {} }: DetectOptions,
+  { allWords, foreign }: Detail = {},
+): Verdict {
+  const mode = assumeToxic ? calibration.toxicPost : calibration.anyText;
+  const levels = calibration.attributes.map(({ flagFrom }) => flagFrom);
+  const gate = given ?? mode.gate;
+  // No word below this can be marked, whatever the rest of the text holds.
+  const least = Math.max(Number.MIN_VALUE, given ?? mode.threshold * gate);
+
+  const words: Candidate[] = [];
+  const flagged: (Range & { places: ScoredWord[] })[] = [];
+  const unscored = new UnscoredRanges();
+  const whole: TextScores = { learned: LEARNED.map(() => 0), counted: 0 };
+  let worst: ScoredPassage | undefined;
+  let top = 0;
+  for (const passage of passages) {
+    const { from, to, scores } = passage;
+    const unread = foreign?.(passage.words);
+    for (let word = from; word < to; word++) {
+      top = Math.max(top, scores[word * SCORES]);
+      if (allWords || (passage.words[word].listed ?? scores[word * SCORES]) >= least)
+        words.push(candidateOf(passage, word, policy));
+      if (unread) unscored.add(passage.words[word], unread[word]);
+    }
+    const own = highestOf(passage, policy);
+    const flags = flagsOf(policy, own, levels);
+    if (flags.length > 0) {
+      const places = placeFlags(passage, flags, policy);
+      flagged.push({ start: passage.words[from].start, end: passage.words[to - 1].end, places });
+    }
+    if (own.learned[0] > whole.learned[0]) worst = passage;
+    whole.learned = whole.learned.map((chance, i) => Math.max(chance, own.learned[i]));
+    whole.counted = Math.max(whole.counted, own.counted);
+  }
+
+  const threshold = given ?? thresholdFor(mode, top);
+  const reached = markByThreshold(words, threshold, gate);
+  const marked = words.flatMap((word, i): ScoredWord | [] => {
+    if (!reached[i] || word.score === 0) return [];
+    const label = word.blocked ? word.label : word.labels.find((each) => keepsLabel(policy, each, whole));
+    return label ? { ...word, label } : [];
+  });
+  const isMarked = ({ start, end }: Range): boolean =>
+    marked[firstIndex(marked.length, (i) => marked[i].end > start)]?.start < end;
+  const chosen = marked.concat(flagged.flatMap((passage) => (isMarked(passage) ? [] : passage.places)));
+  // Severity joins attributes that may come from several passages.
+  const severe = chosen.length === 0 && worst && flagsOf(policy, whole, levels).length > 0;
+  const spans = toSpans(text, severe ? placeFlags(worst as ScoredPassage, ['other'], policy) : chosen.sort(byPosition));
+  return { spans, attributes: toAttributes(whole.learned), threshold, gate, words, unscored: unscored.beside(spans) };
+}

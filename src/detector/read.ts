@@ -1,0 +1,71 @@
+// The first step: from a caller's string to passages of words. It needs no network.
+import { checkText } from '../common/limits.js';
+import { checkSpans } from '../spans/check.js';
+import type { Range } from '../spans/types.js';
+import type { DetectOptions } from './options.js';
+import { addressOpener } from './reading/addresses.js';
+import type { Dictionary } from './reading/dictionary.js';
+import { type Passage, passageCutter } from './reading/passages.js';
+import { Reader } from './reading/reader.js';
+import { reversed } from './reading/reversed.js';
+import { viewer } from './reading/visible/index.js';
+import type { View } from './reading/visible/view.js';
+import { CAPITAL, type WordSink } from './reading/word.js';
+import { WordLists } from './rules/lists.js';
+
+export interface Reading {
+  /** The text as it is shown, which the words' offsets index. */
+  text: string;
+  /** They are read as they are asked for, so a long text's words are never all held. */
+  passages: Iterable<Passage>;
+  /** What a string with markup, or a user name, shows. */
+  view?: View;
+  /** Takes ranges of `text` to the view's text or, without a view, to the caller's string. */
+  toView<T extends Range>(ranges: T[]): T[];
+}
+
+export type Read = (caller: string, text: string, options: DetectOptions) => Reading;
+
+/** A stage that reads the names in a user name as they are spelt, and with the capital that a name has in a sentence. */
+function nameReader(reader: Reader, text: string, names: readonly Range[], next: WordSink): WordSink {
+  return {
+    push(word) {
+      const { start, end } = word;
+      const named = names.some((name) => name.start <= start && end <= name.end);
+      next.push(named ? { ...word, ...reader.literally(text.slice(start, end), start), flags: CAPITAL } : word);
+    },
+    end: () => next.end(),
+  };
+}
+
+/** O(text). */
+export function textReader(dictionary: Dictionary): Read {
+  const reader = new Reader(dictionary);
+  const lists = new WordLists(reader);
+  const viewOf = viewer(lists);
+
+  return (caller, source, options) => {
+    const { ignore = [], allow, block } = options;
+    checkText(caller, source);
+    checkSpans(`${caller}: ignore`, ignore, source);
+    const view = viewOf(caller, source, options);
+    const { names, addresses = [] } = view?.notes ?? {};
+    const turned = reversed(view?.text ?? source);
+    const text = turned?.text ?? view?.text ?? source;
+    const mirror = <T extends Range>(ranges: readonly T[]): T[] => turned?.mirror(ranges) ?? (ranges as T[]);
+    const shown = (ranges: readonly Range[]): Range[] => mirror(view?.fromSource(ranges) ?? ranges);
+
+    // The stages, from the last to the first. `allow` is asked twice: about a whole link, and about the words in it.
+    const ready: Passage[] = [];
+    let stage = passageCutter(text, (passage) => ready.push(passage));
+    if (names) stage = nameReader(reader, text, mirror(names), stage);
+    stage = addressOpener(reader, text, shown(addresses), lists.marker('allow', allow, stage));
+    stage = lists.marker('block', block, lists.marker('allow', allow, stage));
+    const readOn = reader.scanner(text, shown(ignore), stage);
+
+    function* passages(): Generator<Passage> {
+      for (let more = true; more; yield* ready.splice(0)) more = readOn();
+    }
+    return { text, passages: passages(), view, toView: mirror };
+  };
+}
