@@ -3,6 +3,7 @@ export * from './biaffine/index.js';
 export { OptionError, ToxspanError } from './common/errors.js';
 export * from './crf/index.js';
 export * from './decoding/index.js';
+export type { Listed, Padding } from './kernels/padding.js';
 export type { Scores, ScoresInput } from './kernels/scores.js';
 export * from './metrics/index.js';
 export * from './pipeline/index.js';

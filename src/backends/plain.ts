@@ -1,4 +1,5 @@
 // The back end that needs no package: a tape on the SIMD kernels.
+import { noOptions } from '../common/choices.js';
 import { OptionError } from '../common/errors.js';
 import type { Heap } from '../kernels/heap.js';
 import type { Backend } from './backend.js';
@@ -16,6 +17,7 @@ function tape(): Tape {
 
 /** The default back end. It runs every step of toxspan's but the ONNX encoder, in any runtime. */
 export function plainBackend(): Backend {
+  noOptions('plainBackend', arguments[0]);
   return plainOn();
 }
 

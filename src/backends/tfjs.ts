@@ -1,5 +1,7 @@
 // Runs a pipeline's passes on TensorFlow.js.
+
 import * as tf from '@tensorflow/tfjs';
+import { noOptions } from '../common/choices.js';
 import { after, inTurn, type Later } from '../common/later.js';
 import { type Backend, type Floats, lendOps, type Work } from './backend.js';
 import { linear } from './ops.js';
@@ -87,6 +89,7 @@ class TensorPass {
  * ends can live in one process. Await `tf.setBackend` or `tf.ready` first.
  */
 export function tfjsBackend(): Backend<tf.Tensor> {
+  noOptions('tfjsBackend', arguments[0]);
   tf.backend(); // Picks one if the host has not.
   const name = tf.getBackend();
   let current: TensorPass | undefined;

@@ -1,9 +1,27 @@
 // Finds the cells of a score matrix that may become spans.
+import type { Kept } from '../kernels/padding.js';
 import { badScore } from '../kernels/scores.js';
 import { type Candidates, type SpanMatrix, vectorScan } from '../kernels/span-scan.js';
 
 export function cellOf({ rowStep, classes }: SpanMatrix, first: number, last: number): number {
   return first * rowStep + (last - first) * classes;
+}
+
+/** Ends the matrix at the last real token. Where a mask has holes, a copy rules out the spans that begin or end there. */
+export function withoutPadding(matrix: SpanMatrix, { length, positions = [] }: Kept): SpanMatrix {
+  const end = (positions.at(-1) ?? length - 1) + 1;
+  if (end === length) return { ...matrix, length };
+  const { classes, width } = matrix;
+  const data = matrix.data.slice();
+  const real = new Set(positions);
+  for (let first = 0; first < end; first++) {
+    for (let last = first; last < Math.min(end, first + width); last++) {
+      if (real.has(first) && real.has(last)) continue;
+      const cell = cellOf(matrix, first, last);
+      data.fill(-Infinity, cell + 1, cell + classes)[cell] = 0;
+    }
+  }
+  return { ...matrix, data, length: end };
 }
 
 /** The best class from 1 up; ties go to the lower. */

@@ -1,11 +1,13 @@
 // Turns the scores of all spans into a consistent set of spans.
+
 import { knownKeys, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { MAX_SPAN_SCORES } from '../common/limits.js';
+import { PADDING_KEYS, type Padding, readPadding } from '../kernels/padding.js';
 import { readScores, type ScoresInput } from '../kernels/scores.js';
 import type { SpanMatrix } from '../kernels/span-scan.js';
 import type { TokenSpan } from '../spans/types.js';
-import { bestLabel, cellOf, findCandidates, probabilityOf } from './candidates.js';
+import { bestLabel, cellOf, findCandidates, probabilityOf, withoutPadding } from './candidates.js';
 import { chooseExact } from './exact.js';
 import { chooseGreedy } from './greedy.js';
 
@@ -72,13 +74,18 @@ export class BiaffineSpanDecoder {
    *
    * @param scores [length, length, classes] by first token, last token and class, where class 0 is "no span". With
    * the `banded` layout, [length, width, classes] by first token, number of further tokens and class. Cells that are
-   * no span, or one wider than `maxWidth`, are never read.
+   * no span, or one wider than `maxWidth`, are never read. Nor are those that begin or end on padding. A leading
+   * batch axis of 1 is allowed.
    */
-  decode(scores: ScoresInput, options: { layout?: 'square' | 'banded' } = {}): TokenSpan[] {
-    knownKeys('BiaffineSpanDecoder.decode', options, ['layout']);
+  decode(scores: ScoresInput, options: { layout?: 'square' | 'banded' } & Padding = {}): TokenSpan[] {
+    knownKeys('BiaffineSpanDecoder.decode', options, ['layout', ...PADDING_KEYS]);
     const layout = oneOf('BiaffineSpanDecoder.decode: layout', options.layout ?? 'square', ['square', 'banded']);
     const { labels, nested = false, threshold, strategy } = this.#options;
-    const matrix = this.#read(scores, layout === 'banded');
+    const padded = this.#read(scores, layout === 'banded');
+    const matrix = withoutPadding(
+      padded,
+      readPadding('BiaffineSpanDecoder.decode', options, undefined, padded.length)[0],
+    );
     const candidates = findCandidates(matrix, threshold, !nested && strategy !== 'exact');
     const { firsts, lasts, scores: raw } = candidates;
     const gain = (index: number): number => {
@@ -102,10 +109,12 @@ export class BiaffineSpanDecoder {
   #read(scores: ScoresInput, banded: boolean): SpanMatrix {
     const what = 'BiaffineSpanDecoder.decode: scores';
     const { labels, maxWidth = Infinity } = this.#options;
-    const { data, shape } = readScores(what, scores, ['length', banded ? 'width' : 'length', 'classes']);
-    const [length, columns, classes] = shape;
+    const axes = ['length', banded ? 'width' : 'length', 'classes'];
+    const { data, shape } = readScores(what, scores, axes, ['1', ...axes]);
+    const [length, columns, classes] = shape.slice(-3);
     let problem: string | undefined;
-    if (data.length > MAX_SPAN_SCORES)
+    if (shape.length > 3 && shape[0] !== 1) problem = 'a batch must hold one text; decode each apart';
+    else if (data.length > MAX_SPAN_SCORES)
       problem = `that is past the limit of ${MAX_SPAN_SCORES} scores; split the text or use a narrower band`;
     else if (!banded && columns !== length) problem = "the first two axes must be equal, unless the layout is 'banded'";
     else if (length > 0 && classes < 2) problem = 'it needs class 0, "no span", and at least one more';

@@ -10,12 +10,30 @@ export function oneOf<const T extends string>(what: string, value: unknown, choi
 /** Refuses a misspelt option, which would otherwise act as its default. */
 export function knownKeys<T extends object>(caller: string, options: T, keys: readonly (keyof T & string)[]): void {
   if (typeof options !== 'object' || options === null) {
-    throw new OptionError(`${caller}: options must be an object with any of ${keys.join(', ')}`);
+    throw new OptionError(
+      `${caller}: options must be an object with any of ${keys.join(', ')}, but are ${quote(options)}`,
+    );
   }
   for (const key in options) {
     if (!keys.includes(key)) {
       throw new OptionError(`${caller}: unknown option ${quote(key)}; the options are ${keys.join(', ')}`);
     }
+  }
+}
+
+/**
+ * For a function without options, which passes the argument after its last. `map` and `reduce` put an index there, and
+ * that is let through.
+ */
+export function noOptions(caller: string, extra: unknown): void {
+  const [key] = typeof extra === 'object' && extra !== null && !Array.isArray(extra) ? Object.keys(extra) : [];
+  if (key !== undefined) throw new OptionError(`${caller}: unknown option ${quote(key)}; it takes no options`);
+}
+
+/** `what` reads like `scoreTags: strict`. */
+export function checkFlag(what: string, value: unknown): void {
+  if (value !== undefined && typeof value !== 'boolean') {
+    throw new OptionError(`${what} must be true or false, but is ${quote(value)}`);
   }
 }
 

@@ -10,13 +10,36 @@ export class OptionError extends ToxspanError {
   override name = 'OptionError';
 }
 
-/** A value as it should stand in a message: quoted, on one line, and short. */
+const LONGEST = 60;
+
+const shortened = (text: string): string => (text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text);
+
+/** Stops once there is enough to show, so that a large or circular value costs no more than a small one. */
+function show(value: unknown, depth: number): string {
+  if (typeof value === 'string') return JSON.stringify(shortened(value));
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (value === undefined) return 'missing';
+  if (typeof value !== 'object' || value === null) return String(value);
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  const list = kind.endsWith('Array');
+  if (!list && kind !== 'Object') return `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+  const parts: string[] = [];
+  for (const key of list ? (value as unknown[]).keys() : Object.keys(value)) {
+    const enough = depth === 0 || `${parts}`.length > LONGEST;
+    parts.push(enough ? '…' : (list ? '' : `${shortened(`${key}`)}: `) + show(value[key as never], depth - 1));
+    if (enough) break;
+  }
+  if (list) return `${kind === 'Array' ? '' : `${kind} `}[${parts.join(', ')}]`;
+  return parts.length > 0 ? `{ ${parts.join(', ')} }` : '{}';
+}
+
+/** A value as it should stand in a message, after "is": as it is written in code, on one line, and short. */
 export function quote(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   try {
-    return String(value);
+    return show(value, 2);
   } catch {
-    // It has no `toString`, holds a symbol, or is nested too deep.
+    // One of its getters throws.
     return 'an object';
   }
 }

@@ -1,5 +1,5 @@
 // The stated limits on input. docs/architecture.md lists them.
-import { ToxspanError } from './errors.js';
+import { quote, ToxspanError } from './errors.js';
 
 /** UTF-16 units in one text. */
 export const MAX_TEXT_LENGTH = 5_000_000;
@@ -9,7 +9,7 @@ export const MAX_SPAN_SCORES = 2 ** 26;
 
 export function checkText(caller: string, text: unknown): asserts text is string {
   if (typeof text !== 'string') {
-    throw new ToxspanError(`${caller}: the text must be a string, but is ${text === null ? 'null' : typeof text}`);
+    throw new ToxspanError(`${caller}: the text must be a string, but is ${quote(text)}`);
   }
   if (text.length > MAX_TEXT_LENGTH) {
     throw new ToxspanError(

@@ -15,13 +15,16 @@ export const dropoutRate = v.pipe(amount, v.ltValue(1, 'must be less than 1'));
 export function parseOptions<S extends v.GenericSchema>(caller: string, schema: S, options: unknown): v.InferOutput<S> {
   const result = v.safeParse(schema, options, { abortEarly: true });
   if (result.success) return result.output;
-  throw new OptionError(`${caller}: ${describe(result.issues[0])}`);
+  throw new OptionError(`${caller}: ${describe(schema, result.issues[0])}`);
 }
 
-function describe(issue: v.BaseIssue<unknown>): string {
+function describe(schema: v.GenericSchema, issue: v.BaseIssue<unknown>): string {
   const key = v.getDotPath(issue) ?? 'the options';
-  if (issue.expected === 'never') return `unknown option ${quote(key)}`;
+  if (issue.expected === 'never') {
+    const known = issue.path?.length === 1 && 'entries' in schema ? Object.keys(Object(schema.entries)) : [];
+    return `unknown option ${quote(key)}${known.length > 0 ? `; the options are ${known.join(', ')}` : ''}`;
+  }
   if (issue.input === undefined) return `${key} is missing`;
   const rule = issue.kind === 'schema' ? `must be ${issue.expected}` : issue.message;
-  return `${key} ${rule}, but is ${issue.received}`;
+  return `${key} ${rule}, but is ${quote(issue.input)}`;
 }

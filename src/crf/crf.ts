@@ -1,7 +1,9 @@
 // A linear-chain conditional random field on typed arrays.
+
 import { knownKeys } from '../common/choices.js';
-import { OptionError, quote } from '../common/errors.js';
+import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { type Chain, type ScoredPath, vectorViterbi } from '../kernels/chain.js';
+import { type Listed, PADDING_KEYS, type Padding } from '../kernels/padding.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Scores, ScoresInput } from '../kernels/scores.js';
 import type { TokenSpan } from '../spans/types.js';
@@ -19,9 +21,17 @@ import {
   type Reduction,
   scatter,
 } from './loss.js';
-import { BATCH, checkCount, type Padding, readEmissions, type Sequence, SINGLE, splitBatch } from './sequences.js';
+import { BATCH, batchOf, readEmissions, readTags, type Sequence, SINGLE, splitBatch } from './sequences.js';
 import { type SpanRules, spanProbabilities, spanRules } from './span-probability.js';
-import { type CrfWeights, constraints, reweigh, WEIGHT_NAMES } from './weights.js';
+import {
+  type CrfWeights,
+  constrain,
+  constraints,
+  readWeights,
+  WEIGHT_NAMES,
+  weightLists,
+  weightsAsJson,
+} from './weights.js';
 
 export interface CrfOptions extends CrfWeights {
   tags: readonly string[];
@@ -53,7 +63,8 @@ function checkPathCount(what: string, count: number, limit: number, length: numb
 /**
  * A path has one tag index for each token. Its score is the sum of its emissions, transitions, start and end; its
  * probability is proportional to the exponential of that. Emissions are [length, tags], finite or -Infinity.
- * Time is O(length × tags²) and memory O(length × tags), unless a method says otherwise.
+ * A method for one sequence takes [1, length, tags] too. Padding is never read, and is left out of the paths that are
+ * returned. Time is O(length × tags²) and memory O(length × tags), unless a method says otherwise.
  *
  * Sums are in float64, on scaled probabilities. A sequence moves to log space, which is as exact but slower, where a
  * product could underflow: where finite transitions, or one token's finite emissions, lie more than 200 apart, or a
@@ -64,10 +75,15 @@ function checkPathCount(what: string, count: number, limit: number, length: numb
 export class Crf {
   readonly tags: readonly string[];
   readonly scheme: Scheme | undefined;
+  /** [from, to]. Each of the three weights is a copy of what was given, without the scheme's constraints. */
+  declare readonly transitions: number[][];
+  declare readonly start: number[];
+  declare readonly end: number[];
   readonly #tagSet: TagSet;
+  #weights: Partial<Chain>;
   #chain: Chain;
 
-  /** Weights are copied, and are zero if left out. */
+  /** Weights are copied, and are zero if left out. The options may be another CRF, or its parsed JSON. */
   constructor(options: CrfOptions) {
     knownKeys('Crf', options, ['tags', 'scheme', ...WEIGHT_NAMES]);
     let { tags, scheme } = options;
@@ -80,33 +96,45 @@ export class Crf {
     this.tags = tags;
     this.scheme = scheme;
     this.#tagSet = tagSet;
-    this.#chain = reweigh('Crf', tagSet.allowed, tagSet.allowed, options);
+    this.#weights = readWeights('Crf', tags.length, options);
+    this.#chain = constrain(tagSet.allowed, this.#weights);
+    // They are the object's own, so that a spread or a message to a worker carries them.
+    for (const name of WEIGHT_NAMES) {
+      Object.defineProperty(this, name, { enumerable: true, get: () => weightLists(name, tags.length, this.#weights) });
+    }
+  }
+
+  /** What `JSON.stringify` writes, and the constructor takes back. -Infinity becomes a string. */
+  toJSON(): object {
+    const weights = WEIGHT_NAMES.map((name) => [name, weightsAsJson(this[name])]);
+    return { tags: this.tags, scheme: this.scheme, ...Object.fromEntries(weights) };
   }
 
   /** A copy with these weights, and this CRF's own for those left out. O(tags²). */
   withWeights(weights: CrfWeights): Crf {
     knownKeys('Crf.withWeights', weights, WEIGHT_NAMES);
     const copy = new Crf({ tags: this.tags, scheme: this.scheme });
-    copy.#chain = reweigh('Crf.withWeights', this.#chain, this.#tagSet.allowed, weights);
+    copy.#weights = { ...this.#weights, ...readWeights('Crf.withWeights', this.tags.length, weights) };
+    copy.#chain = constrain(this.#tagSet.allowed, copy.#weights);
     return copy;
   }
 
   /** The best path. Ties go to the lower tag, from the last token back. */
-  viterbi(emissions: ScoresInput): ScoredPath {
-    return this.#best(this.#sequence('Crf.viterbi', emissions));
+  viterbi(emissions: ScoresInput, padding: Padding = {}): ScoredPath {
+    return this.#best(this.#sequence('Crf.viterbi', emissions, padding));
   }
 
   /** The best path of each sequence, without the padding. emissions: [batch, length, tags]. */
   viterbiBatch(emissions: ScoresInput, padding: Padding = {}): ScoredPath[] {
     const caller = 'Crf.viterbiBatch';
-    knownKeys(caller, padding, ['lengths', 'mask']);
+    knownKeys(caller, padding, PADDING_KEYS);
     const scores = readEmissions(caller, this.tags, emissions, [BATCH]);
     return splitBatch(caller, scores, padding).map((sequence) => this.#best(sequence));
   }
 
   /** The `n` best paths, best first, or all that are possible if there are fewer. Each path adds O(length × tags). */
-  nBest(emissions: ScoresInput, n: number): ScoredPath[] {
-    const sequence = this.#sequence('Crf.nBest', emissions);
+  nBest(emissions: ScoresInput, n: number, padding: Padding = {}): ScoredPath[] {
+    const sequence = this.#sequence('Crf.nBest', emissions, padding);
     const count =
       typeof n === 'number' && n > MAX_BEST_PATHS && this.tags.length ** sequence.length <= MAX_BEST_PATHS
         ? MAX_BEST_PATHS
@@ -116,15 +144,20 @@ export class Crf {
   }
 
   /** The log of the sum, over all paths, of the exponentials of their scores. */
-  logPartition(emissions: ScoresInput): number {
-    return posterior(this.#chain, this.#sequence('Crf.logPartition', emissions)).steps.reduce((a, b) => a + b, 0);
+  logPartition(emissions: ScoresInput, padding: Padding = {}): number {
+    return posterior(this.#chain, this.#sequence('Crf.logPartition', emissions, padding)).steps.reduce(
+      (a, b) => a + b,
+      0,
+    );
   }
 
   /** The log probability of a path, which is at most 0. A forbidden path is an error that names the position. */
-  logLikelihood(emissions: ScoresInput, path: ArrayLike<number>): number {
-    const sequence = this.#sequence('Crf.logLikelihood', emissions);
-    checkCount('Crf.logLikelihood: the path', path, sequence.length, 'token');
-    return 0 - pathLoss(this.#chain, this.tags, sequence, path, posterior(this.#chain, sequence).steps);
+  logLikelihood(emissions: ScoresInput, path: Listed, padding: Padding = {}): number {
+    const caller = 'Crf.logLikelihood';
+    const scores = this.#single(caller, emissions, padding);
+    const [sequence] = splitBatch(caller, scores, padding);
+    const [tags] = readTags<number>(`${caller}: the path`, path, scores, [sequence]);
+    return 0 - pathLoss(this.#chain, this.tags, sequence, tags, posterior(this.#chain, sequence).steps);
   }
 
   /**
@@ -132,11 +165,11 @@ export class Crf {
    * all the paths that keep to the sets.
    *
    * @param emissions [batch, length, tags] or [length, tags]
-   * @param targets [batch, length] or [length]. With `lengths`, a row may leave its padding out.
+   * @param targets [batch, length] or [length]. A row may leave its padding out.
    */
   loss<R extends Reduction = 'sum'>(
     emissions: ScoresInput,
-    targets: ArrayLike<CrfTarget> | ArrayLike<ArrayLike<CrfTarget>>,
+    targets: Listed<CrfTarget>,
     options: CrfLossOptions<R> = {},
   ): CrfLoss<R> {
     const scores = readEmissions('Crf.loss', this.tags, emissions, [SINGLE, BATCH]);
@@ -146,7 +179,7 @@ export class Crf {
   /** The probability of each tag at each token, and 0 at padding. emissions: [length, tags] or [batch, length, tags]. */
   marginals(emissions: ScoresInput, padding: Padding = {}): Scores {
     const caller = 'Crf.marginals';
-    knownKeys(caller, padding, ['lengths', 'mask']);
+    knownKeys(caller, padding, PADDING_KEYS);
     const scores = readEmissions(caller, this.tags, emissions, [SINGLE, BATCH]);
     const data = new Float64Array(scores.data.length);
     splitBatch(caller, scores, padding).forEach((sequence, row, { length: batch }) => {
@@ -155,47 +188,59 @@ export class Crf {
     return { data, shape: scores.shape };
   }
 
-  /** The probability of exactly this span, neither longer nor shorter. Without a label, it may have any. */
-  spanProbability(emissions: ScoresInput, span: TokenSpan): number {
-    return this.#spanProbabilities('Crf.spanProbability', emissions, [span])[0];
+  /**
+   * The probability of exactly this span, neither longer nor shorter. Without a label, it may have any. It counts the
+   * rows of `emissions`, padding included, and must begin and end on a real token.
+   */
+  spanProbability(emissions: ScoresInput, span: TokenSpan, padding: Padding = {}): number {
+    return this.#spanProbabilities('Crf.spanProbability', emissions, [span], padding)[0];
   }
 
   /** `spanProbability` for many spans, in one pass. Each adds time in proportion to its own length. */
-  spanProbabilities(emissions: ScoresInput, spans: readonly TokenSpan[]): number[] {
-    return this.#spanProbabilities('Crf.spanProbabilities', emissions, spans);
+  spanProbabilities(emissions: ScoresInput, spans: readonly TokenSpan[], padding: Padding = {}): number[] {
+    return this.#spanProbabilities('Crf.spanProbabilities', emissions, spans, padding);
   }
 
   /** The entropy of the distribution over paths, in nats. */
-  entropy(emissions: ScoresInput): number {
-    return entropy(new Lattice(this.#chain, this.#sequence('Crf.entropy', emissions)));
+  entropy(emissions: ScoresInput, padding: Padding = {}): number {
+    return entropy(new Lattice(this.#chain, this.#sequence('Crf.entropy', emissions, padding)));
   }
 
   /** Draws `count` paths (1 by default), each with its probability. The same seed gives the same paths. */
-  sample(emissions: ScoresInput, options: { seed: number; count?: number }): number[][] {
-    knownKeys('Crf.sample', options, ['seed', 'count']);
-    const { seed, count = 1 } = options;
+  sample(emissions: ScoresInput, options: { seed: number; count?: number } & Padding): number[][] {
+    knownKeys('Crf.sample', options, ['seed', 'count', ...PADDING_KEYS]);
+    const { seed, count = 1, ...padding } = options;
     if (!Number.isSafeInteger(seed))
       throw new OptionError(`Crf.sample: seed must be a whole number, but is ${quote(seed)}`);
-    const sequence = this.#sequence('Crf.sample', emissions);
+    const sequence = this.#sequence('Crf.sample', emissions, padding);
     checkPathCount('Crf.sample: count', count, Infinity, sequence.length);
     const lattice = new Lattice(this.#chain, sequence);
     const random = seededRandom(seed);
     return Array.from({ length: count }, () => samplePath(lattice, random));
   }
 
-  #sequence(caller: string, input: ScoresInput): Sequence {
-    const { data, shape } = readEmissions(caller, this.tags, input, [SINGLE]);
-    return { caller, index: undefined, emissions: data, length: shape[0] };
+  #single(caller: string, input: ScoresInput, padding: Padding): Scores {
+    knownKeys(caller, padding, PADDING_KEYS);
+    const scores = readEmissions(caller, this.tags, input, [SINGLE, ['1', ...SINGLE]]);
+    if ((batchOf(scores) ?? 1) === 1) return scores;
+    throw new ToxspanError(
+      `${caller}: emissions must hold one sequence, but has the shape [${scores.shape.join(', ')}]; ` +
+        'viterbiBatch, marginals and loss take a batch',
+    );
+  }
+
+  #sequence(caller: string, input: ScoresInput, padding: Padding): Sequence {
+    return splitBatch(caller, this.#single(caller, input, padding), padding)[0];
   }
 
   #best(sequence: Sequence): ScoredPath {
     return vectorViterbi(this.#chain, sequence.emissions) ?? bestPaths(this.#chain, sequence, 1)[0];
   }
 
-  #spanProbabilities(caller: string, emissions: ScoresInput, spans: readonly TokenSpan[]): number[] {
+  #spanProbabilities(caller: string, emissions: ScoresInput, spans: readonly TokenSpan[], padding: Padding): number[] {
     if (!this.scheme) throw new OptionError(`${caller}: this CRF needs a scheme, to know which tags make a span`);
     this.#tagSet.spanRules ??= spanRules(this.tags);
-    const lattice = new Lattice(this.#chain, this.#sequence(caller, emissions));
-    return spanProbabilities(caller, this.#tagSet.spanRules, lattice, spans);
+    const sequence = this.#sequence(caller, emissions, padding);
+    return spanProbabilities(sequence, this.#tagSet.spanRules, new Lattice(this.#chain, sequence), spans);
   }
 }

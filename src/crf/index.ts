@@ -2,5 +2,4 @@
 export type { ScoredPath } from '../kernels/chain.js';
 export { Crf, type CrfOptions } from './crf.js';
 export type { CrfLoss, CrfLossOptions, CrfTarget, Reduction } from './loss.js';
-export type { Padding } from './sequences.js';
 export type { CrfWeights } from './weights.js';

@@ -1,10 +1,12 @@
 // The negative log-likelihood of a batch, and its gradients: expected counts under the model less those under the gold.
+
 import { knownKeys, oneOf } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { type Chain, type Posterior, scaledPosterior } from '../kernels/chain.js';
+import { type Listed, PADDING_KEYS, type Padding, readList } from '../kernels/padding.js';
 import type { FloatArray, Scores } from '../kernels/scores.js';
 import { Lattice } from './lattice.js';
-import { checkCount, type Padding, positionOf, type Sequence, sequenceError, splitBatch } from './sequences.js';
+import { positionOf, readTags, type Sequence, sequenceError, splitBatch } from './sequences.js';
 
 const REDUCTIONS = ['none', 'sum', 'mean', 'tokenMean'] as const;
 
@@ -21,7 +23,7 @@ export interface CrfLossOptions<R extends Reduction = Reduction> extends Padding
   /** `sum` if left out. */
   reduction?: R;
   /** A factor for each sequence's loss. */
-  weights?: ArrayLike<number>;
+  weights?: Listed;
 }
 
 export interface CrfLoss<R extends Reduction = Reduction> {
@@ -142,19 +144,21 @@ export function batchLoss(
   chain: Chain,
   tags: readonly string[],
   emissions: Scores,
-  targets: Targets | ArrayLike<Targets>,
+  targets: Listed<CrfTarget>,
   options: CrfLossOptions,
 ): CrfLoss {
   const caller = 'Crf.loss';
-  knownKeys(caller, options, ['lengths', 'mask', 'reduction', 'weights']);
+  knownKeys(caller, options, [...PADDING_KEYS, 'reduction', 'weights']);
   const reduction = oneOf(`${caller}: reduction`, options.reduction ?? 'sum', REDUCTIONS);
   const sequences = splitBatch(caller, emissions, options);
   const { size } = chain;
   const { data, shape } = emissions;
   const width = shape[shape.length - 2];
-  const rows = (shape.length === 3 ? targets : [targets]) as ArrayLike<Targets>;
-  checkCount(`${caller}: targets`, rows, sequences.length, 'sequence');
-  if (options.weights !== undefined) checkCount(`${caller}: weights`, options.weights, sequences.length, 'sequence');
+  const rows = readTags<CrfTarget>(`${caller}: targets`, targets, emissions, sequences);
+  const weights =
+    options.weights === undefined
+      ? undefined
+      : readList(`${caller}: weights`, options.weights, rows.length, 'sequence');
   let divisor = 1;
   if (reduction === 'mean') divisor = sequences.length;
   if (reduction === 'tokenMean') divisor = sequences.reduce((sum, { length }) => sum + length, 0);
@@ -162,12 +166,9 @@ export function batchLoss(
   const byEmissions = new (data.BYTES_PER_ELEMENT === 4 ? Float32Array : Float64Array)(data.length);
   const [transitions, start, end] = [size * size, size, size].map((count) => new Float64Array(count));
   const losses = sequences.map((sequence, row) => {
-    const weight = options.weights ? options.weights[row] : 1;
-    if (!Number.isFinite(weight))
+    const weight = weights ? weights[row] : 1;
+    if (typeof weight !== 'number' || !Number.isFinite(weight))
       throw new ToxspanError(`${caller}: weights[${row}] must be finite, but is ${quote(weight)}`);
-    if (sequence.positions || rows[row]?.length !== sequence.length) {
-      checkCount(`${caller}: targets${shape.length === 3 ? `[${row}]` : ''}`, rows[row], width, 'token');
-    }
     if (sequence.length === 0) return 0;
     const { loss, marginals, pairs } = sequenceLoss(chain, tags, sequence, rows[row]);
     const factor = weight / divisor;

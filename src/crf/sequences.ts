@@ -1,25 +1,18 @@
 // Reads emissions, padded or not, as sequences without padding, and words the errors about them.
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+
+import { ToxspanError } from '../common/errors.js';
 import { addEdges, type Chain } from '../kernels/chain.js';
+import { type Kept, type Padding, readList, readPadding, readRows } from '../kernels/padding.js';
 import { badScore, type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
 
-/** Which tokens of a batch are real. The others are never read, and are left out of paths. */
-export interface Padding {
-  /** The number of tokens at the start of each sequence. 0 gives the loss 0 and an empty path. */
-  lengths?: ArrayLike<number>;
-  /** [batch, length], or [length] for one sequence. It may start with 0 and have holes. */
-  mask?: ArrayLike<ArrayLike<number | boolean>> | ArrayLike<number | boolean>;
-}
-
-export interface Sequence {
+export interface Sequence extends Kept {
   caller: string;
   /** Its place in the batch, if there is one. */
   index: number | undefined;
   /** [length, tags] */
   emissions: FloatArray;
-  length: number;
-  /** Under a mask, where each token stands in the padded row. */
-  positions?: number[];
+  /** The tokens with their padding. */
+  width: number;
 }
 
 export const SINGLE = ['length', 'tags'];
@@ -51,55 +44,39 @@ export function readEmissions(
   return scores;
 }
 
-export function checkCount(what: string, list: unknown, count: number, unit: string): void {
-  const actual = typeof list === 'object' ? (list as ArrayLike<unknown> | null)?.length : undefined;
-  if (actual === count) return;
-  const found = actual === undefined ? `is ${quote(list)}` : `has ${actual}`;
-  throw new ToxspanError(`${what} must have ${count} entries, one for each ${unit}, but ${found}`);
-}
+/** The size of the batch axis, if there is one. */
+export const batchOf = ({ shape }: Scores): number | undefined => (shape.length === 3 ? shape[0] : undefined);
 
-function keptPositions(what: string, mask: ArrayLike<unknown>, width: number): number[] {
-  checkCount(what, mask, width, 'token');
-  const positions: number[] = [];
-  for (let position = 0; position < width; position++) {
-    const flag = mask[position];
-    if (flag === 1 || flag === true) positions.push(position);
-    else if (flag !== 0 && flag !== false) {
-      throw new ToxspanError(`${what}[${position}] must be 0, 1 or a boolean, but is ${quote(flag)}`);
-    }
-  }
-  return positions;
-}
-
-export function splitBatch(caller: string, { data, shape }: Scores, { lengths, mask }: Padding): Sequence[] {
-  const batched = shape.length === 3;
-  const [batch, width, size] = batched ? shape : [1, ...shape];
-  if (lengths && mask) throw new OptionError(`${caller}: give lengths or a mask, not both`);
-  if (lengths !== undefined) checkCount(`${caller}: lengths`, lengths, batch, 'sequence');
-  if (mask !== undefined && batched) checkCount(`${caller}: mask`, mask, batch, 'sequence');
-  const sequences: Sequence[] = [];
-  for (let row = 0; row < batch; row++) {
-    const index = batched ? row : undefined;
+export function splitBatch(caller: string, scores: Scores, padding: Padding): Sequence[] {
+  const { data, shape } = scores;
+  const batch = batchOf(scores);
+  const [width, size] = shape.slice(-2);
+  return readPadding(caller, padding, batch, width).map(({ length, positions }, row) => {
     const first = row * width * size;
-    if (mask !== undefined) {
-      const flags = (batched ? mask[row] : mask) as ArrayLike<unknown>;
-      const positions = keptPositions(`${caller}: mask${batched ? `[${row}]` : ''}`, flags, width);
-      const emissions = new Float64Array(positions.length * size);
-      for (let t = 0; t < positions.length; t++) {
-        for (let tag = 0; tag < size; tag++) emissions[t * size + tag] = data[first + positions[t] * size + tag];
-      }
-      sequences.push({ caller, index, emissions, length: positions.length, positions });
-      continue;
-    }
-    const length = lengths ? lengths[row] : width;
-    if (!Number.isInteger(length) || length < 0 || length > width) {
-      throw new ToxspanError(
-        `${caller}: lengths[${row}] must be a whole number from 0 to ${width}, but is ${quote(length)}`,
-      );
-    }
-    sequences.push({ caller, index, emissions: data.subarray(first, first + length * size), length });
-  }
-  return sequences;
+    const emissions = positions ? new Float64Array(length * size) : data.subarray(first, first + length * size);
+    positions?.forEach((position, t) => {
+      for (let tag = 0; tag < size; tag++) emissions[t * size + tag] = data[first + position * size + tag];
+    });
+    return { caller, index: batch === undefined ? undefined : row, emissions, length, positions, width };
+  });
+}
+
+/** Each sequence's tags, by position in its padded row. A row may leave its padding out, as a decoded path does. */
+export function readTags<Tag>(what: string, input: unknown, scores: Scores, sequences: Sequence[]): ArrayLike<Tag>[] {
+  const rows = readRows(what, input, batchOf(scores));
+  return sequences.map(({ index, length, positions, width }, row) => {
+    const count = (rows[row] as ArrayLike<Tag>)?.length === length ? length : width;
+    const tags = readList(
+      index === undefined ? what : `${what}[${index}]`,
+      rows[row],
+      count,
+      'token',
+    ) as ArrayLike<Tag>;
+    if (!positions || count === width) return tags;
+    const padded = new Array<Tag>(width);
+    for (const [t, position] of positions.entries()) padded[position] = tags[t];
+    return padded;
+  });
 }
 
 /** A checked copy of the emissions, with the start and end scores added. */

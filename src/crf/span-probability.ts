@@ -1,9 +1,12 @@
 // The probability that a path holds exactly a given span.
+
 import { checkList } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
+import { checkLabelKeys, describeTokenSpan } from '../spans/check.js';
 import type { TokenSpan } from '../spans/types.js';
 import { continues, leavesOpen, parseTag } from '../tagging/schemes.js';
 import type { Lattice } from './lattice.js';
+import type { Sequence } from './sequences.js';
 
 /** What a scheme's tags say about spans. */
 export interface SpanRules {
@@ -29,7 +32,7 @@ export function spanRules(tags: readonly string[]): SpanRules {
 
 /** Walks each span from the token after it to the token before it, so the time is linear in the spans' lengths. */
 export function spanProbabilities(
-  caller: string,
+  { caller, positions }: Sequence,
   { tagsOf, joined }: SpanRules,
   lattice: Lattice,
   spans: readonly TokenSpan[],
@@ -39,17 +42,15 @@ export function spanProbabilities(
   let mass = new Float64Array(size);
   let earlier = new Float64Array(size);
   checkList(`${caller}: spans`, spans);
+  checkLabelKeys(caller, spans);
+  const tokenAt = positions && new Map(positions.map((position, token) => [position, token]));
   return spans.map((span) => {
-    const { startToken, endToken, label } = span ?? {};
-    if (
-      !(Number.isInteger(startToken) && Number.isInteger(endToken)) ||
-      startToken < 0 ||
-      endToken <= startToken ||
-      endToken > length
-    ) {
-      throw new ToxspanError(
-        `${caller}: [${quote(startToken)}, ${quote(endToken)}) is not a span of the ${length} tokens`,
-      );
+    const { label, ...given } = span ?? {};
+    const whole = Number.isInteger(given.startToken) && Number.isInteger(given.endToken);
+    const startToken = tokenAt ? (tokenAt.get(given.startToken) ?? -1) : given.startToken;
+    const endToken = whole && tokenAt ? (tokenAt.get(given.endToken - 1) ?? -1) + 1 : given.endToken;
+    if (!whole || startToken < 0 || endToken <= startToken || endToken > length) {
+      throw new ToxspanError(`${caller}: ${describeTokenSpan(span)} is not a span of the ${length} tokens`);
     }
     const inside = tagsOf.get(label);
     if (!inside) throw new ToxspanError(`${caller}: this CRF has no tag for the label ${quote(label)}`);

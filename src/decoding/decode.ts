@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { solidTokens } from '../spans/align.js';
-import { describeSpan } from '../spans/check.js';
+import { checkLabelKeys, describeSpan } from '../spans/check.js';
 import type { ScoredSpan } from '../spans/types.js';
 import { expectedF1s } from './expected-f1.js';
 import { gateScore, joinMarked, markByThreshold } from './mark.js';
@@ -40,6 +40,7 @@ const SCORES = ['score', 'textScore'] as const;
 
 export function checkWords(caller: string, words: readonly ScoredSpan[]): void {
   solidTokens(caller, words);
+  checkLabelKeys(caller, words);
   for (const word of words) {
     for (const key of word.textScore === undefined ? SCORES.slice(0, 1) : SCORES) {
       const value = word[key];

@@ -1,15 +1,15 @@
 // Chooses how to decode, on development data.
 
-import { checkList, knownKeys, oneOf } from '../common/choices.js';
+import { checkFlag, checkList, knownKeys, oneOf } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import { mean } from '../common/mean.js';
-import { type Fraction, METRICS, type Metric, postFractions, scoreOf } from '../metrics/metric.js';
+import { chosenMetric, type Fraction, type Metric, postFractions, scoreOf } from '../metrics/metric.js';
 import type { Example, ScoredSpan } from '../spans/types.js';
 import { checkWords, type DecodingOptions, decodeProbabilities, RULES } from './decode.js';
 import { gateScore } from './mark.js';
 
 export interface TuningOptions {
-  /** SemEval's `f1` if left out. */
+  /** If left out, `entityF1` where the gold spans have labels, else SemEval's `f1`. */
   metric?: Metric;
   /** `threshold` if left out. */
   rule?: DecodingOptions['rule'];
@@ -28,8 +28,9 @@ export function tuneDecoding(
   options: TuningOptions = {},
 ): { decoding: DecodingOptions; f1: number } {
   knownKeys('tuneDecoding', options, ['metric', 'rule', 'gate', 'alsoOn']);
-  const metric = oneOf('tuneDecoding: metric', options.metric ?? 'f1', METRICS);
+  const metric = chosenMetric('tuneDecoding', options.metric, dev);
   const rule = oneOf('tuneDecoding: rule', options.rule ?? 'threshold', RULES);
+  checkFlag('tuneDecoding: gate', options.gate);
   checkList('tuneDecoding: probabilities', probabilities);
   for (const words of probabilities) checkWords('tuneDecoding', words);
   checkList('tuneDecoding: alsoOn', options.alsoOn ?? []);

@@ -70,7 +70,9 @@ function flatten(what: string, input: Nested): Scores {
 function unwrap(what: string, input: unknown): Scores {
   const { data, dims, shape = dims } = (input ?? {}) as { data?: unknown; dims?: unknown; shape?: unknown };
   if (!isList(data) || !Array.isArray(shape)) {
-    throw new ToxspanError(`${what} must be nested arrays, or { data, shape } with a Float32Array or Float64Array`);
+    throw new ToxspanError(
+      `${what} must be nested arrays, or { data, shape } with a Float32Array or Float64Array, but is ${quote(input)}`,
+    );
   }
   const values = isFloatArray(data) ? data : flatten(`${what}.data`, data).data;
   if (!shape.every((n) => Number.isInteger(n) && n >= 0) || shape.reduce((a, b) => a * b, 1) !== values.length) {

@@ -3,6 +3,7 @@
 import * as tf from '@tensorflow/tfjs';
 import * as v from 'valibot';
 import { floats } from '../backends/tfjs-kernels.js';
+import { noOptions } from '../common/choices.js';
 import { Crf, type CrfTarget } from '../crf/index.js';
 import { SCHEMES, type Scheme } from '../tagging/schemes.js';
 import { hostOp } from './host-op.js';
@@ -67,6 +68,7 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
 
   /** The core CRF with the weights as they are now, for marginals, n-best paths and the rest. */
   toCrf(): Crf {
+    noOptions('CrfLayer.toCrf', arguments[0]);
     if (!this.built) return this.#untrained;
     const [transitions, start, end] = this.declared.map(floats);
     return this.#untrained.withWeights({
@@ -78,6 +80,7 @@ export class CrfLayer extends SequenceLayer<v.InferOutput<typeof schema>> {
 
   /** The best path of each text, without its padding. emissions: [batch, length, tags]; mask: [batch, length]. */
   decode(emissions: tf.Tensor, mask?: tf.Tensor): number[][] {
+    noOptions('CrfLayer.decode', arguments[2]);
     this.#prepare(emissions);
     const scores = { data: floats(emissions), shape: emissions.shape };
     const given = this.readMask(emissions, mask);

@@ -1,13 +1,13 @@
 // Whether one system's F1 differs from another's by more than the choice of posts explains.
-import { knownKeys, oneOf } from '../common/choices.js';
+import { knownKeys } from '../common/choices.js';
 import { OptionError, quote } from '../common/errors.js';
 import { mean } from '../common/mean.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Example, Span } from '../spans/types.js';
-import { type Fraction, METRICS, type Metric, postFractions, scoreOf } from './metric.js';
+import { chosenMetric, type Fraction, type Metric, postFractions, scoreOf } from './metric.js';
 
 export interface BootstrapOptions {
-  /** SemEval's `f1` if left out. */
+  /** If left out, `entityF1` where the gold spans have labels, else SemEval's `f1`. */
   metric?: Metric;
   /** Resamples of the posts, up to a million. 10,000 if left out. */
   samples?: number;
@@ -34,7 +34,7 @@ export function pairedBootstrap(
   options: BootstrapOptions = {},
 ): BootstrapResult {
   knownKeys('pairedBootstrap', options, ['metric', 'samples', 'confidence', 'seed']);
-  const metric = oneOf('pairedBootstrap: metric', options.metric ?? 'f1', METRICS);
+  const metric = chosenMetric('pairedBootstrap', options.metric, gold);
   const { samples = 10_000, confidence = 0.95, seed = 1 } = options;
   const refuse = (rule: string, value: unknown): never => {
     throw new OptionError(`pairedBootstrap: ${rule}, but is ${quote(value)}`);

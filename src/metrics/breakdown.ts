@@ -1,6 +1,6 @@
 // The SemEval F1 on groups of spans: by length and by word list, as in the paper's Tables 7 and 8.
 
-import { knownKeys } from '../common/choices.js';
+import { knownKeys, noOptions } from '../common/choices.js';
 import { OptionError, quote } from '../common/errors.js';
 import { mean } from '../common/mean.js';
 import { firstIndex } from '../spans/algebra.js';
@@ -80,8 +80,9 @@ export function scoreByWords(
   predicted: Predictions,
   words: readonly string[],
 ): { listed: GroupScore; others: GroupScore } {
+  noOptions('scoreByWords', arguments[3]);
   if (!Array.isArray(words) || words.some((word) => typeof word !== 'string')) {
-    throw new OptionError('scoreByWords: words must be a list of strings');
+    throw new OptionError(`scoreByWords: words must be a list of strings, but is ${quote(words)}`);
   }
   const list = new Set(words.map((word) => word.trim().toLowerCase()));
   const longest = [...list].reduce((most, word) => Math.max(most, word.length), 0);

@@ -1,5 +1,6 @@
 // The SemEval-2021 Task 5 metric, on lists of character offsets.
-import { ToxspanError } from '../common/errors.js';
+import { noOptions } from '../common/choices.js';
+import { quote, ToxspanError } from '../common/errors.js';
 import { checkPaired, NO_POSTS } from './paired.js';
 
 /** F1 from the sizes of two sets and of their intersection. Predicting nothing is right only when nothing is toxic. */
@@ -11,7 +12,9 @@ function offsetSet(name: string, offsets: readonly number[]): Set<number> {
   const set = new Set(typeof offsets?.[Symbol.iterator] === 'function' ? offsets : [Number.NaN]);
   for (const offset of set) {
     if (!Number.isInteger(offset) || offset < 0) {
-      throw new ToxspanError(`${name} must be a list of whole offsets from 0 for each post; for spans, use scoreSpans`);
+      throw new ToxspanError(
+        `${name} must be a list of whole offsets from 0 for each post, but is ${quote(offsets)}; for spans, use scoreSpans`,
+      );
     }
   }
   return set;
@@ -23,6 +26,7 @@ function offsetSet(name: string, offsets: readonly number[]): Set<number> {
  * @example offsetF1([0, 1, 4, 5], [0, 1, 6]) // 4 / 7
  */
 export function offsetF1(predicted: readonly number[], gold: readonly number[]): number {
+  noOptions('offsetF1', arguments[2]);
   const found = offsetSet('offsetF1: predicted', predicted);
   const wanted = offsetSet('offsetF1: gold', gold);
   let shared = 0;
@@ -32,6 +36,7 @@ export function offsetF1(predicted: readonly number[], gold: readonly number[]):
 
 /** The task's score: the mean of `offsetF1` over posts. */
 export function semevalF1(predicted: readonly (readonly number[])[], gold: readonly (readonly number[])[]): number {
+  noOptions('semevalF1', arguments[2]);
   checkPaired('semevalF1', gold, predicted);
   if (gold.length === 0) throw new ToxspanError(`semevalF1: ${NO_POSTS}`);
   return gold.reduce((sum, offsets, post) => sum + offsetF1(predicted[post], offsets), 0) / gold.length;

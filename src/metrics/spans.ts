@@ -1,7 +1,8 @@
 // Scores predicted spans against examples, one post at a time.
+import { noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
-import { checkSpans } from '../spans/check.js';
+import { checkLabelledSpans } from '../spans/check.js';
 import { spansToOffsets } from '../spans/index.js';
 import type { Example, Span } from '../spans/types.js';
 import { EntityScorer } from './entities.js';
@@ -30,8 +31,8 @@ export interface SpanScores {
 
 function checkPost(gold: Example, predicted: readonly Span[]): void {
   checkText('gold', gold?.text);
-  checkSpans('gold', gold.spans, gold.text);
-  checkSpans('predicted', predicted, gold.text);
+  checkLabelledSpans('gold', gold.spans, gold.text);
+  checkLabelledSpans('predicted', predicted, gold.text);
 }
 
 /** Calls `score` on each post's checked gold and predicted spans. An error names the post. */
@@ -71,8 +72,13 @@ export class SpanScorer {
   #posts = 0;
   #squaredDeviations = 0;
 
+  constructor() {
+    noOptions('SpanScorer', arguments[0]);
+  }
+
   /** Returns this post's F1. */
   add(gold: Example, predicted: readonly Span[]): number {
+    noOptions('SpanScorer.add', arguments[2]);
     checkPost(gold, predicted);
     const { f1, precision, recall } = scorePost(gold, predicted);
     const sums = this.#sums;
@@ -89,6 +95,7 @@ export class SpanScorer {
   }
 
   result(): SpanScores {
+    noOptions('SpanScorer.result', arguments[0]);
     const posts = this.#posts;
     if (posts === 0) throw new ToxspanError(NO_POSTS);
     const entities = this.#entities.result();
@@ -107,6 +114,7 @@ export class SpanScorer {
 
 /** The SemEval F1 and the entity F1 of `predicted[i]` against `gold[i]`. Linear in the texts' length. */
 export function scoreSpans(gold: readonly Example[], predicted: readonly (readonly Span[])[]): SpanScores {
+  noOptions('scoreSpans', arguments[2]);
   const scorer = new SpanScorer();
   mapPosts('scoreSpans', gold, predicted, (example, spans) => scorer.add(example, spans));
   return scorer.result();

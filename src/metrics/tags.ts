@@ -1,6 +1,6 @@
 // Entity precision, recall and F1 from tag sequences, as seqeval gives them. One pass, with no object per token.
-import { knownKeys, oneOf } from '../common/choices.js';
-import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkFlag, knownKeys, oneOf } from '../common/choices.js';
+import { locate, quote, ToxspanError } from '../common/errors.js';
 import { belongsTo, canFollow, continues, leavesOpen, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
 import { checkPaired } from './paired.js';
 import { type EntityCounts, type EntityScores, Tally } from './tally.js';
@@ -104,8 +104,7 @@ export function scoreTags(
 ): EntityScores {
   knownKeys('scoreTags', options, ['scheme', 'strict']);
   const { scheme, strict = false } = options;
-  if (typeof strict !== 'boolean')
-    throw new OptionError(`scoreTags: strict must be a boolean, but is ${quote(strict)}`);
+  checkFlag('scoreTags: strict', strict);
   if (strict || scheme !== undefined) oneOf('scoreTags: scheme', scheme, SCHEMES);
   checkPaired('scoreTags', gold, predicted);
   const finder = new EntityFinder(scheme, strict ? scheme : undefined);

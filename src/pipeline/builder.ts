@@ -2,7 +2,7 @@
 
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
-import { knownKeys } from '../common/choices.js';
+import { knownKeys, noOptions } from '../common/choices.js';
 import { mapValues } from '../common/records.js';
 import type { Decoder, Encoder, Head, ScoreHead, Step, Tokenizer } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
@@ -30,6 +30,7 @@ export class PipelineBuilder<Output = unknown> {
 
   /** `wordTokenizer()` if left out. */
   preprocess(tokenizer: Tokenizer): PipelineBuilder<Output> {
+    noOptions('pipeline().preprocess', arguments[1]);
     return this.#with({ tokenizer });
   }
 
@@ -44,6 +45,7 @@ export class PipelineBuilder<Output = unknown> {
   }
 
   head<Next>(head: Head<unknown, Next>): PipelineBuilder<Next> {
+    noOptions('pipeline().head', arguments[1]);
     return this.#with({ head });
   }
 
@@ -55,11 +57,13 @@ export class PipelineBuilder<Output = unknown> {
    * @example builder.head(crfHead()).heads({ verdict: textHead({ labels: ['insult', 'threat'] }) })
    */
   heads(heads: Record<string, Head | ScoreHead>): PipelineBuilder<Output> {
+    noOptions('pipeline().heads', arguments[1]);
     return this.#with({ heads: { ...heads } });
   }
 
   /** The head's own decoder if left out. */
   decode(decoder: Decoder<Output>): PipelineBuilder<Output> {
+    noOptions('pipeline().decode', arguments[1]);
     return this.#with({ decoder });
   }
 
@@ -68,11 +72,13 @@ export class PipelineBuilder<Output = unknown> {
    * biaffine steps, `textHead`, or several heads.
    */
   backend(backend: Backend): PipelineBuilder<Output> {
+    noOptions('pipeline().backend', arguments[1]);
     return this.#with({ backend });
   }
 
   /** An untrained model. Rejects, with the reason, if the steps do not fit together or the back end cannot run them. */
   async build(): Promise<Model> {
+    noOptions('pipeline().build', arguments[0]);
     const {
       tokenizer = wordTokenizer(),
       embed = [],

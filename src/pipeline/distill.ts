@@ -5,7 +5,7 @@ import { parseOptions, probability } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
 import { markOpenings } from '../decoding/openings.js';
 import { softSpans } from '../decoding/soft-spans.js';
-import { checkSpans } from '../spans/check.js';
+import { checkLabelledSpans } from '../spans/check.js';
 import type { Example } from '../spans/types.js';
 import type { Input } from './documents.js';
 import { readBoth } from './ensemble.js';
@@ -40,7 +40,8 @@ export async function distill(
   const rows = texts.map((input): Partial<Example> & { text: string } =>
     typeof input === 'string' ? { text: input } : input,
   );
-  for (const [i, { text, spans }] of rows.entries()) if (spans) checkSpans(`distill: text ${i + 1}`, spans, text);
+  for (const [i, { text, spans }] of rows.entries())
+    if (spans) checkLabelledSpans(`distill: text ${i + 1}`, spans, text);
   const gold = rows.flatMap(({ spans }) => spans ?? []);
   const labelled = gold.length === 0 || gold.some(({ label }) => label);
   return rows.map(({ text, spans, tokens }, i) => {

@@ -1,5 +1,5 @@
 // The named pipelines. docs/training.md says what each is for.
-import { oneOf } from '../common/choices.js';
+import { noOptions, oneOf } from '../common/choices.js';
 import type { JsonObject } from '../common/schema.js';
 import type { Scheme } from '../tagging/schemes.js';
 import { override, type PipelineConfig } from './config.js';
@@ -145,6 +145,7 @@ export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];
  * @example preset('linear', { head: { scheme: 'BIOES' }, training: { epochs: 3 } })
  */
 export function preset(name: PresetName, overrides: JsonObject = {}): PipelineConfig {
+  noOptions('preset', arguments[2]);
   return override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
 }
 

@@ -1,6 +1,5 @@
 // The paper's preprocessing, as a tokenizer that never rewrites the text.
-import { knownKeys } from '../common/choices.js';
-import { OptionError, quote } from '../common/errors.js';
+import { checkFlag, knownKeys } from '../common/choices.js';
 import { checkText } from '../common/limits.js';
 import type { Token } from '../spans/types.js';
 import { characterEnd, INVISIBLE, kindAt, PUNCTUATION, SPACE, UNSPACED, WORD } from './characters.js';
@@ -90,10 +89,6 @@ export function tokenize(text: string, options: TokenizeOptions = {}): Token[] {
 function checkSteps(options: TokenizeOptions | number): TokenizeOptions {
   if (typeof options === 'number') return {};
   knownKeys('tokenize', options, ['whitespace', 'punctuation', 'contractions']);
-  for (const [step, on] of Object.entries(options)) {
-    if (on !== undefined && typeof on !== 'boolean') {
-      throw new OptionError(`tokenize: ${step} must be true or false, but is ${quote(on)}`);
-    }
-  }
+  for (const [step, on] of Object.entries(options)) checkFlag(`tokenize: ${step}`, on);
   return options;
 }

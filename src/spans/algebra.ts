@@ -1,6 +1,7 @@
 // Set operations on spans. Each returns new spans in text order, without empty ones.
+import { noOptions } from '../common/choices.js';
 import { checkText } from '../common/limits.js';
-import { checkSpans } from './check.js';
+import { checkLabelledSpans, checkSpans } from './check.js';
 import type { Range, Span } from './types.js';
 
 export function byPosition(a: Range, b: Range): number {
@@ -31,7 +32,8 @@ export function firstIndex(length: number, passes: (index: number) => boolean): 
  * @example mergeSpans([{ start: 0, end: 3 }, { start: 3, end: 5 }]) // [{ start: 0, end: 5 }]
  */
 export function mergeSpans(spans: readonly Span[]): Span[] {
-  checkSpans('mergeSpans', spans);
+  noOptions('mergeSpans', arguments[1]);
+  checkLabelledSpans('mergeSpans', spans);
   const merged: Span[] = [];
   const latest = new Map<string | undefined, Span>();
   for (const span of spans.toSorted(byPosition)) {
@@ -50,13 +52,16 @@ export function mergeSpans(spans: readonly Span[]): Span[] {
 
 /** What either list covers, label by label. */
 export function unionSpans(a: readonly Span[], b: readonly Span[]): Span[] {
-  for (const spans of [a, b]) checkSpans('unionSpans', spans);
+  noOptions('unionSpans', arguments[2]);
+  for (const spans of [a, b]) checkLabelledSpans('unionSpans', spans);
   return mergeSpans([...a, ...b]);
 }
 
 /** The parts of `a` that `b` covers too, whatever its labels. They keep the labels and scores of `a`. */
 export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
-  for (const spans of [a, b]) checkSpans('intersectSpans', spans);
+  noOptions('intersectSpans', arguments[2]);
+  checkLabelledSpans('intersectSpans', a);
+  checkSpans('intersectSpans', b);
   const cover = mergeSpans(b.map(({ start, end }) => ({ start, end })));
   const shared: Span[] = [];
   for (const span of mergeSpans(a)) {
@@ -71,6 +76,7 @@ export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
 
 /** Takes white space off both ends of each span. */
 export function trimSpans(text: string, spans: readonly Span[]): Span[] {
+  noOptions('trimSpans', arguments[2]);
   checkText('trimSpans', text);
   checkSpans('trimSpans', spans, text);
   return spans

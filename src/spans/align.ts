@@ -1,6 +1,6 @@
 // Between ranges of characters and ranges of tokens, for any tokens: words, subwords that share characters, and
 // special tokens that have none.
-import { knownKeys, oneOf } from '../common/choices.js';
+import { knownKeys, noOptions, oneOf } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { firstIndex } from './algebra.js';
 import { checkSpans, checkTokenSpans, describeSpan } from './check.js';
@@ -75,6 +75,7 @@ export function spansToTokenSpans(
 
 /** The text from each span's first token to its last, gaps included. Tokens without characters add nothing. */
 export function tokenSpansToSpans(tokens: readonly Range[], tokenSpans: readonly TokenSpan[]): Span[] {
+  noOptions('tokenSpansToSpans', arguments[2]);
   const solid = solidTokens('tokenSpansToSpans', tokens);
   checkTokenSpans('tokenSpansToSpans', tokenSpans, tokens.length);
   const spans: Span[] = [];

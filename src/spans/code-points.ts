@@ -1,4 +1,5 @@
 // Between JavaScript's UTF-16 indices and the code points that Python and SemEval count.
+import { noOptions } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { firstIndex, mergeSpans } from './algebra.js';
@@ -12,6 +13,7 @@ function wideCharacters(text: string): number[] {
 
 /** The same spans, counted in code points. */
 export function spansToCodePoints(text: string, spans: readonly Span[]): Span[] {
+  noOptions('spansToCodePoints', arguments[2]);
   checkText('spansToCodePoints', text);
   checkSpans('spansToCodePoints', spans, text);
   const wide = wideCharacters(text);
@@ -21,6 +23,7 @@ export function spansToCodePoints(text: string, spans: readonly Span[]): Span[] 
 
 /** Spans that were counted in code points, as UTF-16 spans. */
 export function spansFromCodePoints(text: string, spans: readonly Span[]): Span[] {
+  noOptions('spansFromCodePoints', arguments[2]);
   checkText('spansFromCodePoints', text);
   checkSpans('spansFromCodePoints', spans);
   const wide = wideCharacters(text);
@@ -40,6 +43,7 @@ export function spansFromCodePoints(text: string, spans: readonly Span[]): Span[
  * @example offsetsToSpans('🙂idiot', [1, 2, 3, 4, 5]) // [{ start: 2, end: 7 }]
  */
 export function offsetsToSpans(text: string, codePointOffsets: Iterable<number>): Span[] {
+  noOptions('offsetsToSpans', arguments[2]);
   checkText('offsetsToSpans', text);
   if (typeof codePointOffsets?.[Symbol.iterator] !== 'function') {
     throw new ToxspanError(`offsetsToSpans: the offsets must be a list of numbers, but are ${quote(codePointOffsets)}`);
@@ -60,6 +64,7 @@ export function offsetsToSpans(text: string, codePointOffsets: Iterable<number>)
 
 /** The sorted offset of every code point that the spans cover, as SemEval wants them. */
 export function spansToOffsets(text: string, spans: readonly Span[]): number[] {
+  noOptions('spansToOffsets', arguments[2]);
   checkText('spansToOffsets', text);
   checkSpans('spansToOffsets', spans, text);
   const offsets: number[] = [];

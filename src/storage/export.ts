@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { checkPath } from '../common/choices.js';
+import { checkPath, noOptions } from '../common/choices.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
 import { type Weights, writeSafetensors } from '../common/safetensors.js';
 import { checkSeal, fileOf, seal } from '../common/seal.js';
@@ -124,6 +124,7 @@ export async function copyModel(folder: string, out: string, wanted?: Precision)
  * A classifier's `config.json` records its scheme, pooling, window and word rules under `toxspan`.
  */
 export async function exportModel(modelFolder: string, outFolder: string): Promise<ExportResult> {
+  noOptions('exportModel', arguments[2]);
   checkPath('exportModel: the model', modelFolder);
   checkPath('exportModel: the folder to write', outFolder);
   const source = await readSource(modelFolder, outFolder);

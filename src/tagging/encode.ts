@@ -3,7 +3,13 @@ import { knownKeys, oneOf } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { MAX_TEXT_LENGTH } from '../common/limits.js';
 import { type Alignment, aligner } from '../spans/align.js';
-import { checkSpans, checkTokenSpans, describeSpan } from '../spans/check.js';
+import {
+  checkLabelKeys,
+  checkLabelledSpans,
+  checkTokenSpans,
+  describeSpan,
+  describeTokenSpan,
+} from '../spans/check.js';
 import type { Span, Token, TokenSpan } from '../spans/types.js';
 import { formatTag, prefixAt, SCHEMES, type Scheme } from './schemes.js';
 
@@ -42,8 +48,8 @@ export function tokenSpansToTags(length: number, spans: readonly TokenSpan[], op
     );
   }
   checkTokenSpans('tokenSpansToTags', spans, length);
-  const name = (i: number): string =>
-    describeSpan({ start: spans[i].startToken, end: spans[i].endToken, label: spans[i].label });
+  checkLabelKeys('tokenSpansToTags', spans);
+  const name = (i: number): string => describeTokenSpan(spans[i]);
   return writeTags(
     length,
     spans,
@@ -65,7 +71,7 @@ export function spansToTags(
 ): string[] {
   knownKeys('spansToTags', options, ['scheme', 'align']);
   const scheme = oneOf('spansToTags: scheme', options.scheme, SCHEMES);
-  checkSpans('spansToTags', spans);
+  checkLabelledSpans('spansToTags', spans);
   const find = aligner('spansToTags', tokens, options.align);
   const aligned = spans.flatMap((span) => {
     const found = find(span);

@@ -1,5 +1,5 @@
 // The tag schemes: their tags, and which tag may follow which.
-import { oneOf } from '../common/choices.js';
+import { noOptions, oneOf } from '../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 
 export const SCHEMES = ['IO', 'BIO', 'IOB1', 'IOE', 'BIOES', 'BILOU'] as const;
@@ -59,6 +59,7 @@ export function prefixAt(scheme: Scheme, position: number, width: number, adjoin
  * @example schemeTags('BIO', ['insult']) // ['O', 'B-insult', 'I-insult']
  */
 export function schemeTags(scheme: Scheme, labels: readonly string[] = []): string[] {
+  noOptions('schemeTags', arguments[2]);
   const prefixes = [...new Set(SHAPES[oneOf('schemeTags: scheme', scheme, SCHEMES)])];
   if (!Array.isArray(labels) || labels.some((label) => typeof label !== 'string')) {
     throw new OptionError(`schemeTags: labels must be a list of strings, but is ${quote(labels)}`);

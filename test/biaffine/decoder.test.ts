@@ -168,9 +168,29 @@ test.each([
   [[2, 3, 2], 'the first two axes must be equal'],
   [[2, 2, 1], 'needs class 0'],
   [[2, 2, 3], 'the labels (toxic) make 2 classes'],
-  [[2, 2], 'must have the shape [length, length, classes], but has [2, 2]'],
+  [[2, 2], 'must have the shape [length, length, classes] or [1, length, length, classes], but has [2, 2]'],
   [[5793, 5793, 2], `past the limit of ${MAX_SPAN_SCORES}`],
 ])('the shape %j is refused', (shape, message) => {
   const data = new Float32Array(shape.reduce((a, b) => a * b));
   expect(() => new BiaffineSpanDecoder({ labels: ['toxic'] }).decode({ data, shape })).toThrow(message);
+});
+
+describeTwins('a padded matrix', () => {
+  test('gives the spans that begin and end on real tokens, whatever the padding holds', () => {
+    const ways = fc.constantFrom({}, { nested: true }, { strategy: 'exact' });
+    fc.assert(
+      fc.property(problems(6, spread), list(fc.boolean(), 6), ways, fc.boolean(), (problem, flags, way, holes) => {
+        const { scores, ...options } = problem;
+        const real = flags.slice(0, scores.length);
+        if (!holes) real.sort().reverse();
+        const filled = (filler) =>
+          scores.map((row, first) => row.map((cell, last) => (real[first] && real[last] ? cell : cell.map(filler))));
+        const decoder = new BiaffineSpanDecoder({ ...options, ...way });
+        const data = new Float32Array(filled(() => Number.NaN).flat(2));
+        const dims = [1, scores.length, scores.length, options.labels.length + 1];
+        const padding = holes ? { mask: BigInt64Array.from(real, BigInt) } : { lengths: real.filter(Boolean).length };
+        expect(decoder.decode({ data, dims }, padding)).toEqual(decoder.decode(filled((_, i) => (i ? -Infinity : 0))));
+      }),
+    );
+  });
 });

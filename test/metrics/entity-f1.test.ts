@@ -92,11 +92,16 @@ test('tuning finds the best of all settings, on either metric and with either ki
   fc.assert(fc.property(posts, ...choices, holds), { numRuns: 30 });
 });
 
-test("without a metric, both keep to SemEval's F1, which ignores labels", () => {
+test("without a metric, both go by entity F1 where the gold has labels, and else by SemEval's", () => {
   const gold = [{ text, spans: [{ start: 0, end: 1, label: 'X' }] }];
   const wrong = [[{ start: 0, end: 1, label: 'Y', score: 0.9 }]];
-  expect(pairedBootstrap(gold, wrong, [[]], { samples: 1 }).difference).toBe(1);
-  expect(tuneDecoding(gold, wrong).f1).toBe(1);
+  const both = (posts, metric?) => [
+    pairedBootstrap(posts, wrong, [[]], { samples: 1, metric }).difference,
+    tuneDecoding(posts, wrong, { metric }).f1,
+  ];
+  expect(both(gold)).toEqual([0, 0]);
+  expect(both(gold, 'f1')).toEqual([1, 1]);
+  expect(both([{ text: 'ab', spans: [{ start: 0, end: 2 }] }])).toEqual([2 / 3, 2 / 3]);
   expect(() => tuneDecoding(gold, wrong, { metric: 'F1' })).toThrow('metric must be one of f1, entityF1');
   expect(() => pairedBootstrap(gold, wrong, wrong, { metric: 'F1' })).toThrow('metric must be one of f1, entityF1');
 });

@@ -5,7 +5,7 @@ import { mapValues } from '../../common/records.js';
 import { type Random, shuffle } from '../../kernels/random.js';
 import { byPosition } from '../../spans/algebra.js';
 import { spansToTokenSpans } from '../../spans/align.js';
-import { checkSpans, describeSpan } from '../../spans/check.js';
+import { checkLabelledSpans, describeSpan } from '../../spans/check.js';
 import type { Example, ScoredSpan, Span } from '../../spans/types.js';
 import type { Labelling, TokenizedText, Tokenizer } from '../../steps/types.js';
 import { toDocument } from '../documents.js';
@@ -34,7 +34,7 @@ export function checkedDocuments(
     const place = `${kind} example ${index + 1}`;
     const document = toDocument(place, example, tokenizer);
     if (kind === 'dev' || example.spans !== undefined || !example.targets)
-      checkSpans(place, example.spans as Span[], document.text);
+      checkLabelledSpans(place, example.spans as Span[], document.text);
     return document;
   });
   if (!documents.some(({ tokens }) => tokens.length > 0)) throw new ToxspanError(`the ${kind} set has no text`);
@@ -132,7 +132,7 @@ export function otherLabelsOf(
     if (!findsSpans(head)) return [];
     const gold = examples.map(({ text, targets }, index) => {
       const spans = targets?.[name] as Span[] | undefined;
-      if (spans !== undefined) checkSpans(`training example ${index + 1}: targets.${name}`, spans, text);
+      if (spans !== undefined) checkLabelledSpans(`training example ${index + 1}: targets.${name}`, spans, text);
       return spans;
     });
     return locate(`the head ${quote(name)}`, () => labelsOf(gold, known?.[name], add));

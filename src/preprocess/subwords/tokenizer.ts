@@ -1,6 +1,6 @@
 // A Hugging Face tokenizer whose subwords know their place in the original text.
-import { knownKeys } from '../../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../../common/errors.js';
+import { checkFlag, knownKeys, noOptions } from '../../common/choices.js';
+import { quote, ToxspanError } from '../../common/errors.js';
 import { checkText } from '../../common/limits.js';
 import { createSectioner, type Section } from './added-tokens.js';
 import { type Aligned, align } from './aligned.js';
@@ -103,10 +103,11 @@ export class SubwordTokenizer {
 
   /** @param tokenizerJson the parsed content of a model's tokenizer.json */
   constructor(tokenizerJson: object) {
+    noOptions('SubwordTokenizer', arguments[1]);
     const config = tokenizerJson as TokenizerConfig;
     if (!config?.model?.vocab) {
       throw new ToxspanError(
-        'SubwordTokenizer: expected the parsed content of a tokenizer.json, which has model.vocab',
+        `SubwordTokenizer: expected the parsed content of a tokenizer.json, which has model.vocab, but it is ${quote(config)}`,
       );
     }
     try {
@@ -138,11 +139,7 @@ export class SubwordTokenizer {
     checkText('SubwordTokenizer.encode', text);
     knownKeys('SubwordTokenizer.encode', options, ['specialTokens']);
     const { specialTokens = true } = options;
-    if (typeof specialTokens !== 'boolean') {
-      throw new OptionError(
-        `SubwordTokenizer.encode: specialTokens must be true or false, but is ${quote(specialTokens)}`,
-      );
-    }
+    checkFlag('SubwordTokenizer.encode: specialTokens', specialTokens);
     const { before, after, typeId, trimming } = this.#frame;
     const copies = (specials: Subword[]): Subword[] => (specialTokens ? specials.map((token) => ({ ...token })) : []);
     const subwords = copies(before);

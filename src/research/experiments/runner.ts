@@ -125,7 +125,7 @@ export class Runner {
 
   /** All that is done before test is looked at. */
   async #choose(run: Run): Promise<RunRecord> {
-    const { config, tune, metric, holdOut } = run.recipe;
+    const { config, tune, metric = 'f1', holdOut } = run.recipe;
     const parts: RunRecord[] = [];
     for (const need of run.needs) parts.push(await this.finish(need, false));
     this.#begin(run, 'trial');
