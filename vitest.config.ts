@@ -17,6 +17,7 @@ if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader;
 export default defineConfig({
   resolve: {
     alias: [
+      { find: /^onnxruntime-node$/, replacement: here('test/native/node_modules/onnxruntime-node') },
       { find: /^toxspan$/, replacement: here('src/index.ts') },
       { find: /^toxspan\/(\w+)$/, replacement: here('src/$1.ts') },
     ],

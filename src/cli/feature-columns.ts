@@ -6,6 +6,12 @@ import type { Command } from 'commander';
 import { locate, OptionError } from '../common/errors.js';
 
 export async function columnsOfModel(folder: string): Promise<string[]> {
+  if (!existsSync(join(folder, 'run.json'))) return columnsOfTrained(folder);
+  const { trainedFolders } = await import('../storage/run-folder.js');
+  return [...new Set((await Promise.all((await trainedFolders(folder)).map(columnsOfTrained))).flat())];
+}
+
+async function columnsOfTrained(folder: string): Promise<string[]> {
   const path = join(folder, 'toxspan.json');
   if (!existsSync(path)) return [];
   const { readManifest } = await import('../pipeline/format.js');

@@ -104,7 +104,8 @@ function describe(name: GridName | undefined, flags: ReproduceFlags): { which: s
 
 /** Copies what anyone needs to score a run again. */
 async function publish(rows: readonly GridRow[], results: string): Promise<void> {
-  const { RECORD, predictionsFile } = await import('../research/experiments/record.js');
+  const { predictionsFile } = await import('../research/experiments/record.js');
+  const { RECORD } = await import('../storage/run-folder.js');
   for (const row of rows.filter(({ test }) => test)) {
     const { name, seeds, folders } = row;
     for (const [i, seed] of seeds.entries()) {

@@ -5,11 +5,7 @@ import { dataDefaults as newDefaults } from '../pipeline/data-defaults.js';
 import type { PresetName } from '../pipeline/presets.js';
 import type { Example } from '../spans/types.js';
 
-/** The saved value of each key, or the `null` that removes it. */
-const asSaved = (defaults: unknown, saved: JsonObject): JsonObject =>
-  Object.fromEntries(Object.keys(defaults as JsonObject).map((key) => [key, saved[key] ?? null]));
-
-/** Overrides of the preset. A run that is resumed keeps what its checkpoint saved, whichever release chose that. */
+/** Overrides of the preset. A run that is resumed has them from its checkpoint. */
 export async function dataDefaults(
   { preset, resume, out }: { preset: PresetName; resume?: boolean; out?: string },
   examples: readonly Example[],
@@ -19,7 +15,5 @@ export async function dataDefaults(
   const { checkpointFolder } = await import('../storage/checkpoint-folder.js');
   const { readManifest } = await import('../pipeline/format.js');
   const files = await checkpointFolder(out).read();
-  if (!files) return defaults;
-  const { head, training } = locate('cannot resume the checkpoint', () => readManifest(files));
-  return { head: asSaved(defaults.head, head.config), training: asSaved(defaults.training, training) };
+  return newDefaults(preset, examples, files && locate('cannot resume the checkpoint', () => readManifest(files)));
 }

@@ -130,7 +130,7 @@ async function train(flags: TrainFlags, command: Command): Promise<void> {
   const { latestCheckpoint } = await import('../storage/checkpoint-folder.js');
   const gold = await readExamples(flags.train, reading);
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
-  const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), flags.init);
+  const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), { init: flags.init });
   // A teacher may take hours, so a pretrained model that cannot be read must fail before it starts.
   if (flags.teacher && !(flags.resume && (await latestCheckpoint(flags.out)) > 0)) await model.checkPretrained();
   const training = await taught(gold, reading);

@@ -1,7 +1,24 @@
 // Files as bytes, in any runtime.
+import { mapValues } from './records.js';
 
 /** A folder's files, by name. */
 export type Files = Record<string, Uint8Array>;
+
+/**
+ * The same, as `fetch` and a file picker give them.
+ * @inline
+ */
+export type GivenFiles = Readonly<Record<string, Uint8Array | ArrayBuffer>>;
+
+/** Views of the same bytes. What is no buffer is left for the reader of that file to refuse. */
+export function asFiles(files: GivenFiles): Files {
+  if (typeof files !== 'object' || files === null) return files;
+  return mapValues(files, (bytes) => {
+    if (ArrayBuffer.isView(bytes)) return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    // By tag and not `instanceof`, which fails for a buffer from another realm.
+    return /ArrayBuffer$/.test(bytes?.[Symbol.toStringTag]) ? new Uint8Array(bytes) : (bytes as never);
+  });
+}
 
 export interface FileAccess {
   /** The lines of a text file, unpacked if its name ends in `.gz`. */

@@ -22,14 +22,20 @@ export interface DecodingOptions {
   gate?: number;
 }
 
-const Options = v.strictObject({
+export const Decoding = v.strictObject({
   rule: v.optional(v.picklist(RULES)),
   threshold: v.optional(probability),
   gate: v.optional(probability),
 });
 
+export const DECODING_NAMES = Object.keys(Decoding.entries) as (keyof DecodingOptions)[];
+
+/** Whether the options ask for anything. */
+export const decodes = (options: DecodingOptions): boolean =>
+  DECODING_NAMES.some((name) => options[name] !== undefined);
+
 export function parseDecoding(caller: string, options: unknown): DecodingOptions {
-  const decoding = parseOptions(caller, Options, options);
+  const decoding = parseOptions(caller, Decoding, options);
   if (decoding.rule === 'expected-f1' && decoding.threshold !== undefined) {
     throw new OptionError(`${caller}: the rule expected-f1 takes no threshold`);
   }

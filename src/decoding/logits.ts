@@ -1,105 +1,77 @@
-// From a token classifier's logits to spans in the original text.
+// From a token classifier's logits to spans in the original text, for one text or a padded batch.
 import { checkList, knownKeys, oneOf } from '../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
-import { Crf } from '../crf/index.js';
-import { type FloatArray, readScores, type Scores, type ScoresInput } from '../kernels/scores.js';
-import { POOLINGS, type Pooling, pool, poolingRanges, seenWords } from '../preprocess/subwords/pooling.js';
+import { type FloatArray, readScores, type ScoresInput } from '../kernels/scores.js';
+import { POOLINGS, type Pooling } from '../preprocess/subwords/pooling.js';
 import { tokenize } from '../preprocess/tokenize.js';
 import { solidTokens } from '../spans/align.js';
-import type { Range, ScoredSpan, Span } from '../spans/types.js';
-import { chunk, flatSpans } from '../tagging/decode.js';
-import { readLabels } from '../tagging/labels.js';
-import { tokenProbabilities } from '../tagging/marginals.js';
-import { canFollow, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
+import type { Range, Span } from '../spans/types.js';
+import { type Logits, type TagDecoding, tagDecoder } from './tag-decoder.js';
 
-/** @inline */
-export interface TagDecoding {
-  /**
-   * The model's labels by index: an array, or the `id2label` of its config. A label without a prefix, such as `toxic`,
-   * marks runs of words as `I-toxic` would, and `LABEL_0` means `O`. `B_PER`, `b-PER` and `PER-B` are read as `B-PER`,
-   * and BMES and BMEWO as BIOES. Labels that fit no scheme, or have an unknown prefix, are refused.
-   */
-  labels: readonly string[] | Readonly<Record<string, string>>;
-  /** Told from the labels if left out. */
-  scheme?: Scheme;
-  /** Forbids an entity to open with `I-` where the scheme calls for `B-`. Default false, as many models do that. */
-  strict?: boolean;
-}
-
-export interface LogitsToSpansOptions extends TagDecoding {
+export interface LogitsToSpansOptions<Words = readonly Range[]> extends TagDecoding {
   /** Which of a word's subwords give its logits. Default `first`. */
   pooling?: Pooling;
-  /** The units that are tagged. Default `tokenize(text)`. */
-  words?: readonly Range[];
+  /** The units that are tagged, and for a batch a list for each text. Default `tokenize(text)`. */
+  words?: Words;
 }
 
-/** rows: [subwords, width], for a text's own subwords. */
-export type Logits = [words: readonly Range[], subwords: readonly Range[], rows: FloatArray, pooling: Pooling];
+/** @inline */
+type Subwords = readonly (Range & { special?: boolean })[];
 
-export interface TagDecoder {
-  readonly width: number;
-  decode(...logits: Logits): Span[];
-  probabilities(...logits: Logits): ScoredSpan[];
-}
+const CALLER = 'logitsToSpans';
 
-export function tagDecoder(caller: string, { labels, scheme: given, strict = false }: TagDecoding): TagDecoder {
-  const names = Object.keys(labels ?? {}).map((_, index) => (labels as Record<number, unknown>)[index]);
-  if (typeof labels !== 'object' || names.length === 0 || !names.every((name) => typeof name === 'string')) {
-    throw new OptionError(`${caller}: labels must give a name for each index from 0 on`);
+/** What no tokenizer drops. Marks, and the later letters of a Hangul syllable, may fold into the character before. */
+const VISIBLE = /(?![\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}\u1160-\u11ff\ufffd])[\p{L}\p{N}\p{P}\p{S}]/u;
+
+/** Words before the first subword or after the last were never seen by the model, and would pass as clean. */
+function checkCovered(caller: string, text: string, words: readonly Range[], subwords: readonly Range[]): void {
+  const [from, to] = [subwords[0]?.start ?? 0, subwords.at(-1)?.end ?? 0];
+  for (const { start, end } of words) {
+    for (const [first, last] of [
+      [start, Math.min(end, from)],
+      [Math.max(start, to), end],
+    ]) {
+      if (first >= last || !VISIBLE.test(text.slice(first, last).normalize('NFKD'))) continue;
+      throw new ToxspanError(
+        `${caller}: the subwords cover only [${from}, ${to}) of the text, and leave out ${quote(text.slice(first, first < from ? from : undefined))}; ` +
+          'if the tokenizer truncated it, split the text or use loadTokenClassifier',
+      );
+    }
   }
-  if (typeof strict !== 'boolean')
-    throw new OptionError(`${caller}: strict must be true or false, but is ${quote(strict)}`);
-  if (given !== undefined) oneOf(`${caller}: scheme`, given, SCHEMES);
-  const { tags, scheme } = readLabels(caller, names, given);
-  // Without a tag for one-word spans, as in BIOE, a model marks them by B alone.
-  const loneB = !strict && ['BIOES', 'BILOU'].includes(scheme) && !tags.some((tag) => /^[SU]/.test(tag));
-  const step = (previous: string | undefined, next: string | undefined): number => {
-    const opens = !strict && next?.[0] === 'I' && canFollow(scheme, previous, `B${next.slice(1)}`);
-    const closes = loneB && previous?.[0] === 'B' && (next === undefined || /^[OB]/.test(next));
-    return opens || closes || canFollow(scheme, previous, next) ? 0 : -Infinity;
-  };
-  const crf = new Crf({
-    tags: tags.map((_, index) => String(index)),
-    transitions: tags.map((previous) => tags.map((next) => step(previous, next))),
-    start: tags.map((tag) => step(undefined, tag)),
-    end: tags.map((tag) => step(tag, undefined)),
+}
+
+/** The text's own subwords, with their rows of `data`. */
+function ownRows(
+  caller: string,
+  { text, subwords, words = tokenize(text) }: { text: string; subwords: Subwords; words?: readonly Range[] },
+  data: FloatArray,
+  width: number,
+  pooling: Pooling,
+): Logits {
+  const [solid] = [subwords, words].map((ranges) => {
+    const indices = solidTokens(caller, ranges);
+    const last = ranges[indices.at(-1) ?? -1];
+    if (last?.end > text.length) throw new ToxspanError(`${caller}: a token ends outside the text, at ${last.end}`);
+    return indices;
   });
-  const parsed = tags.map(parseTag);
-  const width = tags.length;
+  const indices = solid.filter((index) => !subwords[index].special);
+  const own = indices.map((index) => subwords[index]);
+  checkCovered(caller, text, words, own);
+  const rows = new Float32Array(own.length * width);
+  for (const [row, index] of indices.entries())
+    rows.set(data.subarray(index * width, (index + 1) * width), row * width);
+  return [words, own, rows, pooling];
+}
 
-  const score = (...[allWords, subwords, rows, pooling]: Logits): { words: Range[]; emissions: Scores } => {
-    const words = seenWords(allWords, subwords);
-    const data = pool(rows, width, poolingRanges(words, subwords, pooling));
-    return { words, emissions: { data, shape: [words.length, width] } };
-  };
-
-  return {
-    width,
-    probabilities(...logits) {
-      const { words, emissions } = score(...logits);
-      return words.length === 0 ? [] : tokenProbabilities(words, parsed, crf.marginals(emissions).data);
-    },
-    decode(...logits) {
-      const { words, emissions } = score(...logits);
-      if (words.length === 0) return [];
-      const { path } = crf.viterbi(emissions);
-      const spans = chunk(path.map((tag) => parsed[tag]));
-      if (spans.length === 0) return [];
-      const marginals = crf.marginals(emissions).data;
-      for (const span of spans) {
-        let sum = 0;
-        for (let word = span.startToken; word < span.endToken; word++) sum += marginals[word * width + path[word]];
-        span.score = Math.min(1, sum / (span.endToken - span.startToken));
-      }
-      return flatSpans(words, spans);
-    },
-  };
+function checkEach(name: string, lists: unknown, count: number): void {
+  if (Array.isArray(lists) && lists.length === count && lists.every(Array.isArray)) return;
+  throw new ToxspanError(`${CALLER}: ${name} must have a list for each of the ${count} texts, but is ${quote(lists)}`);
 }
 
 /**
  * Drops special tokens, pools subwords to words, and takes the best tags that the scheme allows. A span's score is
- * the mean probability of its words' tags. O(subwords × labels²).
+ * the mean probability of its words' tags. Subwords that stop short of the words are refused. O(subwords × labels²).
  *
  * @param subwords what `SubwordTokenizer.encode` gave for the text
  * @param logits [subwords, labels] or [1, subwords, labels]; a tensor of transformers.js or ONNX Runtime will do
@@ -107,38 +79,62 @@ export function tagDecoder(caller: string, { labels, scheme: given, strict = fal
  */
 export function logitsToSpans(
   text: string,
-  subwords: readonly (Range & { special?: boolean })[],
+  subwords: Subwords,
   logits: ScoresInput,
   options: LogitsToSpansOptions,
-): Span[] {
-  checkText('logitsToSpans', text);
-  knownKeys('logitsToSpans', options, ['labels', 'scheme', 'strict', 'pooling', 'words']);
-  const pooling = oneOf('logitsToSpans: pooling', options.pooling ?? 'first', POOLINGS);
-  const { width, decode } = tagDecoder('logitsToSpans', options);
-  checkList('logitsToSpans: subwords', subwords);
+): Span[];
+/**
+ * The spans of each text of a padded batch.
+ *
+ * @param logits [texts, subwords, labels]. Those past a text's subwords are padding, and are never read. Where the
+ * padding comes first, put an empty range in `subwords` for each padded place.
+ */
+export function logitsToSpans(
+  texts: readonly string[],
+  subwords: readonly Subwords[],
+  logits: ScoresInput,
+  options: LogitsToSpansOptions<readonly (readonly Range[])[]>,
+): Span[][];
+export function logitsToSpans(
+  given: string | readonly string[],
+  givenSubwords: Subwords | readonly Subwords[],
+  logits: ScoresInput,
+  options: LogitsToSpansOptions<unknown>,
+): Span[] | Span[][] {
+  const batched = Array.isArray(given);
+  const perText = <T>(value: unknown): readonly T[] => (batched ? value : [value]) as T[];
+  const callerOf = (index: number): string => (batched ? `${CALLER}: text ${index}` : CALLER);
+  const texts = perText<string>(given);
+  for (const [index, text] of texts.entries()) checkText(callerOf(index), text);
+  knownKeys(CALLER, options, ['labels', 'scheme', 'strict', 'pooling', 'words']);
+  const pooling = oneOf(`${CALLER}: pooling`, options.pooling ?? 'first', POOLINGS);
+  const { width, decode } = tagDecoder(CALLER, options);
+  if (batched) checkEach('subwords', givenSubwords, texts.length);
+  else checkList(`${CALLER}: subwords`, givenSubwords);
+  if (batched && options.words !== undefined) checkEach('words', options.words, texts.length);
+  const subwords = perText<Subwords>(givenSubwords);
+  const words = options.words == null ? [] : perText<readonly Range[]>(options.words);
+
+  const axes = ['subwords', 'labels'];
   const { data, shape } = readScores(
-    'logitsToSpans: logits',
+    `${CALLER}: logits`,
     logits,
-    ['subwords', 'labels'],
-    ['1', 'subwords', 'labels'],
+    ...(batched ? [['texts', ...axes]] : [axes, ['1', ...axes]]),
   );
-  if (data.length !== subwords.length * width || (data.length > 0 && shape.at(-1) !== width)) {
+  const longest = subwords.reduce((most, { length }) => Math.max(most, length), 0);
+  const length = batched ? Math.max(longest, shape[1]) : longest;
+  const fits = data.length === texts.length * length * width && (data.length === 0 || shape.at(-1) === width);
+  if (!fits || (shape.length === 3 && data.length > 0 && shape[0] !== texts.length)) {
+    const wanted = batched
+      ? `[${texts.length}, ${longest} or more, ${width}], for the texts, the subwords`
+      : `[${longest}, ${width}], for the subwords`;
     throw new ToxspanError(
-      `logitsToSpans: logits must have the shape [${subwords.length}, ${width}], for the subwords and the labels, but has [${shape.join(', ')}]`,
+      `${CALLER}: logits must have the shape ${wanted} and the labels, but has [${shape.join(', ')}]`,
     );
   }
-  const words = options.words ?? tokenize(text);
-  for (const ranges of [subwords, words]) {
-    const last = ranges[solidTokens('logitsToSpans', ranges).at(-1) ?? -1];
-    if (last?.end > text.length) throw new ToxspanError(`logitsToSpans: a token ends outside the text, at ${last.end}`);
-  }
-  const own = [...subwords.keys()].filter((index) => !subwords[index].special);
-  const rows = new Float32Array(own.length * width);
-  for (const [row, index] of own.entries()) rows.set(data.subarray(index * width, (index + 1) * width), row * width);
-  return decode(
-    words,
-    own.map((index) => subwords[index]),
-    rows,
-    pooling,
-  );
+  const spans = texts.map((text, i) => {
+    const rows = data.subarray(i * length * width);
+    return decode(...ownRows(callerOf(i), { text, subwords: subwords[i], words: words[i] }, rows, width, pooling));
+  });
+  return batched ? spans : spans[0];
 }

@@ -7,13 +7,19 @@ import { mapValues } from '../common/records.js';
 import type { Decoder, Encoder, Head, ScoreHead, Step, Tokenizer } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
 import { type PipelineConfig, parseConfig, type StepConfig } from './config.js';
-import { Model } from './model.js';
+import { suitedConfig } from './data-defaults.js';
+import { Model, type Suit } from './model.js';
 import { checkPlan, type Plan } from './plan.js';
-import { type PresetName, preset } from './presets.js';
+import { type PresetName, preset, presetCallOf } from './presets.js';
 import { findStep, type StepSource } from './registry.js';
 import type { TrainingSettings } from './training/settings.js';
 
-type Parts = Partial<Plan> & { backend?: Backend; training?: TrainingSettings };
+type Parts = Partial<Plan> & {
+  backend?: Backend;
+  training?: TrainingSettings;
+  /** From a preset: its head, and the head and settings that suit some training data. */
+  suited?: { head: Head; to(...data: Parameters<Suit>): { head: Head; training?: TrainingSettings } };
+};
 
 /** Each method returns a new builder, in which its steps replace any that stood in that place. */
 export class PipelineBuilder<Output = unknown> {
@@ -89,7 +95,17 @@ export class PipelineBuilder<Output = unknown> {
     } = this.#parts;
     const plan = { tokenizer, embed, encode, head, heads, decoder: this.#parts.decoder ?? head?.decoder } as Plan;
     checkPlan(plan, backend);
-    return new Model(plan, backend, this.#parts.training ?? {});
+    const { training = {}, suited, decoder } = this.#parts;
+    const suit: Suit | undefined =
+      suited &&
+      ((...data) => {
+        const { head: next, training = {} } = suited.to(...data);
+        return {
+          training,
+          plan: head === suited.head ? { ...plan, head: next, decoder: decoder ?? next.decoder } : plan,
+        };
+      });
+    return new Model({ plan, backend, training, suit });
   }
 }
 
@@ -101,23 +117,27 @@ export class PipelineBuilder<Output = unknown> {
 export function pipeline(from?: PresetName | PipelineConfig, options: { steps?: StepSource } = {}): PipelineBuilder {
   knownKeys('pipeline', options, ['steps']);
   if (from === undefined) return new PipelineBuilder({});
-  const {
-    tokenizer,
-    embed,
-    encode = {},
-    head,
-    heads = {},
-    decoder,
-    training,
-  } = typeof from === 'string' ? preset(from) : parseConfig(from);
-  const make = <T extends Step>({ step, ...config }: StepConfig): T => findStep(step, config, options.steps ?? []);
+  const given = typeof from === 'string' ? preset(from) : from;
+  const [config, call] = [parseConfig(given), presetCallOf(given)];
+  const { tokenizer, embed, encode = {}, heads = {}, decoder, training } = config;
+  const make = <T extends Step>({ step, ...own }: StepConfig): T => findStep(step, own, options.steps ?? []);
+  const head = make<Head>(config.head);
   return new PipelineBuilder({
     tokenizer: tokenizer && make<Tokenizer>(tokenizer),
     embed: Object.values(embed).map(make<Encoder>),
     encode: Object.values(encode).map(make<Encoder>),
-    head: make<Head>(head),
+    head,
     heads: mapValues(heads, make<Head | ScoreHead>),
     decoder: decoder && make<Decoder>(decoder),
     training,
+    suited: call && {
+      head,
+      to(...data) {
+        const suited = suitedConfig(config, call, ...data);
+        // A head that was passed in ready-made is the caller's choice.
+        const ready = [options.steps].flat().includes(head);
+        return { head: ready ? head : make<Head>(suited.head), training: suited.training };
+      },
+    },
   });
 }

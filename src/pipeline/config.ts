@@ -73,6 +73,6 @@ function merge(base: Json | undefined, change: Json, path: string): Json {
 
 /** Objects merge key by key. `null` removes a key, and another `step` or `name` replaces its whole object. */
 export function override(config: PipelineConfig, changes: JsonObject): PipelineConfig {
-  if (!isObject(changes)) throw new OptionError('config: the overrides must be an object');
+  if (!isObject(changes)) throw new OptionError(`config: the overrides must be an object, but are ${quote(changes)}`);
   return parseConfig(merge(structuredClone(config) as unknown as JsonObject, changes, ''));
 }

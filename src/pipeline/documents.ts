@@ -33,7 +33,8 @@ export function* documentChunks(
   tokenizer: Tokenizer,
   size: number,
 ): Generator<TokenizedText[]> {
-  if (!Array.isArray(texts)) throw new ToxspanError('predict takes an array of texts; write predict([text])');
+  if (!Array.isArray(texts))
+    throw new ToxspanError(`predict takes an array of texts, but was given ${quote(texts)}; write predict([text])`);
   for (let first = 0; first < texts.length; first += size) {
     yield texts
       .slice(first, first + size)

@@ -1,9 +1,11 @@
 // Several predictors as one.
+
 import * as v from 'valibot';
-import { OptionError } from '../common/errors.js';
+import { noOptions } from '../common/choices.js';
+import { OptionError, quote } from '../common/errors.js';
 import { amount, parseOptions } from '../common/schema.js';
 import { asOpinion, averageOpinions, averageTextScore } from '../decoding/average.js';
-import { type DecodingOptions, decodeProbabilities, parseDecoding } from '../decoding/decode.js';
+import { Decoding, type DecodingOptions, decodeProbabilities, decodes, parseDecoding } from '../decoding/decode.js';
 import { withTextScore } from '../decoding/mark.js';
 import { markOpenings } from '../decoding/openings.js';
 import { scoreSpans } from '../metrics/index.js';
@@ -19,7 +21,8 @@ export interface EnsembleOptions extends DecodingOptions {
   weights?: readonly number[];
 }
 
-const Options = v.looseObject({
+const Options = v.strictObject({
+  ...Decoding.entries,
   combine: v.optional(v.picklist(COMBINATIONS), 'average'),
   weights: v.optional(v.array(amount)),
 });
@@ -40,10 +43,12 @@ export function ensemble(members: readonly Predictor[], options: EnsembleOptions
     members.length === 0 ||
     !members.every((member) => typeof member?.predict === 'function')
   ) {
-    throw new OptionError('ensemble takes an array of one or more models');
+    throw new OptionError(`ensemble takes an array of one or more models, but was given ${quote(members)}`);
   }
   if (weights && (weights.length !== members.length || !weights.some(Boolean))) {
-    throw new OptionError(`ensemble: weights must be ${members.length} numbers, one a member, and not all 0`);
+    throw new OptionError(
+      `ensemble: weights must be ${members.length} numbers, one a member, and not all 0, but are ${quote(weights)}`,
+    );
   }
   const readingsOf = async (member: Predictor, texts: readonly Input[]): Promise<Reading[]> => {
     if (combine === 'average') return readBoth(member, texts);
@@ -64,18 +69,29 @@ export function ensemble(members: readonly Predictor[], options: EnsembleOptions
   };
   const read = async (texts: readonly Input[]): Promise<Reading[]> =>
     (await probabilities(texts)).map((words) => ({ words, spans: decodeProbabilities(words, decoding) }));
-  const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
-  const combined: Reader = {
-    predict,
-    probabilities,
-    read,
-    evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
-  };
-  return combined;
+  return predictorOn({ probabilities, read, predict: async (texts) => (await read(texts)).map(({ spans }) => spans) });
 }
 
 /** A predictor that may give its spans and its words from one pass. */
 type Reader = Predictor & { read?(texts: readonly Input[]): Promise<Reading[]> };
+
+/** Adds what all predictors share: `evaluate`, and the options that decode the words' probabilities in another way. */
+export function predictorOn(own: Omit<Required<Reader>, 'evaluate'>): Required<Reader> {
+  const decoded = (caller: string, options: DecodingOptions = {}): Pick<Predictor, 'predict'> => {
+    const decoding = parseDecoding(caller, options);
+    return decodes(decoding) ? ensemble([predictor], decoding) : own;
+  };
+  const predictor: Required<Reader> = {
+    read: own.read,
+    predict: async (texts, options) => decoded('predict', options).predict(texts),
+    evaluate: async (examples, options) => scoreSpans(examples, await decoded('evaluate', options).predict(examples)),
+    async probabilities(texts) {
+      noOptions('probabilities', arguments[1]);
+      return own.probabilities(texts);
+    },
+  };
+  return predictor;
+}
 
 /** A teacher may have `probabilities` alone. */
 export async function readBoth(predictor: Reader, texts: readonly Input[]): Promise<Reading[]> {

@@ -7,6 +7,7 @@ import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import { mapValues } from '../common/records.js';
 import { type JsonObject, size } from '../common/schema.js';
 import { Checksums, checkSeal, decodeJson, fileOf, seal } from '../common/seal.js';
+import { Decoding, type DecodingOptions } from '../decoding/decode.js';
 import type { Step } from '../steps/types.js';
 import { Network } from './network.js';
 import { checkPlan, type Plan } from './plan.js';
@@ -30,6 +31,7 @@ const Manifest = v.object({
   heads: v.optional(v.record(v.string(), v.object({ ...SavedStep.entries, labels: v.array(v.string()) })), {}),
   precision: v.optional(v.picklist(PRECISIONS), 'float32'),
   training: JsonRecord,
+  decoding: v.optional(Decoding),
   checksums: Checksums,
 });
 
@@ -43,6 +45,7 @@ export function saveNetwork(
   { plan, learned, parameters }: Network,
   training: JsonObject,
   precision: Precision = 'float32',
+  decoding?: DecodingOptions,
 ): Files {
   const files: Files = { [WEIGHTS]: writeWeights(parameters, precision) };
   const encoders = [...plan.embed, ...plan.encode].map((encoder, index) => {
@@ -65,6 +68,7 @@ export function saveNetwork(
       labels: [...(learned.otherLabels?.[name] ?? [])],
     })),
     training,
+    decoding,
     embed: encoders.slice(0, plan.embed.length),
     encode: encoders.slice(plan.embed.length),
   };
@@ -75,7 +79,9 @@ export function saveNetwork(
 function checkBytes(files: Files, name: string): void {
   const bytes: unknown = files?.[name];
   if (files && (bytes === undefined || ArrayBuffer.isView(bytes))) return;
-  throw new OptionError(`a model's files must be Uint8Arrays by their names, but ${name} is ${quote(bytes)}`);
+  throw new OptionError(
+    `a model's files must be Uint8Arrays or ArrayBuffers by their names, but ${files ? `${name} is ${quote(bytes)}` : `are ${quote(files)}`}`,
+  );
 }
 
 export function readManifest(files: Files): Manifest {

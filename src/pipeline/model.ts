@@ -2,24 +2,27 @@
 
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
-import type { Files } from '../common/bytes.js';
-import { checkOptions, knownKeys, oneOf } from '../common/choices.js';
-import { ToxspanError } from '../common/errors.js';
+import { asFiles, type Files, type GivenFiles } from '../common/bytes.js';
+import { checkFlag, knownKeys, noOptions, oneOf } from '../common/choices.js';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
+import { DECODING_NAMES, type DecodingOptions, decodes, parseDecoding } from '../decoding/decode.js';
 import { withTextScore } from '../decoding/mark.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
 import type { Example, ScoredSpan, Span } from '../spans/types.js';
-import type { TokenizedText } from '../steps/types.js';
+import type { Decoder, TokenizedText } from '../steps/types.js';
 import { documentChunks, type Input, predictInBatches } from './documents.js';
-import { loadNetwork, planOf, readManifest, saveNetwork } from './format.js';
+import { ensemble, predictorOn, readBoth } from './ensemble.js';
+import { loadNetwork, type Manifest, planOf, readManifest, saveNetwork } from './format.js';
+import { nestedAsData, nestedDecoder } from './nesting.js';
 import type { Network, Ready } from './network.js';
 import { findsSpans, type Plan } from './plan.js';
 import type { StepSource } from './registry.js';
 import type { TrainingExample } from './training/data.js';
 import type { TrainingResult } from './training/events.js';
 import { fitEncoders, isPretrained } from './training/fit.js';
-import { parseSettings, type TrainingSettings } from './training/settings.js';
-import { type TrainingHooks, train } from './training/train.js';
+import { parseSettings, SETTING_NAMES, type TrainingSettings } from './training/settings.js';
+import { HOOK_NAMES, type TrainingHooks, train } from './training/train.js';
 import { PRECISIONS } from './weights.js';
 
 export type TrainOptions = TrainingSettings & TrainingHooks;
@@ -31,11 +34,19 @@ export interface SaveOptions {
 
 /** Whatever finds spans: a model, an ensemble, or an ONNX token classifier. */
 export interface Predictor {
-  /** Each text's spans. A text's result does not depend on the others. */
-  predict(texts: readonly Input[]): Promise<Span[][]>;
+  /**
+   * Each text's spans. A text's result does not depend on the others. With any of the options, the spans are those of
+   * `ensemble([this], options)`: they are flat, and each has the probability of its likeliest word as its `score`.
+   */
+  predict(texts: readonly Input[], options?: DecodingOptions): Promise<Span[][]>;
   /** Each text's words in order, each with its probability of lying in a span and its likeliest label. */
   probabilities(texts: readonly Input[]): Promise<ScoredSpan[][]>;
-  evaluate(examples: readonly Example[]): Promise<SpanScores>;
+  evaluate(examples: readonly Example[], options?: DecodingOptions): Promise<SpanScores>;
+}
+
+export interface PredictOptions extends DecodingOptions {
+  /** For a biaffine model: whether a span may lie inside another. As it was trained if left out. */
+  nested?: boolean;
 }
 
 export interface Reading {
@@ -46,19 +57,48 @@ export interface Reading {
 /** Texts tokenized at a time. */
 const CHUNK = 1024;
 
+/**
+ * The steps and settings of a preset for its first training data. `saved` is the checkpoint that the run takes up.
+ * @internal
+ */
+export type Suit = (
+  examples: readonly TrainingExample[],
+  saved?: Manifest,
+) => { plan: Plan; training: TrainingSettings };
+
+/** @internal */
+export interface ModelParts {
+  plan: Plan;
+  backend: Backend;
+  training: TrainingSettings;
+  network?: Network;
+  suit?: Suit;
+  /** What tuning chose in place of the decoder. */
+  decoding?: DecodingOptions;
+}
+
 export class Model implements Predictor {
-  readonly #plan: Plan;
   readonly #backend: Backend;
+  readonly #suit: Suit | undefined;
+  #plan: Plan;
   #training: TrainingSettings;
   #network: Network | undefined;
+  #decoding: DecodingOptions | undefined;
   #origin: number | undefined;
 
   /** @internal */
-  constructor(plan: Plan, backend: Backend, training: TrainingSettings, network?: Network) {
+  constructor({ plan, backend, training, network, suit, decoding }: ModelParts) {
     this.#plan = plan;
     this.#backend = backend;
     this.#training = training;
     this.#network = network;
+    this.#suit = suit;
+    this.#decoding = decoding;
+  }
+
+  /** @internal */
+  get parts(): ModelParts {
+    return { plan: this.#plan, backend: this.#backend, training: this.#training };
   }
 
   /** @internal */
@@ -94,12 +134,16 @@ export class Model implements Predictor {
   /** With one head, an example may have any other fields, `targets` among them. */
   train(examples: readonly Example[], options?: TrainOptions): Promise<TrainingResult>;
   async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
-    checkOptions('train', options);
+    knownKeys('train', options, [...SETTING_NAMES, ...HOOK_NAMES]);
     const { dev, onProgress, signal, checkpoints, addLabels, ...overrides } = options;
-    const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
-    const settings = parseSettings('train', { ...this.#training, ...Object.fromEntries(given) });
-    const start = { plan: this.#plan, backend: this.#backend, trained: this.#network, origin: this.#origin };
-    const { network, result } = await train(start, examples, settings, {
+    const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+    const [trained, own] = [this.#network, { plan: this.#plan, training: this.#training }];
+    const settle: Parameters<typeof train>[0]['settle'] = (saved) => {
+      const { plan, training } = (!trained && this.#suit?.(examples, saved)) || own;
+      return { plan: nestedAsData(plan, examples, saved), settings: parseSettings('train', { ...training, ...given }) };
+    };
+    const start = { plan: own.plan, backend: this.#backend, trained, origin: this.#origin, settle };
+    const { network, settings, result } = await train(start, examples, {
       dev,
       onProgress,
       signal,
@@ -107,30 +151,66 @@ export class Model implements Predictor {
       addLabels,
     });
     this.#network = network;
+    this.#plan = network.plan;
     this.#training = settings;
+    // It was tuned for the earlier weights.
+    this.#decoding = undefined;
     return result;
   }
 
-  async predict(texts: readonly Input[]): Promise<Span[][]> {
-    return this.#each(texts, (output, document) => this.network.spansOf(output, document));
+  async predict(texts: readonly Input[], options: PredictOptions = {}): Promise<Span[][]> {
+    return this.#decoded('predict', options).predict(texts);
+  }
+
+  async evaluate(examples: readonly Example[], options: PredictOptions = {}): Promise<SpanScores> {
+    return scoreSpans(examples, await this.#decoded('evaluate', options).predict(examples));
   }
 
   async probabilities(texts: readonly Input[]): Promise<ScoredSpan[][]> {
-    return this.#each(texts, (output, document, textScore) =>
-      withTextScore(this.network.wordsOf(output, document), textScore),
-    );
+    noOptions('probabilities', arguments[1]);
+    return this.#decoded('probabilities', {}).probabilities(texts);
   }
 
   /**
-   * Both of those from one pass.
+   * The spans and the probabilities from one pass.
    * @internal
    */
   async read(texts: readonly Input[]): Promise<Reading[]> {
+    return readBoth(this.#decoded('read', {}), texts);
+  }
+
+  /** The model as a call's options decode it, or else as it was tuned, or else by its decoder. */
+  #decoded(caller: string, options: PredictOptions): Predictor {
+    knownKeys(caller, options, [...DECODING_NAMES, 'nested']);
+    const { nested, ...rest } = options;
+    checkFlag(`${caller}: nested`, nested);
+    const given = parseDecoding(caller, rest);
+    if (nested && decodes(given)) {
+      throw new OptionError(
+        `${caller}: rule, threshold and gate mark words, which gives flat spans; for nested ones, build the model with biaffineDecoder({ threshold })`,
+      );
+    }
+    const { decoder } = this.#plan;
+    const own = this.#readBy(nested === undefined ? decoder : nestedDecoder(caller, decoder, nested));
+    const decoding = decodes(given) ? given : nested ? undefined : this.#decoding;
+    return decoding ? ensemble([own], decoding) : own;
+  }
+
+  #readBy(decoder: Decoder): Predictor {
     const { network } = this;
-    const found = await this.#each(texts, (output, document, textScore) => [
-      { spans: network.spansOf(output, document), words: withTextScore(network.wordsOf(output, document), textScore) },
-    ]);
-    return found.map(([reading]) => reading ?? { spans: [], words: [] });
+    const spansOf = (output: unknown, document: TokenizedText): Span[] => network.spansOf(output, document, decoder);
+    const wordsOf = (output: unknown, document: TokenizedText, textScore?: number): ScoredSpan[] =>
+      withTextScore(network.wordsOf(output, document), textScore);
+    return predictorOn({
+      predict: (texts) => this.#each(texts, spansOf),
+      probabilities: (texts) => this.#each(texts, wordsOf),
+      read: async (texts) => {
+        const found = await this.#each(texts, (output, document, textScore) => [
+          { spans: spansOf(output, document), words: wordsOf(output, document, textScore) },
+        ]);
+        return found.map(([reading]) => reading ?? { spans: [], words: [] });
+      },
+    });
   }
 
   /**
@@ -138,6 +218,7 @@ export class Model implements Predictor {
    * of `textHead`. A text without tokens gets nothing.
    */
   async predictHeads(texts: readonly Input[]): Promise<Record<string, unknown>[]> {
+    noOptions('predictHeads', arguments[1]);
     const { network } = this;
     const heads = Object.entries(this.#plan.heads);
     if (heads.length === 0) throw new ToxspanError('predictHeads: the model has only one head, which predict reads');
@@ -183,15 +264,11 @@ export class Model implements Predictor {
     return all;
   }
 
-  async evaluate(examples: readonly Example[]): Promise<SpanScores> {
-    return scoreSpans(examples, await this.predict(examples));
-  }
-
   /** The model's files. `saveModel` of `toxspan/node` writes them to a folder. */
   save(options: SaveOptions = {}): Files {
     knownKeys('save', options, ['precision']);
     const precision = oneOf('save: precision', options.precision ?? 'float32', PRECISIONS);
-    return saveNetwork(this.network, this.#training as JsonObject, precision);
+    return saveNetwork(this.network, this.#training as JsonObject, precision, this.#decoding);
   }
 }
 
@@ -203,10 +280,12 @@ export interface LoadOptions {
 }
 
 /** Opens a model from the bytes of its files, in any runtime. It runs no code from them. */
-export function modelFromFiles(files: Files, options: LoadOptions = {}): Model {
+export function modelFromFiles(files: GivenFiles, options: LoadOptions = {}): Model {
   knownKeys('modelFromFiles', options, ['backend', 'steps']);
   const { backend = plainBackend(), steps = [] } = options;
-  const manifest = readManifest(files);
+  const bytes = asFiles(files);
+  const manifest = readManifest(bytes);
   const plan = planOf(manifest, steps);
-  return new Model(plan, backend, manifest.training, loadNetwork(files, manifest, plan, backend));
+  const { training, decoding } = manifest;
+  return new Model({ plan, backend, training, decoding, network: loadNetwork(bytes, manifest, plan, backend) });
 }

@@ -63,6 +63,7 @@ export class Network {
       }
       width = module.width + (beside ? width : 0);
       this.#encoders.push(module);
+      this.learned.fitted[index].state = module.renewedState ?? state;
     });
     const parameter = declare('head', head);
     const scored = scoreWidth !== undefined && this.#encoders[0].scored;

@@ -139,14 +139,27 @@ export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];
 
+export interface PresetCall {
+  name: PresetName;
+  overrides: JsonObject;
+}
+
+const calls = new WeakMap<PipelineConfig, PresetCall>();
+
+/** The call of `preset` that returned this very config. It tells a caller's choices from the preset's own values. */
+export const presetCallOf = (config: PipelineConfig): PresetCall | undefined => calls.get(config);
+
 /**
  * A preset's config, for `pipeline`. Overrides merge key by key, `null` removes a key, and an unknown key is an error.
+ * A model that is built from it takes the defaults for labelled spans, except where the overrides give a value.
  *
  * @example preset('linear', { head: { scheme: 'BIOES' }, training: { epochs: 3 } })
  */
 export function preset(name: PresetName, overrides: JsonObject = {}): PipelineConfig {
   noOptions('preset', arguments[2]);
-  return override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
+  const config = override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
+  calls.set(config, { name, overrides: { ...overrides } });
+  return config;
 }
 
 /** A preset, then the options that add steps, then the overrides. */

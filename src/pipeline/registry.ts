@@ -34,16 +34,22 @@ function isStep(source: Step | StepFactories): source is Step {
   return typeof source.name === 'string';
 }
 
-function sourcesOf(name: string, steps: StepSource): (Step | StepFactories)[] {
-  return [steps, CORE_STEPS].flat().filter((source) => {
-    if (!source) throw new OptionError(`steps must hold steps or their factories by name, but has ${quote(source)}`);
+function sourcesIn(steps: StepSource, name: string): (Step | StepFactories)[] {
+  return [steps].flat().filter((source) => {
+    if (typeof source !== 'object' || source === null) {
+      throw new OptionError(`steps must hold steps or their factories by name, but one is ${quote(source)}`);
+    }
     return isStep(source) ? source.name === name : Object.hasOwn(source, name);
   });
 }
 
-export function hasStep(name: string, steps: StepSource): boolean {
-  return sourcesOf(name, steps).length > 0;
-}
+const sourcesOf = (name: string, steps: StepSource): (Step | StepFactories)[] =>
+  sourcesIn([steps, CORE_STEPS].flat(), name);
+
+export const hasStep = (name: string, steps: StepSource): boolean => sourcesOf(name, steps).length > 0;
+
+/** The same without the core's steps. */
+export const suppliesStep = (steps: StepSource, name: string): boolean => sourcesIn(steps, name).length > 0;
 
 /** The first key whose value in `wanted` is not that in `actual`, as a message. Keys only in `actual` are new options. */
 export function difference(wanted: object, actual: object): string | undefined {

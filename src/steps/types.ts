@@ -91,6 +91,11 @@ export interface EncoderModule<Prepared = unknown, Value = unknown> {
   readonly width: number;
   /** Says that the vectors are the head's scores, `scoreWidth` a token, and need no projection. */
   readonly scored?: boolean;
+  /**
+   * What to save from now on, in place of the state that it was made from.
+   * @internal
+   */
+  readonly renewedState?: unknown;
   /** Throws if the texts are too much for one batch. It is asked before any step has worked on them. */
   check?(documents: readonly TokenizedText[]): void;
   /** The work that trained weights do not change, one result a document. Training keeps it across epochs. */
@@ -110,6 +115,17 @@ export interface Labelling {
   weight: number;
 }
 
+/**
+ * What a head or decoder that can give nested spans has.
+ * @internal
+ */
+export interface Nesting<Self> {
+  /** Whether its options left that to the training data. */
+  readonly open: boolean;
+  /** The same step with the option set. */
+  set(nested: boolean): Self;
+}
+
 /** Turns token vectors into scores, and scores into a loss. */
 export interface Head<Target = unknown, Output = unknown, Value = unknown> extends Step {
   /** The kind of output, such as `tags`. The decoder must read the same kind. */
@@ -122,6 +138,8 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
    * @internal
    */
   tags?(labels: readonly string[]): string[];
+  /** @internal */
+  readonly nesting?: Nesting<Head<Target, Output, Value>>;
   create(context: HeadContext<Value>): HeadModule<Target, Output, Value>;
 }
 
@@ -154,5 +172,7 @@ export interface ScoreHead<Gold = unknown, Target = unknown, Output = unknown, V
 
 export interface Decoder<Output = unknown> extends Step {
   readonly reads: string;
+  /** @internal */
+  readonly nesting?: Nesting<Decoder<Output>>;
   decode(output: Output, document: TokenizedText): Span[];
 }

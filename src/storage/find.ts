@@ -23,8 +23,8 @@ export async function findModel(name: string, backend?: Backend | BackendName): 
   if (isShipped(name)) throw new OptionError(`${name} is not a model's folder; the shipped detector is --accurate`);
   if (holdsDetector(name)) return { detector: () => (backend ? loadDetectorOn(name, backend) : loadDetector(name)) };
   if (isFolder(name) && (existsSync(join(name, 'toxspan.json')) || !existsSync(join(name, 'config.json')))) {
-    const { loadModel, readModelFiles } = await import('./model-folder.js');
-    return { predictor: () => loadModel(name, { backend }), files: () => readModelFiles(name) };
+    const { contentOf, loadModel } = await import('./model-folder.js');
+    return { predictor: () => loadModel(name, { backend }), files: () => contentOf(name) };
   }
   const { classifierFiles, loadTokenClassifier } = await import('./token-classifier.js');
   return { predictor: () => loadTokenClassifier(name, { backend }), files: () => classifierFiles(name, { backend }) };

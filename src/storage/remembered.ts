@@ -5,11 +5,10 @@ import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
 import { sha256 } from '../common/sha256.js';
-import { scoreSpans } from '../metrics/spans.js';
 import { type Input, textOf } from '../pipeline/documents.js';
-import { readBoth } from '../pipeline/ensemble.js';
+import { predictorOn, readBoth } from '../pipeline/ensemble.js';
 import type { Predictor, Reading } from '../pipeline/model.js';
-import { findModel, idOf, predictorOf } from './find.js';
+import { findModel, idOf, type Member, predictorOf } from './find.js';
 
 /** Texts between two writes. An interrupted run loses no more. */
 const CHUNK = 512;
@@ -32,13 +31,13 @@ async function readKnown(path: string): Promise<Map<string, Reading>> {
   return known;
 }
 
-/** The model of that name, loaded only for texts that the `cache` folder lacks. */
+/** The model of that name, or one that is found already, loaded only for texts that the `cache` folder lacks. */
 export async function rememberedModel(
-  name: string,
+  name: string | Member,
   cache: string,
   backend?: Backend | BackendName,
 ): Promise<Predictor> {
-  const member = await findModel(name, backend);
+  const member = typeof name === 'string' ? await findModel(name, backend) : name;
   const path = join(cache, `${digest(await idOf(member))}.jsonl`);
   const known = await readKnown(path);
   const read = async (inputs: readonly Input[]): Promise<Reading[]> => {
@@ -59,10 +58,9 @@ export async function rememberedModel(
     }
     return keys.map((key) => known.get(key) as Reading);
   };
-  const predict: Predictor['predict'] = async (texts) => (await read(texts)).map(({ spans }) => spans);
-  return {
-    predict,
+  return predictorOn({
+    read,
+    predict: async (texts) => (await read(texts)).map(({ spans }) => spans),
     probabilities: async (texts) => (await read(texts)).map(({ words }) => words),
-    evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
-  };
+  });
 }

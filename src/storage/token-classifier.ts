@@ -1,13 +1,14 @@
 // Runs a Hugging Face token classifier, with true offsets and constrained decoding.
+
 import * as v from 'valibot';
 import type { Files } from '../common/bytes.js';
 import { knownKeys } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { parseOptions } from '../common/schema.js';
-import { type Logits, type TagDecoding, tagDecoder } from '../decoding/logits.js';
-import { scoreSpans } from '../metrics/index.js';
+import { type Logits, type TagDecoding, tagDecoder } from '../decoding/tag-decoder.js';
 import { documentChunks, type Input, predictInBatches } from '../pipeline/documents.js';
-import type { Model, Predictor } from '../pipeline/model.js';
+import { predictorOn } from '../pipeline/ensemble.js';
+import type { Predictor } from '../pipeline/model.js';
 import { seenWords } from '../preprocess/subwords/pooling.js';
 import { SubwordTokenizer } from '../preprocess/subwords/tokenizer.js';
 import {
@@ -107,7 +108,7 @@ export async function loadTokenClassifier(model: string, options: TokenClassifie
     }
     return all;
   };
-  const predictor: Predictor & Pick<Model, 'read'> = {
+  return predictorOn({
     predict: (texts) => readAll(texts, decode),
     probabilities: (texts) => readAll(texts, probabilities),
     async read(texts) {
@@ -116,7 +117,5 @@ export async function loadTokenClassifier(model: string, options: TokenClassifie
       ]);
       return found.map(([reading]) => reading ?? { spans: [], words: [] });
     },
-    evaluate: async (examples) => scoreSpans(examples, await readAll(examples, decode)),
-  };
-  return predictor;
+  });
 }

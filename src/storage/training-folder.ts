@@ -9,7 +9,7 @@ import { pipeline } from '../pipeline/builder.js';
 import { type PipelineConfig, stepConfigs } from '../pipeline/config.js';
 import { MANIFEST, WEIGHTS } from '../pipeline/format.js';
 import { Model } from '../pipeline/model.js';
-import { findStep } from '../pipeline/registry.js';
+import { findStep, type StepSource } from '../pipeline/registry.js';
 import type { TrainingEvent, TrainingResult } from '../pipeline/training/events.js';
 import type { TrainingHooks } from '../pipeline/training/train.js';
 import type { Example } from '../spans/types.js';
@@ -29,12 +29,15 @@ export interface RunFolderOptions extends Omit<TrainingHooks, 'checkpoints'> {
 export async function buildModel(
   config: PipelineConfig,
   choice?: Backend | BackendName,
-  init?: string,
+  { init, steps: own }: { init?: string; steps?: StepSource } = {},
 ): Promise<Model> {
   const configs = stepConfigs(config);
-  const steps = await stepsFor(configs.map(({ step }) => ({ name: step })));
+  const steps = await stepsFor(
+    configs.map(({ step }) => ({ name: step })),
+    own,
+  );
   const planned = configs.map(({ step, ...options }) => findStep(step, options, steps));
-  const backend = await startBackend(choice ?? (await backendFor(planned)));
+  const backend = await startBackend(choice ?? (await backendFor(planned, 'float32', own)));
   const model = await pipeline(config, { steps }).backend(backend).build();
   if (init !== undefined)
     Model.startFrom(model, await loadModel(init, { backend }), (await manifestOf(init)).checksums[WEIGHTS]);

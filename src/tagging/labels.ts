@@ -46,6 +46,13 @@ export function readLabels(
     );
   };
   const inside = labels.filter((label) => !isOutside(label));
+  const numbered = inside.filter((label) => /^label[-_ ]?\d+$/i.test(label));
+  if (numbered.length > 1 || labels.every((label) => /^\d+$/.test(label))) {
+    throw new OptionError(
+      `${caller}: the labels ${quote(labels)} are only numbered, so nothing says which begin a span or go on with one; ` +
+        "pass the tags that the model was trained on as labels, such as ['O', 'B-PER', 'I-PER']",
+    );
+  }
   const parts = partsOf(inside).map((part) => part && { ...part, letter: part.letter.toUpperCase() });
   const has = (letters: string): boolean => parts.some((part) => part && letters.includes(part.letter));
   const prefixes: Record<string, Prefix> = { B: 'B', I: 'I', E: 'E', L: 'L', S: 'S', U: 'U' };

@@ -214,7 +214,7 @@ describeTwins('single sequences', () => {
     [() => two.loss(draw(2, 2), [0]), 'targets must have 2 entries, one for each token, but has 1'],
     [() => two.logLikelihood(draw(1, 2), [0, 0]), 'the path must have 1 entries'],
     [() => bio.viterbi(draw(1, 4)), 'Crf.viterbi: emissions has 4 scores per token, but this CRF has 3 tags (O, B, I)'],
-    [() => two.viterbi([draw(1, 2)]), 'must have the shape [length, tags], but has [1, 1, 2]'],
+    [() => two.viterbi([0, 0]), 'must have the shape [length, tags] or [1, length, tags], but has [2]'],
     [() => two.viterbi([[0, 0], [0]]), 'emissions[1] must have 2 entries, as the first does, but has 1'],
     [() => two.viterbi([[0, '1']]), 'emissions[0][1] must be a number, but is "1"'],
     [

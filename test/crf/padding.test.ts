@@ -91,14 +91,12 @@ test.each([
 ])('wrong padding %# is refused', (call, message) => expect(call).toThrow(message));
 
 test('tags are refused if and only if one of them lies on no path', () => {
-  const tagSets = fc
-    .constantFrom(...SCHEMES)
-    .chain((scheme) =>
-      fc.record({
-        scheme: fc.constant(scheme),
-        tags: fc.subarray(schemeTags(scheme, ['x', 'y']), { minLength: 1 }),
-      }),
-    );
+  const tagSets = fc.constantFrom(...SCHEMES).chain((scheme) =>
+    fc.record({
+      scheme: fc.constant(scheme),
+      tags: fc.subarray(schemeTags(scheme, ['x', 'y']), { minLength: 1 }),
+    }),
+  );
   fc.assert(
     fc.property(tagSets, ({ scheme, tags }) => {
       const zeros = tags.map(() => 0);

@@ -1,6 +1,9 @@
 // From a classifier's logits to spans.
+
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { logitsToSpans } from '../../src/subwords.js';
+import { logitsToSpans, SubwordTokenizer } from '../../src/subwords.js';
+import { FAMILIES, fixture, readJson } from '../steps/encoders/transformer/support.js';
 
 const CLS = { start: 0, end: 0, special: true };
 const ranges = (...pairs) => pairs.map(([start, end]) => ({ start, end }));
@@ -101,4 +104,88 @@ test.each(['M', 'e-mail', 'plan-b', 'X-rated'])('the lone label %s is a name', (
 test.each(['O B-x Z-x E-x', 'B Q E S', 'O B-x I-x S-x', 'O B-x I-x E-x U-x'])('the labels %s are refused', (names) => {
   const labels = names.split(' ');
   expect(() => found('a', ranges([0, 1]), sure(labels, labels[1]), { labels })).toThrow(/do not fit any one scheme/);
+});
+
+test.each(['LABEL_0 LABEL_1 LABEL_2', 'O label_1 label_2', '0 1 2'])('the numbered labels %s are refused', (names) => {
+  const labels = names.split(' ');
+  expect(() => found('a', ranges([0, 1]), [[0, 9, 0]], { labels })).toThrow(/only numbered.*'B-PER'/);
+});
+
+test.each([
+  ['at a word', ranges([0, 1], [2, 5]), '"idiot"'],
+  ['inside a word', ranges([0, 1], [2, 5], [6, 8]), '"iot"'],
+  ['on the left', ranges([2, 5], [6, 11]), '"a "'],
+  ['to nothing', [], '"a big idiot"'],
+])('subwords that were truncated %s are refused, unless the words stop there too', (_, some, lost) => {
+  const args = [text, [CLS, ...some, CLS], [CLS, ...some, CLS].map(() => [9, 0, 0])];
+  expect(() => found(...args, { labels: BIO })).toThrow(`leave out ${lost}; if the tokenizer truncated it`);
+  expect(found(...args, { labels: BIO, words: some })).toEqual([]);
+});
+
+test.for(FAMILIES)('what the %s tokenizer drops is not taken for truncation', (family) => {
+  const tokenizer = new SubwordTokenizer(readJson(`${fixture(family)}/tokenizer.json`));
+  const odd = fc.constantFrom(...'a. \n\0\u200b\ufffd\ufe0f\u0301\u1100\u1161\u11a8ｶﾞ\u3164\ue000🙂´ﬁ▁`');
+  const texts = fc.string({ unit: fc.oneof(odd, fc.string({ unit: 'binary', maxLength: 1 })), maxLength: 4 });
+  fc.assert(
+    fc.property(texts, (source) => {
+      const pieces = tokenizer.encode(source);
+      expect(
+        found(
+          source,
+          pieces,
+          pieces.map(() => [9, 0, 0]),
+          { labels: BIO },
+        ),
+      ).toEqual([]);
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test('a padded batch gives each text what it gets alone, on whichever side the padding is', () => {
+  const row = fc.array(fc.integer({ min: -4, max: 4 }), { minLength: 3, maxLength: 3 });
+  const batches = fc.array(fc.array(row, { maxLength: 5 }), { maxLength: 4 });
+  const poolings = fc.constantFrom('first', 'last', 'mean');
+  fc.assert(
+    fc.property(batches, poolings, fc.nat(2), (batch, pooling, side) => {
+      const options = { labels: BIO, pooling };
+      const texts = batch.map((rows) => 'ab cde'.slice(0, rows.length + Number(rows.length > 2)));
+      const pieces = batch.map((rows) => ranges(...[0, 1, 3, 4, 5].slice(0, rows.length).map((at) => [at, at + 1])));
+      const pad = (list, filler) => {
+        const padding = Array(6 - list.length).fill(filler);
+        return side === 2 ? [...padding, ...list] : [...list, ...padding];
+      };
+      const data = new Float32Array(
+        batch
+          .flatMap((rows) =>
+            pad(
+              rows,
+              BIO.map(() => Number.NaN),
+            ),
+          )
+          .flat(),
+      );
+      const given = side === 0 ? pieces : pieces.map((list) => pad(list, { start: 0, end: 0 }));
+      expect(logitsToSpans(texts, given, { data, dims: [batch.length, 6, 3] }, options)).toEqual(
+        texts.map((source, i) => logitsToSpans(source, pieces[i], batch[i], options)),
+      );
+    }),
+  );
+});
+
+test('a batch takes words for each text, and is refused where its parts do not fit', () => {
+  const logits = sure(BIO, 'O O O O B-insult O');
+  const batch = (...rest) => logitsToSpans([text, text], ...rest);
+  const spans = batch([subwords, subwords], [logits, logits], {
+    labels: BIO,
+    words: [ranges([8, 11]), ranges([6, 11])],
+  });
+  expect(spans).toMatchObject([[{ start: 8, end: 11 }], []]);
+  const options = { labels: BIO };
+  expect(() => batch(subwords, [logits, logits], options)).toThrow(/a list for each of the 2 texts/);
+  expect(() => batch([subwords, subwords], [logits], options)).toThrow(/\[2, 6 or more, 3\].*has \[1, 6, 3\]/);
+  expect(() => batch([subwords, subwords], [logits.slice(1), logits.slice(1)], options)).toThrow(/has \[2, 5, 3\]/);
+  expect(() => batch([subwords, subwords.slice(0, 3)], [logits, logits], options)).toThrow(
+    /text 1: the subwords cover/,
+  );
 });

@@ -6,6 +6,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needWebGpu } from '../backends/each-backend.js';
 import { startRedis } from '../cli/batch/redis.js';
 import { writeData } from '../research/experiments/data.js';
+import { needPeer } from '../steps/encoders/transformer/support.js';
 import { commandFolder } from '../support/command.js';
 import { need, root, scratchFolder } from '../support/environment.js';
 import { blocksOf, brokenLinks, pagesOf } from './pages.js';
@@ -20,11 +21,13 @@ const outdir = commandFolder(root);
 const command = await smallCommand(outdir);
 afterAll(() => rmSync(outdir, { recursive: true }));
 
-/** It holds a copy of each folder that the code names. */
+/** It holds a copy of each folder that the code names. A tiny classifier stands for `ner-onnx`. */
 function folderFor(code) {
   const folder = scratchFolder();
   for (const name of ['examples', 'models'].filter((each) => code.includes(`${each}/`)))
     cpSync(join(root, name), join(folder, name), { recursive: true });
+  if (code.includes('ner-onnx/'))
+    cpSync(join(root, 'test/storage/huggingface/fixtures/classifier'), join(folder, 'ner-onnx'), { recursive: true });
   return folder;
 }
 
@@ -35,6 +38,7 @@ const required = (kind) => (context) =>
 const PROVIDERS = {
   models: required('models'),
   native: needWebGpu,
+  onnx: (context) => needPeer(context, 'onnx'),
   redis: async (context) => ({ TOXSPAN_REDIS: (await startRedis(context)).url }),
 };
 

@@ -23,17 +23,18 @@ export interface TrainingExample extends Omit<Example, 'spans'> {
 /** Batches sorted together. More would leave less to chance. */
 const BATCHES_A_POOL = 32;
 
-/** `kind` is `training` or `dev`. */
+/** `kind` names the set. Only a `training` example may have `targets` in place of `spans`. */
 export function checkedDocuments(
   kind: string,
   examples: readonly TrainingExample[],
   tokenizer: Tokenizer,
 ): TokenizedText[] {
-  if (!Array.isArray(examples)) throw new ToxspanError(`the ${kind} examples must be an array of { text, spans }`);
+  if (!Array.isArray(examples))
+    throw new ToxspanError(`the ${kind} examples must be an array of { text, spans }, but are ${quote(examples)}`);
   const documents = examples.map((example, index) => {
     const place = `${kind} example ${index + 1}`;
     const document = toDocument(place, example, tokenizer);
-    if (kind === 'dev' || example.spans !== undefined || !example.targets)
+    if (kind !== 'training' || example.spans !== undefined || !example.targets)
       checkLabelledSpans(place, example.spans as Span[], document.text);
     return document;
   });
@@ -122,7 +123,7 @@ export function otherLabelsOf(
     const place = `training example ${index + 1}: targets`;
     if (names.length === 0) throw new ToxspanError(`${place} cannot take the place of spans: the model has one head`);
     if (typeof targets !== 'object' || Array.isArray(targets)) {
-      throw new ToxspanError(`${place} must be an object with any of ${names.join(', ')}`);
+      throw new ToxspanError(`${place} must be an object with any of ${names.join(', ')}, but is ${quote(targets)}`);
     }
     const odd = Object.keys(targets).find((name) => !names.includes(name));
     if (odd !== undefined)

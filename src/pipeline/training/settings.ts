@@ -88,6 +88,8 @@ export interface TrainingSettings {
   discountPast?: number;
 }
 
+export const SETTING_NAMES = Object.keys(Settings.entries) as (keyof TrainingSettings)[];
+
 /** With the defaults filled in. */
 export type Settings = v.InferOutput<typeof Settings>;
 

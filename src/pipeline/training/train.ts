@@ -1,6 +1,8 @@
 // Sets a training run up: checks the data, fits a new network or takes up a checkpoint, and prepares each text.
+
 import * as v from 'valibot';
 import type { Backend } from '../../backends/backend.js';
+import type { Files } from '../../common/bytes.js';
 import { locate, OptionError, quote, ToxspanError } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
 import { seededRandom } from '../../kernels/random.js';
@@ -9,9 +11,10 @@ import type { Example } from '../../spans/types.js';
 import type { TokenizedText } from '../../steps/types.js';
 import { carryOver } from '../carry-over.js';
 import { batchesByLength, predictInBatches } from '../documents.js';
+import { type Manifest, readManifest } from '../format.js';
 import { type Learned, Network, type Ready } from '../network.js';
 import { type Plan, stepsOf } from '../plan.js';
-import { type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
+import { type Checkpoint, type CheckpointStore, fingerprint, loadCheckpoint, saveCheckpoint } from './checkpoint.js';
 import { checkedDocuments, labelsOf, otherLabelsOf, type TrainingExample, targetsOf } from './data.js';
 import type { TrainingEvent, TrainingResult } from './events.js';
 import { fitEncoders } from './fit.js';
@@ -48,6 +51,8 @@ const Hooks = v.object({
   signal: withMethods('an AbortSignal', 'throwIfAborted'),
   checkpoints: withMethods('a store with read and write, such as checkpointFolder(path)', 'read', 'write'),
 });
+
+export const HOOK_NAMES = Object.keys(Hooks.entries) as (keyof TrainingHooks)[];
 
 /** Steps do not wait for anything, so the loop itself has to let timers, signals and the page run. */
 function reporter({ onProgress, signal }: TrainingHooks): RunOptions['report'] {
@@ -102,33 +107,48 @@ async function prepareAll(
   return ready;
 }
 
-/** Trains `trained` further, or a new network if there is none. `origin` tells a checkpoint which saved model that is. */
+interface Start {
+  plan: Plan;
+  backend: Backend;
+  trained?: Network;
+  /** Tells a checkpoint which saved model `trained` is. */
+  origin?: number;
+  /** The run's steps and settings, which may depend on the checked examples, and on a checkpoint that is taken up. */
+  settle(saved?: Manifest): { plan: Plan; settings: Settings };
+}
+
+/** Trains `trained` further, or a new network if there is none. */
 export async function train(
-  { plan, backend, trained, origin }: { plan: Plan; backend: Backend; trained?: Network; origin?: number },
+  start: Start,
   examples: readonly TrainingExample[],
-  settings: Settings,
   hooks: TrainingHooks,
-): Promise<{ network: Network; result: TrainingResult }> {
+): Promise<{ network: Network; settings: Settings; result: TrainingResult }> {
   parseOptions('train', Hooks, hooks);
+  const { backend, trained, origin } = start;
   const { dev, checkpoints: store, addLabels } = hooks;
   hooks.signal?.throwIfAborted();
-  const documents = checkedDocuments('training', examples, plan.tokenizer);
-  const devDocuments = dev ? checkedDocuments('dev', dev, plan.tokenizer) : [];
+  const documents = checkedDocuments('training', examples, start.plan.tokenizer);
+  const devDocuments = dev ? checkedDocuments('dev', dev, start.plan.tokenizer) : [];
   const labels = {
     labels: labelsOf(
       examples.map(({ spans }) => spans),
       trained?.learned.labels,
       addLabels,
     ),
-    otherLabels: otherLabelsOf(plan, examples, trained?.learned.otherLabels, addLabels),
+    otherLabels: otherLabelsOf(start.plan, examples, trained?.learned.otherLabels, addLabels),
   };
-  const source = { data: store ? fingerprint(plan, [examples, dev ?? []]) : 0, origin };
-  const checkpoint = await store
-    ?.read()
-    .then(
-      (files) =>
-        files && locate('cannot resume the checkpoint', () => loadCheckpoint(files, plan, backend, settings, source)),
-    );
+  const source = { data: store ? fingerprint(start.plan, [examples, dev ?? []]) : 0, origin };
+  const resuming = <T>(work: () => T): T => locate('cannot resume the checkpoint', work);
+  // In a function of their own, the checkpoint's bytes are freed before the run begins.
+  const begin = (files?: Files): ReturnType<Start['settle']> & { checkpoint?: Checkpoint } => {
+    const { plan, settings } = start.settle(files && resuming(() => readManifest(files)));
+    return {
+      plan,
+      settings,
+      checkpoint: files && resuming(() => loadCheckpoint(files, plan, backend, settings, source)),
+    };
+  };
+  const { plan, settings, checkpoint } = store ? await store.read().then(begin) : begin();
   const network =
     checkpoint?.network ??
     (trained ? carryOver(trained, plan, labels) : await fitNetwork(plan, backend, documents, labels, settings.seed));
@@ -166,5 +186,5 @@ export async function train(
       write: (state) => store.write(saveCheckpoint(state, settings, source)),
     },
   };
-  return { network, result: await new Run(network, options, checkpoint).finish() };
+  return { network, settings, result: await new Run(network, options, checkpoint).finish() };
 }

@@ -1,4 +1,5 @@
 // The data of a grid's runs, each part read once and only when a run needs it.
+
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -19,8 +20,10 @@ import { readDataset, streamDataset } from '../../datasets/read.js';
 import type { Warn } from '../../datasets/types.js';
 import { type Metric, metricFor } from '../../metrics/metric.js';
 import type { Input } from '../../pipeline/documents.js';
+import { checkedDocuments, type TrainingExample } from '../../pipeline/training/data.js';
 import { attributeName } from '../../spans/attributes.js';
 import type { Example } from '../../spans/types.js';
+import { wordTokenizer } from '../../steps/words.js';
 import { columnsOf, type Grid, type GridProtocol, type GridRun, protocolOf } from './grid.js';
 
 export type Checksums = Record<string, { sha256: string }>;
@@ -63,6 +66,11 @@ function outside(posts: readonly Example[]): (post: { text: string }) => boolean
   return ({ text }) => !keys.has(postKey(text));
 }
 
+function checkedSplit(name: string, examples: readonly Example[]): Example[] {
+  checkedDocuments(name, examples, wordTokenizer());
+  return [...examples];
+}
+
 export class Corpus {
   readonly #read = new Map<string, Promise<unknown>>();
 
@@ -85,6 +93,7 @@ export class Corpus {
       const { train, dev, test, ...options } = this.grid.data;
       const path = { train, dev, test }[name];
       if (!path) return [];
+      if (typeof path !== 'string') return checkedSplit(name, path);
       const posts = await readDataset(path, { ...options, featureColumns: this.#columns(), onWarning: this.onWarning });
       if (posts.length === 0) throw new ToxspanError(`${path}: there are no posts`);
       return posts;
@@ -159,13 +168,16 @@ export class Corpus {
   async contentChecksum(split: 'train' | 'dev' | 'test', run: string): Promise<string | undefined> {
     if (!this.grid.data?.[split]) return undefined;
     const names = columnsOf(this.grid, run).map(attributeName).sort();
-    const read = ({ text, spans, tokens }: Example): unknown => [
+    // A file's tokens have only the columns that are read, but a step may read any that those in memory have.
+    const rest = ({ tokens, targets }: TrainingExample): unknown[] =>
+      typeof this.grid.data?.[split] === 'string' ? [] : [tokens?.map(({ attributes }) => attributes), targets];
+    const read = ({ text, spans, tokens }: Example): unknown[] => [
       text,
       spans.map(({ start, end, label, score }) => [start, end, label, score]),
       tokens?.map(({ text, start, end, attributes }) => [text, start, end, names.map((name) => attributes?.[name])]),
     ];
     return this.#once(`content ${split} ${names}`, async () =>
-      sha256((await this.split(split)).map((post) => sha256(JSON.stringify(read(post)))).join()),
+      sha256((await this.split(split)).map((post) => sha256(JSON.stringify([...read(post), ...rest(post)]))).join()),
     );
   }
 

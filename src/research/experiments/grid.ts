@@ -1,4 +1,4 @@
-// A grid: named runs on SemEval's data or a user's own, as plain JSON.
+// A grid: named runs on SemEval's data or a user's own, as plain data.
 import * as v from 'valibot';
 import { locate, OptionError, quote } from '../../common/errors.js';
 import { amount, type JsonObject, parseOptions, probability, size } from '../../common/schema.js';
@@ -11,15 +11,16 @@ import { override, type PipelineConfig } from '../../pipeline/config.js';
 import { COMBINATIONS } from '../../pipeline/ensemble.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../../pipeline/presets.js';
 import { columnLabel } from '../../spans/attributes.js';
+import type { Example } from '../../spans/types.js';
 
 export type GridProtocol = 'official' | 'extra-data' | 'own-data';
 
-/** A user's files or folders, in any format that `readDataset` reads, with its options. */
+/** Each split is a list of examples, or a file or folder that `readDataset` reads with these options. */
 export interface GridData extends Omit<ReadOptions, 'onWarning' | 'onBadRow' | 'onProgress'> {
-  train: string;
+  train: string | readonly Example[];
   /** Chooses epochs and decoding. */
-  dev?: string;
-  test?: string;
+  dev?: string | readonly Example[];
+  test?: string | readonly Example[];
 }
 
 /** A run either trains a `preset` or combines `members`. */
@@ -109,10 +110,11 @@ const columns = v.optional(
     v.transform(String),
   ),
 );
+const split = v.union([path, v.array(v.unknown())]);
 const Data = v.strictObject({
-  train: path,
-  dev: text,
-  test: text,
+  train: split,
+  dev: v.optional(split),
+  test: v.optional(split),
   format: v.optional(v.picklist(READ_FORMATS)),
   textColumn: columns,
   spansColumn: columns,
@@ -203,9 +205,17 @@ function checkRun(grid: Grid, name: string, earlier: readonly string[]): void {
     refuse('the seed comes from --seeds, not from the config');
 }
 
+/** Examples in memory are taken as they are, so an option for reading files would do nothing. */
+function checkReading(data: GridData): void {
+  if ([data.train, data.dev, data.test].some((given) => typeof given === 'string')) return;
+  const idle = (['format', 'spansColumn', 'offsets', 'tagNames', 'annotator'] as const).find((key) => data[key]);
+  if (idle) throw new OptionError(`grid: data.${idle} is for reading files, but every split is a list of examples`);
+}
+
 /** Checks every run, so that a slip in the last does not show only after hours. */
 export function parseGrid(value: unknown): Grid {
   const grid = parseOptions('grid', Schema, value) as Grid;
+  if (grid.data) checkReading(grid.data);
   const names = Object.keys(grid.runs);
   for (const [i, name] of names.entries()) locate(`run ${name}`, () => checkRun(grid, name, names.slice(0, i)));
   return grid;

@@ -1,10 +1,13 @@
 // Works out what decides a run's result, and names its folder after that, so that no run is done twice.
+
 import { join } from 'node:path';
 import { OptionError } from '../../common/errors.js';
 import { sha256 } from '../../common/sha256.js';
 import type { Metric } from '../../metrics/metric.js';
-import { override, type PipelineConfig } from '../../pipeline/config.js';
+import { override, type PipelineConfig, stepConfigs } from '../../pipeline/config.js';
 import { dataDefaults } from '../../pipeline/data-defaults.js';
+import { findStep, type StepSource, suppliesStep } from '../../pipeline/registry.js';
+import type { Step } from '../../steps/types.js';
 import type { Checksums, Corpus, Diet } from './corpus.js';
 import { configOf, type GridRun, holdsOut, needsOf, protocolOf } from './grid.js';
 
@@ -17,6 +20,8 @@ export interface Recipe
   data: Checksums;
   /** Left out for SemEval's F1 on SemEval's data. */
   metric?: Metric;
+  /** The whole config of each step of the user's own that it uses. */
+  steps?: Pick<Step, 'name' | 'config'>[];
 }
 
 export interface Run {
@@ -39,6 +44,12 @@ async function trainingConfig(corpus: Corpus, name: string, seed: number, metric
   return config && override(config, { training: { seed, ...soft, metric: config.training?.metric ?? metric } });
 }
 
+function ownSteps(config: PipelineConfig, own: StepSource): Recipe['steps'] {
+  const used = stepConfigs(config).filter(({ step }) => suppliesStep(own, step));
+  const steps = used.map(({ step, ...options }) => findStep(step, options, own));
+  return steps.length > 0 ? steps.map(({ name, config }) => ({ name, config })) : undefined;
+}
+
 /** No two seeds of an ensemble share a member, so their spread is a true one. */
 function memberSeeds(seed: number, count: number | undefined): number[] {
   if (count === undefined) return [seed];
@@ -46,7 +57,13 @@ function memberSeeds(seed: number, count: number | undefined): number[] {
   return Array.from({ length: count }, (_, i) => (seed - 1) * count + i + 1);
 }
 
-export async function planRun(corpus: Corpus, out: string, name: string, seed: number): Promise<Run> {
+export async function planRun(
+  corpus: Corpus,
+  out: string,
+  name: string,
+  seed: number,
+  own: StepSource = [],
+): Promise<Run> {
   const { grid } = corpus;
   const { members, seeds, combine, weights, tune, teacher, unlabelled } = grid.runs[name];
   const protocol = protocolOf(grid, name);
@@ -68,10 +85,11 @@ export async function planRun(corpus: Corpus, out: string, name: string, seed: n
     metric,
     seeds,
     holdOut,
+    steps: config && ownSteps(config, own),
   };
   const needs = await Promise.all(
     needsOf(grid.runs[name]).flatMap((other) =>
-      memberSeeds(seed, seeds).map((own) => planRun(corpus, out, other, own)),
+      memberSeeds(seed, seeds).map((each) => planRun(corpus, out, other, each, own)),
     ),
   );
   const key = sha256(JSON.stringify([recipe, needs.map((run) => run.key)])).slice(0, 8);

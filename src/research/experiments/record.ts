@@ -1,13 +1,13 @@
 // What a finished run leaves in its folder, beside its model.
+
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DecodingOptions } from '../../decoding/decode.js';
+import { RECORD } from '../../storage/run-folder.js';
 import type { Analysis } from './analysis.js';
 import type { ChoiceSet } from './corpus.js';
 import type { Recipe, Run } from './plan.js';
-
-export const RECORD = 'run.json';
 
 /** On trial as published, or on a user's dev file. A run of the first release has none. */
 export const DEV_PREDICTIONS = 'dev-predictions.jsonl';
@@ -36,6 +36,8 @@ export interface SetScores {
 /** The content of `run.json`. `pooled` is the score on all that a `holdOut` run chooses on. */
 export interface RunRecord extends Recipe, Facts {
   decoding?: DecodingOptions;
+  /** Of each seed of each member, relative to the run's own folder. */
+  memberFolders?: string[];
   scores: Partial<Record<ChoiceSet | 'pooled' | 'test', SetScores>>;
   analysis?: Analysis;
 }

@@ -5,6 +5,7 @@ import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import { count, parseOptions, size } from '../../common/schema.js';
 import { type DataName, fetchData } from '../../datasets/public.js';
 import { METRICS, type Metric } from '../../metrics/metric.js';
+import type { StepSource } from '../../pipeline/registry.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
 import { chosenBackend } from '../../storage/steps.js';
 import { Corpus, setsOf } from './corpus.js';
@@ -27,6 +28,11 @@ export interface GridOptions {
   metric?: Metric;
   /** The folder of the public data, as `fetchData` takes it. */
   dataDir?: string;
+  /**
+   * Steps of your own, which a run's `config` names. A run's folder is named after their configs but not their code, so
+   * give a changed step another config.
+   */
+  steps?: StepSource;
   backend?: BackendName;
   /** Shares each batch's arithmetic among threads, on the plain back end. */
   threads?: number;
@@ -42,6 +48,7 @@ const Options = v.strictObject({
   only: v.optional(v.array(v.string())),
   trialOnly: v.optional(v.boolean()),
   dataDir: v.optional(v.string()),
+  steps: v.optional(v.union([v.array(v.looseObject({})), v.record(v.string(), v.function())])),
   backend: v.optional(v.picklist(BACKEND_NAMES)),
   metric: v.optional(v.picklist(METRICS)),
   threads: v.optional(size),
@@ -61,7 +68,7 @@ export function dataOf(grid: Grid, only: readonly string[] = []): DataName[] {
 
 /** `runGrid` on the files in `folder`, whatever they hold. */
 export async function runGridOn(folder: string, grid: Grid, options: GridOptions): Promise<GridRow[]> {
-  const { out, seeds = [1], only, trialOnly, metric = grid.metric } = options;
+  const { out, seeds = [1], only, trialOnly, steps, metric = grid.metric } = options;
   const corpus = new Corpus(folder, { ...grid, metric }, options.onWarning);
   // A bad file shows at once, and not after hours of training.
   for (const split of ['train', 'dev', 'test'] as const) await corpus.split(split);
@@ -81,10 +88,10 @@ export async function runGridOn(folder: string, grid: Grid, options: GridOptions
     }
   };
   await each(only ?? results.keys(), async (name, seed) => {
-    await runner.finish(await planRun(corpus, out, name, seed), scoresTest);
+    await runner.finish(await planRun(corpus, out, name, seed, steps), scoresTest);
   });
   await each(results.keys(), async (name, seed) => {
-    const run = await planRun(corpus, out, name, seed);
+    const run = await planRun(corpus, out, name, seed, steps);
     const record = await recordOf(run);
     if (record) results.get(name)?.finished.push({ folder: run.folder, record });
   });

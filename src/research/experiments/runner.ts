@@ -1,10 +1,11 @@
 // Carries out a grid's runs: trains, chooses and scores.
+
 import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Backend } from '../../backends/backend.js';
 import type { BackendName } from '../../backends/load.js';
 import { writeFileAtomic } from '../../common/atomic.js';
-import { encodeJson } from '../../common/bytes.js';
+import { encodeJson, type Files } from '../../common/bytes.js';
 import { withFolderLock } from '../../common/lock.js';
 import { writeDataset } from '../../datasets/write.js';
 import { type DecodingOptions, tuneDecoding } from '../../decoding/index.js';
@@ -13,26 +14,23 @@ import type { PipelineConfig } from '../../pipeline/config.js';
 import { distill } from '../../pipeline/distill.js';
 import { ensemble } from '../../pipeline/ensemble.js';
 import type { Predictor } from '../../pipeline/model.js';
+import type { StepSource } from '../../pipeline/registry.js';
+import type { TrainingExample } from '../../pipeline/training/data.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
 import type { Example, Span } from '../../spans/types.js';
+import { openModelFiles, readTrainedFiles } from '../../storage/model-folder.js';
 import { rememberedModel } from '../../storage/remembered.js';
+import { ensembleOptions, RECORD } from '../../storage/run-folder.js';
 import { buildModel, trainInLockedFolder } from '../../storage/training-folder.js';
 import { analyzeRun } from './analysis.js';
 import type { Corpus } from './corpus.js';
 import type { Run } from './plan.js';
-import {
-  DEV_PREDICTIONS,
-  type Facts,
-  predictionsFile,
-  RECORD,
-  type RunRecord,
-  recordOf,
-  type SetScores,
-} from './record.js';
+import { DEV_PREDICTIONS, type Facts, predictionsFile, type RunRecord, recordOf, type SetScores } from './record.js';
 
 export interface RunnerOptions {
   out: string;
   backend?: Backend | BackendName;
+  steps?: StepSource;
   signal?: AbortSignal;
   onProgress?(event: TrainingEvent | { type: 'run'; name: string; seed: number; stage: 'trial' | 'test' }): void;
 }
@@ -56,15 +54,19 @@ export class Runner {
   /** Trains and tunes the run if that is not done, and then, with `test`, scores it on test. */
   async finish(run: Run, test: boolean): Promise<RunRecord> {
     const known = await recordOf(run);
-    if (known && (!test || known.scores.test)) return known;
+    const placed = !run.recipe.members || known?.memberFolders;
+    if (known && placed && (!test || known.scores.test)) return known;
     return withFolderLock(run.folder, async () => {
       // Another process may have got further since.
-      const record = (await recordOf(run)) ?? (await this.#save(run, await this.#choose(run)));
+      const found = await recordOf(run);
+      const record = found && placed ? found : await this.#save(run, found ?? (await this.#choose(run)));
       return test && !record.scores.test ? this.#save(run, await this.#scoreTest(run, record)) : record;
     });
   }
 
-  async #save({ folder }: Run, record: RunRecord): Promise<RunRecord> {
+  async #save({ folder, recipe, needs }: Run, given: RunRecord): Promise<RunRecord> {
+    const memberFolders = recipe.members && needs.map((member) => `../../${member.name}/${basename(member.folder)}`);
+    const record = { ...given, memberFolders };
     await writeFileAtomic(join(folder, RECORD), encodeJson(record));
     for (const name of await readdir(folder))
       if (name.startsWith('checkpoint-')) await rm(join(folder, name), { recursive: true });
@@ -77,16 +79,16 @@ export class Runner {
   }
 
   async #open(run: Run, decoding: DecodingOptions | undefined): Promise<Predictor> {
-    const { members, seeds = 1, combine, weights } = run.recipe;
-    if (members) {
-      const opened = await Promise.all(run.needs.map((member) => this.#openFinished(member)));
-      return ensemble(opened, {
-        combine,
-        weights: weights?.flatMap((weight) => Array(seeds).fill(weight)),
-        ...decoding,
-      });
+    const { folder, recipe, needs } = run;
+    if (recipe.members) {
+      const opened = await Promise.all(needs.map((member) => this.#openFinished(member)));
+      return ensemble(opened, ensembleOptions(recipe, decoding));
     }
-    const model = await rememberedModel(run.folder, join(this.options.out, '.outputs'), this.options.backend);
+    // The outputs that are kept are those of the model's own decoder, whatever is tuned later.
+    const { out, backend, steps } = this.options;
+    const files = (): Promise<Files> => readTrainedFiles(folder);
+    const predictor = async (): Promise<Predictor> => openModelFiles(folder, await files(), { backend, steps });
+    const model = await rememberedModel({ files, predictor }, join(out, '.outputs'));
     return decoding ? ensemble([model], decoding) : model;
   }
 
@@ -104,12 +106,14 @@ export class Runner {
     if (recipe.config?.heads?.gate?.step !== 'text-head') return examples;
     // Unlabelled texts come last, and do not teach the gate.
     const empty = await this.corpus.emptiness(recipe);
-    return examples.map((post, i) => (i < empty.length ? { ...post, targets: { gate: { empty: +empty[i] } } } : post));
+    return examples.map((post: Example & TrainingExample, i) =>
+      i < empty.length ? { ...post, targets: { ...post.targets, gate: { empty: +empty[i] } } } : post,
+    );
   }
 
   async #train(run: Run, config: PipelineConfig, chosenOn: Example[]): Promise<Facts> {
-    const { backend, signal, onProgress } = this.options;
-    const model = await buildModel(config, backend);
+    const { backend, steps, signal, onProgress } = this.options;
+    const model = await buildModel(config, backend, { steps });
     const examples = await this.#lessons(run);
     // One epoch leaves no choice.
     const dev = config.training?.epochs === 1 || chosenOn.length === 0 ? undefined : chosenOn;

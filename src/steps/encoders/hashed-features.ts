@@ -5,7 +5,7 @@ import { amount, dropoutRate, parseOptions, size } from '../../common/schema.js'
 import type { Random } from '../../kernels/random.js';
 import type { Parameter } from '../parameter.js';
 import type { Encoder } from '../types.js';
-import { checkProbes, chooseProbes } from './feature-probes.js';
+import { checkProbes, makeProbes } from './feature-probes.js';
 import { compileTemplates, TemplateOptions } from './feature-templates.js';
 import { type FeatureFunction, type FeatureSet, type Features, hashFeatures } from './hashed-templates.js';
 
@@ -26,8 +26,8 @@ export interface HashedFeaturesOptions {
    */
   gazetteers?: Readonly<Record<string, readonly string[]>>;
   /**
-   * Features of your own. Functions are not saved, so pass this step in again to load the model. The model saves up to
-   * 32 training texts, to refuse a function that gives them other features. A change that shows in none goes unnoticed.
+   * Features of your own. Functions are not saved, so pass this step in again to load the model. Loading refuses a
+   * function that gives other features for a few made-up texts. A change that shows in none of them goes unnoticed.
    */
   features?: FeatureFunction;
   /**
@@ -142,15 +142,18 @@ export function hashedFeatures(options: HashedFeaturesOptions = {}): Encoder<unk
     name: 'hashed-features',
     config: { ...config, features: own && 'custom' },
     reads: 'text',
-    fit: (documents) => ({ state: own && chooseProbes(own, documents) }),
+    fit: (documents) => ({ state: own && makeProbes(own, documents) }),
     create({ backend, parameter, scoreWidth, state }) {
-      if (own && Array.isArray(state)) checkProbes(own, state);
+      const probed = own && Array.isArray(state);
+      if (probed) checkProbes(own, state);
       const width = scoreWidth ?? config.width;
       const tagAxes = scoreWidth === undefined ? [] : [1];
       const table = parameter('table', [config.buckets, width], { learningRate: 0.02, tagAxes });
       return {
         width,
         scored: scoreWidth !== undefined,
+        // Earlier releases probed with training texts, which must not be saved again.
+        renewedState: probed ? makeProbes(own, state) : undefined,
         prepare: (documents) => documents.map((document) => hashFeatures(document, set)),
         forward({ prepared, lengths, training, random }) {
           const rate = training ? config.dropout : 0;

@@ -15,7 +15,7 @@ export interface SpanOutput {
 }
 
 export interface BiaffineDecoderOptions {
-  /** Lets a span lie inside another. False by default. */
+  /** Lets a span lie inside another. If left out, `greedy` does so once a training example has such spans. */
   nested?: boolean;
   /** Takes the spans whose best label has this probability. By default, those whose best label beats "no span". */
   threshold?: number;
@@ -36,6 +36,10 @@ export function biaffineDecoder(options: BiaffineDecoderOptions = {}): Decoder<S
     name: 'biaffine-decoder',
     config,
     reads: 'spans',
+    nesting: {
+      open: options.nested === undefined && config.strategy === 'greedy',
+      set: (nested) => biaffineDecoder({ ...config, nested }),
+    },
     decode({ scores, labels }, { tokens }) {
       const decoder = labels.length > 0 ? new BiaffineSpanDecoder({ ...config, labels }) : unlabelled;
       return tokenSpansToSpans(tokens, decoder.decode(scores, { layout: 'banded' }));

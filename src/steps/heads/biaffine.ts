@@ -13,7 +13,7 @@ import { type BiaffineOptions, biaffineBlock, biaffineEntries } from './biaffine
 import { spanProbabilities } from './span-probabilities.js';
 
 export interface BiaffineHeadOptions extends BiaffineOptions {
-  /** Whether the default decoder lets a span lie inside another. False by default. */
+  /** Whether the default decoder lets a span lie inside another. If left out, it does so once a training example has such spans. */
   nested?: boolean;
 }
 
@@ -32,7 +32,8 @@ export function biaffineHead<Value = unknown>(options: BiaffineHeadOptions = {})
     config,
     requires: 'ops',
     output: 'spans',
-    decoder: biaffineDecoder({ nested: config.nested }),
+    decoder: biaffineDecoder({ nested: options.nested }),
+    nesting: { open: options.nested === undefined, set: (nested) => biaffineHead({ ...config, nested }) },
     tags: (labels) => schemeTags('IO', labels),
     create({ backend, parameter, inputWidth, labels }) {
       const classes = Math.max(labels.length, 1) + 1;

@@ -1,8 +1,13 @@
 // The heads that give each token a tag: the CRF, and the softmax of the paper's ablation.
+
 import * as v from 'valibot';
 import type { Floats } from '../../backends/backend.js';
+import { ToxspanError } from '../../common/errors.js';
 import { amount, parseOptions } from '../../common/schema.js';
 import { Crf } from '../../crf/index.js';
+import { describeSpan } from '../../spans/check.js';
+import { overlaps } from '../../spans/overlaps.js';
+import type { Span } from '../../spans/types.js';
 import { spansToTags } from '../../tagging/encode.js';
 import { SCHEMES, type Scheme, schemeTags } from '../../tagging/schemes.js';
 import { linearMap } from '../encoders/projection.js';
@@ -45,6 +50,17 @@ function withMargin({ data, shape }: Floats, path: readonly number[], cost: numb
   return { data: raised, shape };
 }
 
+/** Tags would join such spans in silence. Those without labels may cross, since they then mark one stretch of text. */
+function checkFlat(spans: readonly Span[]): void {
+  for (const { first, second, nested } of overlaps(spans)) {
+    if (!nested && !first.label) continue;
+    throw new ToxspanError(
+      `spans ${describeSpan(first)} and ${describeSpan(second)} overlap, but a token has only one tag; ` +
+        'nested spans need the biaffine head, or join them with mergeSpans',
+    );
+  }
+}
+
 function taggingModule(
   context: HeadContext,
   { scheme, missCost }: Config,
@@ -66,11 +82,14 @@ function taggingModule(
   };
 
   return {
-    target: ({ tokens }, gold) =>
-      gold.map(({ spans, weight }) => ({
+    target({ tokens }, gold) {
+      // Soft targets give several readings, and there a span inside another is its surer part.
+      if (gold.length === 1) checkFlat(gold[0].spans);
+      return gold.map(({ spans, weight }) => ({
         path: spansToTags(tokens, spans, { scheme }).map((tag) => indices.get(tag) as number),
         weight,
-      })),
+      }));
+    },
     forward: ({ input }) => (project ? project(input) : input),
     loss(scores, lengths, targets) {
       const crf = chain ? constrained.withWeights(chain) : independent;

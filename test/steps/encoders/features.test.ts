@@ -1,3 +1,4 @@
+import crc32 from 'crc-32';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { joinTokens } from '../../../src/datasets/tokens.js';
@@ -76,13 +77,32 @@ describe('a feature function', () => {
   const listed = (...words) =>
     hashedFeatures({ buckets: 512, features: (tokens, i) => (words.includes(tokens[i].text) ? ['listed'] : []) });
 
-  test('that answers otherwise is refused, though its source is the same and its feature rare', async () => {
-    const data = Array.from({ length: 100 }, (_, i) => sentence(`a/D w${i}/N`));
-    const model = await pipeline().embed(listed('w77')).head(crfHead()).build();
-    await model.train(data, { epochs: 1 });
+  const manifestOf = (files) => new TextDecoder().decode(files['toxspan.json']);
+
+  test('that answers otherwise is refused, though its source is the same', async () => {
+    const model = await trained(listed('London'));
     const files = model.save();
-    expect(() => modelFromFiles(files, { steps: [listed()] })).toThrow(/another feature function.*"a w77"/);
-    expect(await modelFromFiles(files, { steps: [listed('w77')] }).predict(data)).toEqual(await model.predict(data));
+    expect(() => modelFromFiles(files, { steps: [listed()] })).toThrow(/another feature function.*"Dr. Ada/);
+    expect(await modelFromFiles(files, { steps: [listed('London')] }).predict(examples)).toEqual(
+      await model.predict(examples),
+    );
+  });
+
+  test("that reads attributes is checked too, and nothing of the user's texts is saved", async () => {
+    const reading = (length) =>
+      hashedFeatures({ buckets: 512, features: (tokens, i) => [tokens[i].attributes.pos.slice(0, length)] });
+    const files = (await trained(reading(1), [sentence('hush1/D hush2/hush3')])).save();
+    expect(Object.values(files).map((bytes) => Buffer.from(bytes).includes('hush'))).toEqual([false, false]);
+    expect(() => modelFromFiles(files, { steps: [reading(2)] })).toThrow(/another feature function/);
+  });
+
+  test('is checked on the training texts that an earlier release saved, which are not saved again', async () => {
+    const files = (await trained(listed('hush'))).save();
+    const manifest = JSON.parse(manifestOf(files));
+    manifest.embed[0].state = [{ ...joinTokens(['hush']), sum: crc32.str('[["listed"]]') }];
+    const old = { ...files, 'toxspan.json': Buffer.from(JSON.stringify(manifest)) };
+    expect(() => modelFromFiles(old, { steps: [listed()] })).toThrow(/other features for "hush"/);
+    expect(manifestOf(modelFromFiles(old, { steps: [listed('hush')] }).save())).not.toContain('hush');
   });
 
   test('that knows its tokens by identity still loads', async () => {

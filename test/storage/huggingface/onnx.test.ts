@@ -1,6 +1,6 @@
 // ONNX encoders and token classifiers, on graphs that make_fixtures.py exports with the standard tool.
 import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { withOnnx } from '../../../src/backends/onnx.js';
 import { plainBackend } from '../../../src/backends/plain.js';
@@ -11,6 +11,7 @@ import { loadTokenClassifier, onnxEncoder } from '../../../src/storage/index.js'
 import { logitsToSpans, SubwordTokenizer } from '../../../src/subwords.js';
 import { transformer } from '../../../src/tfjs.js';
 import { toxspan } from '../../cli/run.js';
+import { blocksOf } from '../../docs/pages.js';
 import {
   build,
   EXAMPLES,
@@ -94,6 +95,18 @@ describe('an ONNX token classifier', () => {
     expect(spans).toEqual([...texts.map((text) => expected(text)), [], []]);
     expect(spans.flat().length).toBeGreaterThan(1);
     expect((await classifier.evaluate(texts.map((text, i) => ({ text, spans: spans[i] })))).f1).toBe(1);
+  });
+
+  test("the guide's padded batch, straight from ONNX Runtime, gives the spans of Python's logits", async () => {
+    const { code } = blocksOf(join(root, 'docs/guide-parts.md')).find(({ needs }) => needs === 'onnx');
+    const path = join(root, '.cache/examples/onnx-batch.ts');
+    mkdirSync(dirname(path), { recursive: true });
+    const given = code
+      .replaceAll('ner-onnx', own('classifier'))
+      .replace(/texts = .*/, `texts = ${JSON.stringify(texts)};`);
+    writeFileSync(path, `${given}export { spans };`);
+    expect(new Set(texts.map((text) => logits[text].length)).size).toBeGreaterThan(1);
+    expect((await import(path)).spans).toEqual(texts.map((text) => expected(text)));
   });
 
   test('reads a long text to its end', async () => {
