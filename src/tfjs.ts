@@ -1,5 +1,7 @@
 // The `toxspan/tfjs` entry point: the TensorFlow.js back end and layers, and the neural steps with tensors as their values.
+
 import * as tf from '@tensorflow/tfjs';
+import { noOptions } from './common/choices.js';
 import { BiaffineLayer } from './layers/biaffine.js';
 import { CrfLayer } from './layers/crf.js';
 import {
@@ -59,6 +61,7 @@ export const transformer = neural.transformer<tf.Tensor>;
 
 /** Lets `tf.loadLayersModel` read models that hold these layers. Call it once, before loading. */
 export function registerLayers(): void {
+  noOptions('registerLayers', arguments[0]);
   const layers = [
     BiaffineLayer,
     BiLstmLayer,

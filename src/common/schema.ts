@@ -21,10 +21,11 @@ export function parseOptions<S extends v.GenericSchema>(caller: string, schema: 
 function describe(schema: v.GenericSchema, issue: v.BaseIssue<unknown>): string {
   const key = v.getDotPath(issue) ?? 'the options';
   if (issue.expected === 'never') {
-    const known = issue.path?.length === 1 && 'entries' in schema ? Object.keys(Object(schema.entries)) : [];
-    return `unknown option ${quote(key)}${known.length > 0 ? `; the options are ${known.join(', ')}` : ''}`;
+    if (issue.path?.length !== 1 || !('entries' in schema)) return `unknown option ${quote(key)}`;
+    const known = Object.keys(Object(schema.entries)).join(', ');
+    return `unknown option ${quote(key)}; ${known ? `the options are ${known}` : 'it takes no options'}`;
   }
-  if (issue.input === undefined) return `${key} is missing`;
+  if (issue.input === undefined) return `${key} ${issue.path ? 'is' : 'are'} missing`;
   const rule = issue.kind === 'schema' ? `must be ${issue.expected}` : issue.message;
   return `${key} ${rule}, but is ${quote(issue.input)}`;
 }

@@ -1,6 +1,6 @@
 // Labels texts with a teacher's probabilities, for a smaller model to learn from.
 import * as v from 'valibot';
-import { OptionError } from '../common/errors.js';
+import { OptionError, quote } from '../common/errors.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
 import { markOpenings } from '../decoding/openings.js';
@@ -35,7 +35,7 @@ export async function distill(
 ): Promise<Example[]> {
   const { goldWeight } = parseOptions('distill', Options, options);
   if (typeof teacher?.probabilities !== 'function')
-    throw new OptionError('distill: the teacher must be a model or an ensemble');
+    throw new OptionError(`distill: the teacher must be a model or an ensemble, but is ${quote(teacher)}`);
   const readings = await readBoth(teacher, texts);
   const rows = texts.map((input): Partial<Example> & { text: string } =>
     typeof input === 'string' ? { text: input } : input,

@@ -34,7 +34,9 @@ export function* documentChunks(
   size: number,
 ): Generator<TokenizedText[]> {
   if (!Array.isArray(texts))
-    throw new ToxspanError(`predict takes an array of texts, but was given ${quote(texts)}; write predict([text])`);
+    throw new ToxspanError(
+      `predict takes an array of texts, but its argument is ${quote(texts)}; write predict([text])`,
+    );
   for (let first = 0; first < texts.length; first += size) {
     yield texts
       .slice(first, first + size)

@@ -43,7 +43,7 @@ export function ensemble(members: readonly Predictor[], options: EnsembleOptions
     members.length === 0 ||
     !members.every((member) => typeof member?.predict === 'function')
   ) {
-    throw new OptionError(`ensemble takes an array of one or more models, but was given ${quote(members)}`);
+    throw new OptionError(`ensemble takes an array of one or more models, but its argument is ${quote(members)}`);
   }
   if (weights && (weights.length !== members.length || !weights.some(Boolean))) {
     throw new OptionError(

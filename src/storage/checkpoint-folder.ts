@@ -37,7 +37,9 @@ export function checkpointFolder(folder: string, options: { interval?: number } 
     },
     async write(files) {
       if (!files || !Object.values(files).every(ArrayBuffer.isView)) {
-        throw new ToxspanError('checkpointFolder: write takes the files of a checkpoint, each a Uint8Array by name');
+        throw new ToxspanError(
+          `checkpointFolder: write takes the files of a checkpoint, each a Uint8Array by name, but they are ${quote(files)}`,
+        );
       }
       const earlier = await entries(folder);
       await writeFolderAtomic(join(folder, `checkpoint-${(await latestCheckpoint(folder)) + 1}`), files);

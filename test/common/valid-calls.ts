@@ -87,7 +87,7 @@ export const validCalls = {
   logitsToSpans: [text, tokens, emissions, { labels, scheme: 'BIO', strict: true, pooling: 'mean', words: tokens }],
   Crf: [{ tags: labels, scheme: 'BIO', start: [0, 0, 0], end: { data: [0, 0, 0], shape: [3] } }],
   'Crf.withWeights': [{ transitions: [...emissions, [0, 0, 0]] }],
-  ...each('Crf.viterbi Crf.logPartition Crf.entropy', [emissions]),
+  ...each('Crf.viterbi Crf.logPartition Crf.entropy', [emissions, { mask: { data: [1n, 1n], dims: [1, 2] } }]),
   'Crf.viterbiBatch': [[emissions], { lengths: [2] }],
   'Crf.marginals': [[emissions], { mask: [[1, 1]] }],
   'Crf.nBest': [emissions, 2],
@@ -97,7 +97,7 @@ export const validCalls = {
   'Crf.spanProbabilities': [emissions, tokenSpans],
   'Crf.sample': [emissions, { seed: 1, count: 1 }],
   BiaffineSpanDecoder: [{ labels: ['insult'], nested: false, maxWidth: 2, threshold: 0.5, strategy: 'exact' }],
-  'BiaffineSpanDecoder.decode': [[[[0, 1]]], { layout: 'square' }],
+  'BiaffineSpanDecoder.decode': [[[[0, 1]]], { layout: 'square', lengths: [1] }],
   SubwordTokenizer: [tokenizerJson],
   'SubwordTokenizer.encode': [text, { specialTokens: true }],
 
@@ -113,6 +113,7 @@ export const validCalls = {
   textHead: [{ labels: ['rude'] }],
   'Model.save': [{ precision: 'int8' }],
   modelFromFiles: [model.save(), { backend: core.plainBackend(), steps: [] }],
+  fetchModel: ['http://127.0.0.1/model', { steps: [], headers: { a: 'b' }, signal: new AbortController().signal }],
   'Model.train': [
     examples,
     { epochs: 1, dev: examples, onProgress() {}, signal: new AbortController().signal, checkpoints: undefined },
@@ -120,7 +121,7 @@ export const validCalls = {
   ...each('Model.predict Model.probabilities Ensemble.predict Ensemble.probabilities Vote.predict Vote.probabilities', [
     inputs,
   ]),
-  ...each('Model.evaluate Ensemble.evaluate Vote.evaluate', [examples]),
+  ...each('Model.evaluate Ensemble.evaluate Vote.evaluate', [examples, decoding]),
   ensemble: [[model], { combine: 'vote', weights: [1], ...decoding }],
   distill: [model, examples, { goldWeight: 0.5 }],
 

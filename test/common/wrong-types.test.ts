@@ -1,13 +1,9 @@
 // Calls every export, and every method of what they return, with a wrong type in each argument and in each part of one.
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { join } from 'node:path';
 import { inspect } from 'node:util';
-import * as tf from '@tensorflow/tfjs';
 import { ToxspanError } from 'toxspan';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { root, scratchFolder } from '../support/environment.js';
-import { objects, validCalls } from './valid-calls.js';
+import { expect, test } from 'vitest';
+import { settle, subjects } from './exports.js';
+import { validCalls } from './valid-calls.js';
 
 const WRONG = [
   undefined,
@@ -46,23 +42,15 @@ function* spoilt(value, depth, path) {
   }
 }
 
-/** Some results put their work off: a builder until it builds, a generator until it is read. */
-async function settle(result) {
-  if (result instanceof objects.PipelineBuilder.constructor) return void (await result.build());
-  if (!result?.[Symbol.asyncIterator]) return result;
-  const items = [];
-  for await (const item of result) items.push(item);
-  return items;
-}
-
-/** A file that is missing is no wrong type. */
-const isClear = (error) => error instanceof ToxspanError || error?.syscall !== undefined;
+/** A message must show what was given. A file that is missing is no wrong type. */
+const isClear = (error) =>
+  (error instanceof ToxspanError && !/undefined|\[object /.test(error.message)) || error?.syscall !== undefined;
 
 /** The first raw error or senseless result for each part of each argument. Without a valid call to start from, all arguments are left out. */
 async function rawErrors(name, call, length) {
   const valid = validCalls[name];
-  // These two need a download or a graph, so they end in a clear error.
-  if (valid && !['runGrid', 'loadTokenClassifier'].includes(name)) await settle(await call(...valid));
+  // These need a download or a graph, so they end in a clear error.
+  if (valid && !['runGrid', 'loadTokenClassifier', 'fetchModel'].includes(name)) await settle(await call(...valid));
   const found = new Map();
   for (let position = 0; position < Math.max(length + 1, valid?.length ?? 0); position++) {
     for (const [argument, path, wrong] of spoilt(valid?.[position], 4, `argument ${position + 1}`)) {
@@ -78,55 +66,6 @@ async function rawErrors(name, call, length) {
   }
   return [...found.values()];
 }
-
-/** All but those that only TensorFlow.js calls. */
-function methodsOf(object) {
-  const names = new Set();
-  for (
-    let own = object;
-    own !== Object.prototype && own !== tf.layers.Layer.prototype;
-    own = Object.getPrototypeOf(own)
-  ) {
-    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(own))) {
-      const ofLayer =
-        object instanceof tf.layers.Layer &&
-        (own !== Object.getPrototypeOf(object) || name in tf.layers.Layer.prototype || /^create/.test(name));
-      if (typeof value === 'function' && name !== 'constructor' && !ofLayer) names.add(name);
-    }
-  }
-  return [...names];
-}
-
-const subjects = new Map();
-for (const entry of Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).exports)) {
-  if (entry.endsWith('.json')) continue;
-  for (const [name, value] of Object.entries(await import(join(root, 'src', `${entry.slice(2) || 'index'}.ts`)))) {
-    if (typeof value !== 'function' || value.prototype instanceof Error) continue;
-    const isClass = /^class\b/.test(`${value}`);
-    subjects.set(name, [isClass ? (...args) => new value(...args) : value, value.length]);
-    if (isClass && !objects[name] && !(value.prototype instanceof tf.layers.Layer))
-      throw new Error(`add a ${name} to objects`);
-  }
-}
-for (const [kind, object] of Object.entries(objects)) {
-  for (const name of methodsOf(object))
-    subjects.set(`${kind}.${name}`, [(...args) => object[name](...args), object[name].length]);
-}
-
-// A wrong argument may act as a path, or leave a default that downloads.
-beforeEach(() => {
-  const folder = scratchFolder();
-  cpSync(join(root, 'test/storage/fixtures/format-1'), folder, { recursive: true });
-  writeFileSync(join(folder, 'predicted.jsonl'), '{"spans": []}\n');
-  process.chdir(folder);
-  for (const name of ['HOME', 'XDG_CACHE_HOME', 'HF_HOME', 'TOXSPAN_DATA']) vi.stubEnv(name, folder);
-  const offline = () => {
-    throw new ToxspanError('there is no network in this test');
-  };
-  vi.stubGlobal('fetch', async () => offline());
-  vi.spyOn(Socket.prototype, 'connect').mockImplementation(offline);
-});
-afterEach(() => process.chdir(root));
 
 test.for([...subjects.keys()])('%s', async (name) => {
   expect(await rawErrors(name, ...subjects.get(name))).toEqual([]);

@@ -128,7 +128,9 @@ export class SubwordTokenizer {
       if (config.post_processor) readFrame(config.post_processor, this.#frame);
     } catch (error) {
       if (error instanceof ToxspanError) throw error;
-      throw new ToxspanError(`SubwordTokenizer: the tokenizer is damaged: ${(error as Error).message}`, {
+      // A TypeError speaks of our variables, which mean nothing to the caller.
+      const reason = error instanceof TypeError ? 'a part is missing or has the wrong type' : (error as Error).message;
+      throw new ToxspanError(`SubwordTokenizer: the tokenizer is damaged: ${reason}`, {
         cause: error,
       });
     }

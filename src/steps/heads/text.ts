@@ -46,7 +46,9 @@ export function textHead(options: TextHeadOptions): ScoreHead<Partial<Chances>, 
       return {
         target(_document, gold) {
           if (Array.isArray(gold) || !v.is(Target, gold))
-            throw new ToxspanError(`the target must give probabilities to any of ${labels.map(quote).join(', ')}`);
+            throw new ToxspanError(
+              `the target must give probabilities to any of ${labels.map(quote).join(', ')}, but is ${quote(gold)}`,
+            );
           return labels.map((label) => (Object.hasOwn(gold, label) ? gold[label] : undefined));
         },
         forward: ({ input, lengths }) =>
