@@ -8,7 +8,7 @@ export type Files = Record<string, Uint8Array>;
  * The same, as `fetch` and a file picker give them.
  * @inline
  */
-export type GivenFiles = Readonly<Record<string, Uint8Array | ArrayBuffer>>;
+export type GivenFiles = { readonly [name: string]: Uint8Array | ArrayBuffer };
 
 /** Views of the same bytes. What is no buffer is left for the reader of that file to refuse. */
 export function asFiles(files: GivenFiles): Files {

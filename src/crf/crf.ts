@@ -73,6 +73,8 @@ function checkPathCount(what: string, count: number, limit: number, length: numb
  * @example new Crf({ tags: ['O', 'B', 'I'], scheme: 'BIO' }).viterbi([[0, 1, 9]]) // { path: [1], score: 1 }
  */
 export class Crf {
+  /** Shared, since training makes a copy for each batch. */
+  static #getters: PropertyDescriptor[] | undefined;
   readonly tags: readonly string[];
   readonly scheme: Scheme | undefined;
   /** [from, to]. Each of the three weights is a copy of what was given, without the scheme's constraints. */
@@ -99,9 +101,13 @@ export class Crf {
     this.#weights = readWeights('Crf', tags.length, options);
     this.#chain = constrain(tagSet.allowed, this.#weights);
     // They are the object's own, so that a spread or a message to a worker carries them.
-    for (const name of WEIGHT_NAMES) {
-      Object.defineProperty(this, name, { enumerable: true, get: () => weightLists(name, tags.length, this.#weights) });
-    }
+    Crf.#getters ??= WEIGHT_NAMES.map((name) => ({
+      enumerable: true,
+      get(this: Crf): unknown {
+        return weightLists(name, this.tags.length, this.#weights);
+      },
+    }));
+    for (const [i, getter] of Crf.#getters.entries()) Object.defineProperty(this, WEIGHT_NAMES[i], getter);
   }
 
   /** What `JSON.stringify` writes, and the constructor takes back. -Infinity becomes a string. */

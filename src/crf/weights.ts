@@ -80,8 +80,10 @@ export function readWeights(caller: string, size: number, weights: CrfWeights): 
     if (shape.some((count) => count !== size)) {
       throw new ToxspanError(`${what} has the shape [${shape.join(', ')}], but this CRF has ${size} tags`);
     }
-    const at = data.findIndex((weight) => !(weight < Infinity));
-    if (at >= 0) throw badScore(what, shape.length > 1 ? [Math.floor(at / size), at % size] : [at], data[at]);
+    for (let at = 0; at < data.length; at++) {
+      if (data[at] < Infinity) continue;
+      throw badScore(what, shape.length > 1 ? [Math.floor(at / size), at % size] : [at], data[at]);
+    }
     copies[name] = new Float64Array(data);
   }
   return copies;

@@ -21,8 +21,12 @@ type Subwords = readonly (Range & { special?: boolean })[];
 
 const CALLER = 'logitsToSpans';
 
-/** What no tokenizer drops. Marks, and the later letters of a Hangul syllable, may fold into the character before. */
-const VISIBLE = /(?![\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}\u1160-\u11ff\ufffd])[\p{L}\p{N}\p{P}\p{S}]/u;
+/**
+ * What no tokenizer drops. Marks, and the later letters of a Hangul syllable, may fold into the character before, and
+ * U+2581 is a space to SentencePiece.
+ */
+const VISIBLE =
+  /(?![\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}\u1160-\u11ff\u2581\ufffd])[\p{L}\p{N}\p{P}\p{S}]/u;
 
 /** Words before the first subword or after the last were never seen by the model, and would pass as clean. */
 function checkCovered(caller: string, text: string, words: readonly Range[], subwords: readonly Range[]): void {
