@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { solidTokens } from '../spans/align.js';
-import { describeSpan } from '../spans/check.js';
+import { checkLabelKeys, describeSpan } from '../spans/check.js';
 import type { ScoredSpan } from '../spans/types.js';
 import { expectedF1s } from './expected-f1.js';
 import { gateScore, joinMarked, markByThreshold } from './mark.js';
@@ -22,14 +22,20 @@ export interface DecodingOptions {
   gate?: number;
 }
 
-const Options = v.strictObject({
+export const Decoding = v.strictObject({
   rule: v.optional(v.picklist(RULES)),
   threshold: v.optional(probability),
   gate: v.optional(probability),
 });
 
+export const DECODING_NAMES = Object.keys(Decoding.entries) as (keyof DecodingOptions)[];
+
+/** Whether the options ask for anything. */
+export const decodes = (options: DecodingOptions): boolean =>
+  DECODING_NAMES.some((name) => options[name] !== undefined);
+
 export function parseDecoding(caller: string, options: unknown): DecodingOptions {
-  const decoding = parseOptions(caller, Options, options);
+  const decoding = parseOptions(caller, Decoding, options);
   if (decoding.rule === 'expected-f1' && decoding.threshold !== undefined) {
     throw new OptionError(`${caller}: the rule expected-f1 takes no threshold`);
   }
@@ -40,6 +46,7 @@ const SCORES = ['score', 'textScore'] as const;
 
 export function checkWords(caller: string, words: readonly ScoredSpan[]): void {
   solidTokens(caller, words);
+  checkLabelKeys(caller, words);
   for (const word of words) {
     for (const key of word.textScore === undefined ? SCORES.slice(0, 1) : SCORES) {
       const value = word[key];

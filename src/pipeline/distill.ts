@@ -1,11 +1,11 @@
 // Labels texts with a teacher's probabilities, for a smaller model to learn from.
 import * as v from 'valibot';
-import { OptionError } from '../common/errors.js';
+import { OptionError, quote } from '../common/errors.js';
 import { parseOptions, probability } from '../common/schema.js';
 import { asOpinion, averageOpinions } from '../decoding/average.js';
 import { markOpenings } from '../decoding/openings.js';
 import { softSpans } from '../decoding/soft-spans.js';
-import { checkSpans } from '../spans/check.js';
+import { checkLabelledSpans } from '../spans/check.js';
 import type { Example } from '../spans/types.js';
 import type { Input } from './documents.js';
 import { readBoth } from './ensemble.js';
@@ -35,12 +35,13 @@ export async function distill(
 ): Promise<Example[]> {
   const { goldWeight } = parseOptions('distill', Options, options);
   if (typeof teacher?.probabilities !== 'function')
-    throw new OptionError('distill: the teacher must be a model or an ensemble');
+    throw new OptionError(`distill: the teacher must be a model or an ensemble, but is ${quote(teacher)}`);
   const readings = await readBoth(teacher, texts);
   const rows = texts.map((input): Partial<Example> & { text: string } =>
     typeof input === 'string' ? { text: input } : input,
   );
-  for (const [i, { text, spans }] of rows.entries()) if (spans) checkSpans(`distill: text ${i + 1}`, spans, text);
+  for (const [i, { text, spans }] of rows.entries())
+    if (spans) checkLabelledSpans(`distill: text ${i + 1}`, spans, text);
   const gold = rows.flatMap(({ spans }) => spans ?? []);
   const labelled = gold.length === 0 || gold.some(({ label }) => label);
   return rows.map(({ text, spans, tokens }, i) => {

@@ -1,5 +1,5 @@
 // The named pipelines. docs/training.md says what each is for.
-import { oneOf } from '../common/choices.js';
+import { noOptions, oneOf } from '../common/choices.js';
 import type { JsonObject } from '../common/schema.js';
 import type { Scheme } from '../tagging/schemes.js';
 import { override, type PipelineConfig } from './config.js';
@@ -139,13 +139,27 @@ export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];
 
+export interface PresetCall {
+  name: PresetName;
+  overrides: JsonObject;
+}
+
+const calls = new WeakMap<PipelineConfig, PresetCall>();
+
+/** The call of `preset` that returned this very config. It tells a caller's choices from the preset's own values. */
+export const presetCallOf = (config: PipelineConfig): PresetCall | undefined => calls.get(config);
+
 /**
  * A preset's config, for `pipeline`. Overrides merge key by key, `null` removes a key, and an unknown key is an error.
+ * A model that is built from it takes the defaults for labelled spans, except where the overrides give a value.
  *
  * @example preset('linear', { head: { scheme: 'BIOES' }, training: { epochs: 3 } })
  */
 export function preset(name: PresetName, overrides: JsonObject = {}): PipelineConfig {
-  return override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
+  noOptions('preset', arguments[2]);
+  const config = override(PRESETS[oneOf('the preset', name, PRESET_NAMES)], overrides);
+  calls.set(config, { name, overrides: { ...overrides } });
+  return config;
 }
 
 /** A preset, then the options that add steps, then the overrides. */
