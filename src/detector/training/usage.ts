@@ -11,6 +11,7 @@ const CONTRACTION = /^(?:\w+(?:n't|'re|'ve|'ll|'m|'d)|(?:it|that|he|she|there|wh
 /** What is read of a `CorpusText`. */
 export interface UsedText {
   text: string;
+  source?: string;
   shares?: readonly ScoredSpan[];
   attributes?: Partial<Record<string, number>>;
 }
@@ -33,7 +34,10 @@ export class Usage {
 export function countUsage(texts: Iterable<UsedText>): Map<string, Usage> {
   const plain = new Reader(new Dictionary([], new Int8Array(), new Int8Array()));
   const usages = new Map<string, Usage>();
-  for (const { text, shares, attributes } of texts) {
+  for (const { text, source, shares: marks, attributes } of texts) {
+    // The written texts mark whole threats and claims, which are made of ordinary words.
+    const phrased = source === 'written' && marks?.some(({ start, end }) => /\s.*\s/.test(text.slice(start, end)));
+    const shares = phrased ? undefined : marks;
     const worst = Math.max(
       0,
       ...(Object.values(attributes ?? {}) as number[]),

@@ -26,8 +26,11 @@ const WITNESSED = 1.2;
 const listedRudeness = (severity: number): number => 15 + 15 * severity;
 const BARELY = SOUGHT - 1;
 
-/** Of text in another language: any word's frequency, and the share of loans. And when its word joins the dictionary. */
-const FOREIGN = { anyWord: 3e-6, loans: 0.03, known: 3e-4, uses: 4 };
+/**
+ * Of text in another language: the chance that it is the one in which a word is commonest, any word's frequency, and
+ * the share of loans. And the frequency and uses from which its word joins the dictionary.
+ */
+const FOREIGN = { language: 0.3, anyWord: 3e-6, loans: 0.03, known: 3e-4, uses: 4 };
 
 export interface VocabularySources {
   /** In English. */
@@ -52,9 +55,9 @@ export interface Vocabulary {
 }
 
 function englishOdds(frequency: number, elsewhere: number, rude: boolean): number {
-  const foreign = elsewhere + FOREIGN.anyWord + FOREIGN.loans * frequency;
+  const foreign = FOREIGN.language * elsewhere + FOREIGN.anyWord + FOREIGN.loans * frequency;
   // All languages borrow English nouns, and a rude word is no witness in its own case.
-  const most = rude ? 0 : frequency > 1e-3 ? 3 : 1;
+  const most = rude ? 0 : frequency > 1e-3 ? 3 : 1.5;
   return Math.round(4 * Math.max(rude ? 0 : -4, Math.min(most, Math.log((frequency + 5e-7) / foreign))));
 }
 
