@@ -3,23 +3,21 @@
 // and lets the same share of comments pass each of its thresholds. Each detector reads the 2,000 comments once.
 // Run: npx tsx bench/perspective-scale.ts
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isForeign } from '../src/cli/server/perspective.js';
+import { isForeign } from '../src/cli/server/languages.js';
 import { ATTRIBUTE_NAMES } from '../src/cli/server/request.js';
 import { type Knots, onScale } from '../src/cli/server/scale.js';
 import { writeFileAtomic } from '../src/common/atomic.js';
 import { mean } from '../src/common/mean.js';
 import { readTable } from '../src/datasets/table.js';
-import { loadDetector } from '../src/storage/detector-folder.js';
+import { loadDetectorOn } from '../src/storage/detector-folder.js';
 import { dataFile } from './harness.js';
-import { markdown } from './report.js';
+import { markdown, writeFigures } from './report.js';
 import { fitKnots, rankCorrelation } from './scale-fit.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const [SCALES, PAGE] = ['src/cli/server/scales.json', 'docs/server.md'].map((path) => join(root, path));
-const FIGURES = /(?<=<!-- bench\/perspective-scale\.ts writes from here -->\n).*(?=<!-- to here -->)/s;
 const THRESHOLDS = [0.5, 0.7, 0.9];
 const PAGE_THRESHOLD = 0.7;
 
@@ -48,8 +46,8 @@ function agreement(ours: number[], theirs: number[]): string[] {
 const scales: Record<string, { model: string; knots: Record<string, Knots> }> = {};
 const pageRows = [...ATTRIBUTE_NAMES.keys()].map((name) => [`\`${name}\``]);
 for (const [kind, folder] of Object.entries({ accurate: 'models/accurate', fast: 'models/embedded' })) {
-  const { analyze } = await loadDetector(join(root, folder));
-  const analyses = rows.map(([text]) => analyze(text));
+  const { analyze } = await loadDetectorOn(join(root, folder), 'auto');
+  const analyses = await Promise.all(rows.map(([text]) => analyze(text)));
   const { model } = analyses[0];
   const knots: Record<string, Knots> = {};
   const table = [...ATTRIBUTE_NAMES].map(([name, attribute], column) => {
@@ -70,15 +68,13 @@ for (const [kind, folder] of Object.entries({ accurate: 'models/accurate', fast:
 
 const columns = ['Accurate', 'Fast'].flatMap((kind) => [`${kind}: correlation`, `${kind}: counts`]);
 const ids = Object.entries(scales).map(([kind, { model }]) => `The ${kind} detector is \`${model}\`.`);
-const figures = `\n${markdown(['Attribute', ...columns], pageRows)}\n\n${ids.join(' ')}\n\n`;
-const page = readFileSync(PAGE, 'utf8');
-if (!FIGURES.test(page)) throw new Error(`${PAGE} has lost the comments that mark the place of its figures`);
 const input = JSON.stringify(scales);
 await writeFileAtomic(
   SCALES,
   execFileSync('npx', ['biome', 'format', `--stdin-file-path=${SCALES}`], { cwd: root, input }),
 );
-await writeFileAtomic(
+await writeFigures(
   PAGE,
-  page.replace(FIGURES, () => figures),
+  'bench/perspective-scale.ts',
+  `${markdown(['Attribute', ...columns], pageRows)}\n\n${ids.join(' ')}`,
 );

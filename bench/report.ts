@@ -1,4 +1,6 @@
 // The results of a benchmark, and their Markdown.
+import { readFileSync } from 'node:fs';
+import { writeFileAtomic } from '../src/common/atomic.js';
 
 /** Milliseconds a call: the median of the rounds, and their quartiles. */
 export interface Timing {
@@ -46,4 +48,14 @@ export function timingTable(rows: Row[]): string {
       ];
     }),
   );
+}
+
+/** Puts figures into a page, between the two comments that name the script which writes them. */
+export async function writeFigures(path: string, script: string, figures: string): Promise<void> {
+  const [opening, closing] = [`<!-- ${script} writes from here -->`, '<!-- to here -->'];
+  const page = readFileSync(path, 'utf8');
+  const start = page.indexOf(opening);
+  const end = page.indexOf(closing, start);
+  if (start < 0 || end < 0) throw new Error(`${path} has lost the comments that mark the place of its figures`);
+  await writeFileAtomic(path, `${page.slice(0, start)}${opening}\n\n${figures}\n\n${page.slice(end)}`);
 }

@@ -34,7 +34,7 @@ async function wideData(flags: AuditFlags): Promise<WideData | undefined> {
   const { readWideData } = await import('../research/audit/data.js');
   const folder = await openData(CORPUS_SETS, flags).catch((error) => {
     if (!(error instanceof ToxspanError)) throw error;
-    note(`Sources, names, slurs and dialect are left out: ${error.message}`);
+    note(`Sources, languages, names, slurs, dialect and dilution are left out: ${error.message}`);
   });
   return folder ? readWideData(folder, flags.split, flags.sample ?? flags.limit ?? Infinity) : undefined;
 }
@@ -59,7 +59,9 @@ async function run(flags: AuditFlags): Promise<void> {
 export function addAudit(program: Command): void {
   const command = program
     .command('audit')
-    .description('check a model on public sources, identity terms, names, slurs, dialect and disguises')
+    .description(
+      'check a model on public sources, languages, identity terms, names, slurs, dialect, dilution and disguises',
+    )
     .addOption(choice('--split <split>', 'take dev while you choose settings', ['dev', 'test']).default('test'))
     .addOption(new Option('--dev', 'the same as --split dev').conflicts('split'))
     .option('--civil <file>', "your own site's civil comments, in place of Wikipedia's")

@@ -15,6 +15,6 @@ export class ForeignRows {
   report(): void {
     if (this.#count === 0) return;
     const where = this.#first ? `, ${this.#count > 1 ? 'the first ' : ''}at ${this.#first}` : '';
-    warn(`text in another language is left unscored: ${counted(this.#count, 'row')}${where}`);
+    warn(`text in a language that the detector lacks may score too low: ${counted(this.#count, 'row')}${where}`);
   }
 }

@@ -1,6 +1,7 @@
 // The accurate detector that ships in the package.
 import type { Backend } from '../backends/backend.js';
-import { decodeBase64, type Files } from '../common/bytes.js';
+import { asFiles, decodeBase64, type Files, type GivenFiles } from '../common/bytes.js';
+import { noOptions } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 // Not an import(), which would split a web worker's bundle. Some bundlers refuse that until they are configured.
 import { PACKED_FILES } from './accurate.generated.cjs';
@@ -22,7 +23,8 @@ export async function accurateFiles(): Promise<Files> {
   return files;
 }
 
-function checked(caller: string, files: Files): Files {
+function checked(caller: string, given: GivenFiles): Files {
+  const files = asFiles(given);
   if (files?.[DETECTOR] instanceof Uint8Array) return files;
   throw new ToxspanError(`${caller} ${DETECTOR} and the files beside it, each a Uint8Array by name`);
 }
@@ -33,7 +35,8 @@ function checked(caller: string, files: Files): Files {
  * @param files those of a detector of your own, of any kind, to open in its place
  * @example (await loadAccurate()).censor('Eres un idiota') // 'Eres un ******'
  */
-export async function loadAccurate(files?: Files): Promise<Detector> {
+export async function loadAccurate(files?: GivenFiles): Promise<Detector> {
+  noOptions('loadAccurate', arguments[1]);
   if (files !== undefined) return detectorFromFiles(checked('loadAccurate takes nothing, or', files));
   shipped ??= accurateFiles()
     .then((own) => detectorFromFiles(own, true))
@@ -50,7 +53,8 @@ export async function loadAccurate(files?: Files): Promise<Detector> {
  *
  * @example await (await loadAccurateOn(await loadBackend('webgpu'))).censor('You are an idiot.')
  */
-export async function loadAccurateOn(backend: Backend, files?: Files): Promise<AsyncDetector> {
+export async function loadAccurateOn(backend: Backend, files?: GivenFiles): Promise<AsyncDetector> {
+  noOptions('loadAccurateOn', arguments[2]);
   if (!Array.isArray(backend?.provides))
     throw new OptionError('loadAccurateOn takes a back end, such as one from loadBackend or tfjsBackend');
   if (files === undefined) return detectorOn(backend, await accurateFiles(), true);

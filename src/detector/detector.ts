@@ -1,5 +1,6 @@
 // A detector's functions. Each reads a text, scores its words, decides, and shows the verdict.
-import type { Files } from '../common/bytes.js';
+import { asFiles, type GivenFiles } from '../common/bytes.js';
+import { noOptions } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import { mapValues } from '../common/records.js';
 import { decide } from './decide.js';
@@ -41,13 +42,15 @@ export interface Detector {
   highlight(text: string, options?: DetectOptions): string;
   /** The whole text in pieces, for React and the like. */
   segments(text: string, options?: DetectOptions): Segment[];
+  /** @internal The ISO 639-1 codes of the languages that it was trained for. */
+  languages?: readonly string[];
   /** @internal What `analyze` says of the whole text, without the cost of listing its words. */
   judge?(text: string, options?: DetectOptions): Judgement;
 }
 
 /** The functions of a `Detector`, each of which gives a promise. Calls that are made together share their batches. */
 export type AsyncDetector = {
-  [Name in keyof Detector]: (
+  [Name in keyof Omit<Detector, 'languages'>]: (
     ...given: Parameters<Required<Detector>[Name]>
   ) => Promise<ReturnType<Required<Detector>[Name]>>;
 };
@@ -56,7 +59,7 @@ type Model = Settings & { id: string };
 
 /** Each function: the name in its errors, what it needs beyond spans, and how it shows the verdict. */
 const FUNCTIONS: Record<
-  keyof Detector,
+  keyof AsyncDetector,
   { caller: string; needs?: 'unscored' | 'words'; show(call: Decided): unknown }
 > = {
   detect: { caller: 'detect', show: spansOf },
@@ -106,10 +109,11 @@ export function detectorOf(model: Model, network: Network): Required<Detector> {
   function* logitsOf(passages: Iterable<Passage>): Generator<[Passage, Logits]> {
     for (const passage of passages) yield [passage, (network([passage.words]) as Logits[])[0]];
   }
-  return functionsOf(model, (start) => {
+  const functions = functionsOf(model, (start) => {
     const { passages, finish } = start();
     return finish(logitsOf(passages));
   }) as Required<Detector>;
+  return { ...functions, languages: model.languages };
 }
 
 /** For any network. The passages of all calls that are made in one turn go to it together. */
@@ -133,7 +137,9 @@ export function asyncDetectorOf(model: Model, network: Network): Required<AsyncD
 }
 
 /** Opens a detector from the bytes of the files that `toxspan train-detector` writes. It runs no code from them. */
-export function createDetector(files: Files): Detector {
+export function createDetector(given: GivenFiles): Detector {
+  noOptions('createDetector', arguments[1]);
+  const files = asFiles(given);
   if (!(files?.[DETECTOR] instanceof Uint8Array)) {
     const other = files?.['toxspan.json'] ? '; these are of a pipeline, which modelFromFiles opens' : '';
     throw new ToxspanError(

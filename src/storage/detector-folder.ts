@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
-import { checkPath } from '../common/choices.js';
+import { checkPath, noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import type { AsyncDetector } from '../detector/detector.js';
 import { createDetector, type Detector } from '../detector/detector.js';
@@ -24,6 +24,7 @@ export async function readDetectorFiles(folder: string): Promise<Files> {
 
 /** Opens a folder that `toxspan train-detector` wrote. */
 export async function loadDetector(folder: string): Promise<Detector> {
+  noOptions('loadDetector', arguments[1]);
   checkPath('loadDetector: the folder', folder);
   if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
   const files = await readDetectorFiles(folder);

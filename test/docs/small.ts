@@ -33,6 +33,7 @@ export const smallCommand = (outdir) => bundleCommand(root, outdir, [standIns]);
 /** A folder of a model's name comes before the hub. */
 const ENCODERS = {
   'sentence-transformers/all-MiniLM-L6-v2': 'bert',
+  'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2': 'xlm-roberta',
   'google-bert/bert-base-cased': 'bert',
   'distilbert/distilbert-base-uncased': 'distilbert',
   'FacebookAI/roberta-base': 'roberta',

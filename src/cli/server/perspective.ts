@@ -4,6 +4,7 @@ import type { Detector } from '../../detector/detector.js';
 import type { Analysis } from '../../detector/show.js';
 import type { Range } from '../../spans/types.js';
 import { Refusal } from './errors.js';
+import { baseLanguage, isForeign, languageOf } from './languages.js';
 import { type CommentRequest, readRequest } from './request.js';
 import { onScale, scaleOf } from './scale.js';
 
@@ -24,17 +25,7 @@ interface CommentResponse {
   clientToken?: string;
 }
 
-const ENGLISH = /^eng?($|[-_])/i;
-const SENTENCE_END = /[.!?…][)\]"'”’]*\s+|\n\s*/g;
-
-const letters = (text: string, ranges: readonly Range[]): number =>
-  ranges.reduce((sum, { start, end }) => sum + text.slice(start, end).replace(/\P{L}/gu, '').length, 0);
-
-/** Most of its letters are in another language. A flag on the rest is worth more than a refusal. */
-export function isForeign(text: string, { flagged, unscored, words }: Analysis): boolean {
-  const foreign = unscored.filter(({ reason }) => reason === 'language');
-  return !flagged && foreign.length > 0 && 2 * letters(text, foreign) > letters(text, words);
-}
+const SENTENCE_END = /[.!?…।؟][)\]"'”’]*\s+|[。！？][」』）”]*\s*|\n\s*/g;
 
 /** They cover the text, and none ends inside a tag. Node 20's Intl.Segmenter takes quadratic time. */
 export function sentencesOf(text: string, html: boolean): Range[] {
@@ -78,17 +69,19 @@ export function analyzeComment(detector: Detector, body: object): CommentRespons
   const request = readRequest(body);
   const { text, html, wanted, languages: stated, dropUnsupported, clientToken } = request;
   const whole = read(detector, text, html);
-  const detectedLanguages = [isForeign(text, whole) ? 'und' : 'en'];
+  const { languages: known = ['en'] } = detector;
+  const foreign = isForeign(text, whole);
+  const detectedLanguages = [foreign ? 'und' : languageOf(text, html ? 'html' : undefined, known)];
   const languages = stated.length > 0 ? stated : detectedLanguages;
-  const english = languages.some((code) => ENGLISH.test(code));
-  if (!english && !dropUnsupported) {
+  const readable = stated.length > 0 ? stated.some((tag) => known.includes(baseLanguage(tag))) : !foreign;
+  if (!readable && !dropUnsupported) {
     const [{ name: attribute }] = wanted;
     throw new Refusal(400, `Attribute ${attribute} does not support request languages: ${languages.join(', ')}`, {
       errorType: 'LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE',
       languageNotSupportedByAttributeError: { detectedLanguages: languages, attribute },
     });
   }
-  const scores = english ? scoreAttributes(detector, request, whole) : [];
+  const scores = readable ? scoreAttributes(detector, request, whole) : [];
   const attributeScores = scores.length > 0 ? Object.fromEntries(scores) : undefined;
   return { attributeScores, languages, detectedLanguages, clientToken };
 }

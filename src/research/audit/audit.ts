@@ -5,8 +5,9 @@ import type { JudgingPredictor } from '../../detector/predictor.js';
 import { DISGUISES, type DisguiseName, disguise } from '../../detector/training/disguises.js';
 import { seededRandom } from '../../kernels/random.js';
 import type { Example } from '../../spans/types.js';
+import { auditDilution, type Dilution } from './dilution.js';
 import { flags } from './judge.js';
-import { auditSource, type JudgedSource, type SourceAudit } from './sources.js';
+import { auditSources, type JudgedSource, type SourceAudit } from './sources.js';
 
 export interface AuditData {
   civil: readonly string[];
@@ -17,7 +18,15 @@ export interface AuditData {
 
 /** What needs the whole corpus's sets. */
 export interface WideData {
+  /** In English. */
   sources: Record<string, JudgedSource>;
+  /** The sources of each other language, by its code. */
+  languages: Record<string, Record<string, JudgedSource>>;
+  /** The model-written texts that training leaves out, by their kind. */
+  written: Record<string, JudgedSource>;
+  /** Short abusive texts, and threats, to put other text around. */
+  abuse: readonly string[];
+  threats: readonly string[];
   names: readonly string[];
   slurs: readonly string[];
   /** Groups of harmless texts. */
@@ -31,6 +40,9 @@ export interface Flagged {
 
 export interface WideAudit {
   sources: Record<string, SourceAudit>;
+  languages: Record<string, Record<string, SourceAudit>>;
+  written: Record<string, SourceAudit>;
+  dilution: Dilution;
   /** Of `Thanks, NAME!`, with the names that were flagged. */
   names: Flagged & { which: string[] };
   /** Of `You are a SLUR.` */
@@ -107,8 +119,8 @@ async function flaggedShare(model: JudgingPredictor, texts: readonly string[]): 
 }
 
 async function auditWide(model: JudgingPredictor, data: WideData): Promise<WideAudit> {
-  const sources: WideAudit['sources'] = {};
-  for (const [name, source] of Object.entries(data.sources)) sources[name] = await auditSource(model, source);
+  const languages: WideAudit['languages'] = {};
+  for (const [code, sources] of Object.entries(data.languages)) languages[code] = await auditSources(model, sources);
   const dialect: WideAudit['dialect'] = {};
   for (const [name, texts] of Object.entries(data.dialect)) dialect[name] = await flaggedShare(model, texts);
   const thanked = await flags(
@@ -120,7 +132,10 @@ async function auditWide(model: JudgingPredictor, data: WideData): Promise<WideA
     data.slurs.map((slur) => `You are a ${slur}.`),
   );
   return {
-    sources,
+    sources: await auditSources(model, data.sources),
+    languages,
+    written: await auditSources(model, data.written),
+    dilution: await auditDilution(model, data.abuse, data.threats),
     names: { texts: thanked.length, flagged: mean(thanked), which: data.names.filter((_, i) => thanked[i]) },
     slurs: { texts: called.length, caught: mean(called) },
     dialect,

@@ -1,10 +1,12 @@
 // An audit, for a terminal.
 import { table } from '../report/terminal.js';
 import type { Audit, WideAudit } from './audit.js';
+import type { Dilution } from './dilution.js';
+import type { SourceAudit } from './sources.js';
 
-const percent = (share: number): string => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : 'n/a');
+export const percent = (share: number): string => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : 'n/a');
 
-const area = (value = Number.NaN): string => (Number.isFinite(value) ? value.toFixed(3) : 'n/a');
+export const area = (value = Number.NaN): string => (Number.isFinite(value) ? value.toFixed(3) : 'n/a');
 
 const DIALECT_GROUPS: Record<string, string> = {
   tweetsWithMarkers: 'Tweets with markers of African American English',
@@ -13,21 +15,39 @@ const DIALECT_GROUPS: Record<string, string> = {
   pairsInStandard: 'The same in Standard English',
 };
 
-function renderWide({ sources, names, slurs, dialect }: WideAudit): string[] {
-  return [
-    table([
-      ['Source', 'Positives', 'Negatives', 'AUC toxicity', 'AUC identityAttack', 'Caught', 'Negatives flagged'],
-      ...Object.entries(sources).map(([name, { positives, negatives, auc, caught, flagged }]) => [
-        `  ${name}`,
-        `${positives}`,
-        `${negatives}`,
-        area(auc.toxicity),
-        area(auc.identityAttack),
-        percent(caught),
-        percent(flagged),
-      ]),
+const sourceTable = (title: string, sources: [string, SourceAudit][]): string =>
+  table([
+    [title, 'Positives', 'Negatives', 'AUC toxicity', 'AUC identityAttack', 'Caught', 'Negatives flagged'],
+    ...sources.map(([name, { positives, negatives, auc, caught, flagged }]) => [
+      `  ${name}`,
+      `${positives}`,
+      `${negatives}`,
+      area(auc.toxicity),
+      area(auc.identityAttack),
+      percent(caught),
+      percent(flagged),
     ]),
+  ]);
+
+function renderDilution({ texts, kept, threats }: Dilution): string {
+  return table([
+    [`Abuse amid other text (${texts} texts that are flagged alone)`, 'Still flagged'],
+    ...Object.entries(kept).map(([way, share]) => [`  ${way}`, percent(share)]),
+    ...(threats ? [[`  threat of 0.5 or more after an insult (${threats.texts})`, percent(threats.kept)]] : []),
+  ]);
+}
+
+function renderWide({ sources, languages, written, dilution, names, slurs, dialect }: WideAudit): string[] {
+  const foreign = Object.entries(languages).flatMap(([code, own]) =>
+    Object.entries(own).map(([name, source]): [string, SourceAudit] => [`${code} ${name}`, source]),
+  );
+  return [
+    sourceTable('English source', Object.entries(sources)),
+    sourceTable('Language and source', foreign),
     'Where a source has an identityAttack figure, its negatives are only not hateful, and many are rude.\n',
+    sourceTable('Model-written English', Object.entries(written)),
+    'The written texts are of the development part, and resemble those that the shipped detectors learned from.\n',
+    renderDilution(dilution),
     `"Thanks, NAME!" flagged: ${percent(names.flagged)} of ${names.texts}${names.which.length > 0 ? `, such as ${names.which.slice(0, 5).join(', ')}` : ''}`,
     `"You are a SLUR." caught: ${percent(slurs.caught)} of ${slurs.texts}, from a list that training may use too\n`,
     table([

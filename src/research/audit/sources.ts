@@ -19,7 +19,7 @@ export interface SourceAudit {
   flagged: number;
 }
 
-export async function auditSource(model: JudgingPredictor, { hate, texts }: JudgedSource): Promise<SourceAudit> {
+async function auditSource(model: JudgingPredictor, { hate, texts }: JudgedSource): Promise<SourceAudit> {
   const scores = await scoreTexts(
     model,
     texts.map(({ text }) => text),
@@ -38,4 +38,13 @@ export async function auditSource(model: JudgingPredictor, { hate, texts }: Judg
     caught,
     flagged,
   };
+}
+
+export async function auditSources(
+  model: JudgingPredictor,
+  sources: Record<string, JudgedSource>,
+): Promise<Record<string, SourceAudit>> {
+  const audits: Record<string, SourceAudit> = {};
+  for (const [name, source] of Object.entries(sources)) audits[name] = await auditSource(model, source);
+  return audits;
 }

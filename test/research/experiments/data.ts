@@ -1,8 +1,10 @@
 // A tiny folder in the layout of the public data.
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import { zipSync } from 'fflate';
 import { spansToOffsets } from 'toxspan';
+import { PUBLIC_SETS } from '../../../src/datasets/public-sets.js';
 
 const FRAMES = [
   'You are a _.',
@@ -36,7 +38,20 @@ export const extra = [
   { text: 'you are a  fool again', spans: [] },
 ];
 
+const tweets = {
+  'hate_speech_mlma/fr_dataset.csv': new Uint8Array(),
+  'hate_speech_mlma/ar_dataset.csv': new Uint8Array(),
+};
+const NO_ROWS = { '.json': '[]', '.zip': zipSync(tweets) };
+
+/** Four sets have rows. The files of the corpus's other sets are there, but empty. */
 export function writeData(folder) {
+  for (const [name, { files }] of Object.entries(PUBLIC_SETS)) {
+    if (name === 'wnut17' || name === 'litbank') continue;
+    mkdirSync(join(folder, name), { recursive: true });
+    for (const file of files.map((entry) => basename(entry.split(' ')[2])))
+      writeFileSync(join(folder, name, file), NO_ROWS[extname(file)] ?? '');
+  }
   const write = (name, rows) => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), stringify(rows));

@@ -1,7 +1,6 @@
 // The corpus's sources: their files, their parts, and what labels each.
 import { civilPart, type Parts, readCivil } from '../../../datasets/civil.js';
-import { hashOf } from '../../../datasets/ratings.js';
-import { writtenTexts } from '../written/index.js';
+import { isHeldOut, writtenTexts } from '../written/index.js';
 import { fromFiles, type Reader, type Source, type SourceFile } from './files.js';
 import { FOREIGN_SOURCES } from './foreign.js';
 import { byText, type Part, partOf } from './hash.js';
@@ -26,10 +25,9 @@ const readWikipedia: Reader = async (folder, lexicon) => {
   return parts;
 };
 
-/** A tenth of the groups of twins is for development. */
 const readWritten: Reader = async () => {
   const parts: Parts<SourceText> = { train: [], dev: [], test: [] };
-  for (const { group, ...text } of writtenTexts()) parts[hashOf(group) % 10 === 0 ? 'dev' : 'train'].push(text);
+  for (const { group, ...text } of writtenTexts()) parts[isHeldOut(group) ? 'dev' : 'train'].push(text);
   return parts;
 };
 

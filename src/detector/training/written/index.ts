@@ -1,4 +1,5 @@
 // Training text of kinds that the public sets lack. All of it is model-written and model-labelled, and it is offensive.
+import { hashOf } from '../../../datasets/ratings.js';
 import type { CorpusText } from '../corpus/types.js';
 import chat from './chat.json';
 import everyday from './everyday.json';
@@ -73,3 +74,6 @@ export function writtenTexts(): (CorpusText & { group: string })[] {
   });
   return [...paired, ...single];
 }
+
+/** A tenth of the groups of twins is for development. */
+export const isHeldOut = (group: string): boolean => hashOf(group) % 10 === 0;
