@@ -1,7 +1,7 @@
 // The raters' own spans behind SemEval's labels, for 16,100 posts. Test posts never leave this file.
 import { join } from 'node:path';
 import crc32 from 'crc-32';
-import { checkPath } from '../common/choices.js';
+import { checkPath, noOptions } from '../common/choices.js';
 import { softSpans } from '../decoding/soft-spans.js';
 import { tokenize } from '../preprocess/tokenize.js';
 import { aligner } from '../spans/align.js';
@@ -125,6 +125,7 @@ export function strictExample({ text, raters }: RatedPost): Example {
  * @param folder holds `toxic-spans-ratings` and `semeval2021`, as `fetchData` leaves them
  */
 export async function readRatings(folder: string): Promise<Ratings> {
+  noOptions('readRatings', arguments[1]);
   checkPath('readRatings: the folder', folder);
   const { train, trial } = await readRatedPosts(folder);
   return {

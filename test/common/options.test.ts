@@ -11,7 +11,7 @@ const NOT_FOR_OPTIONS =
   /^(CheckpointStore\..*|CrfLayer\.loss|Crf\.toJSON|(Model|Ensemble|Vote)\.read|PipelineBuilder\.(embed|encode)|Model\.checkPretrained)$/;
 
 /** These do not refuse an unknown option yet. */
-const PENDING = ['scoreEntities', 'readRatings'];
+const PENDING = ['scoreEntities'];
 
 const names = [...subjects.keys()].filter((name) => !NOT_FOR_OPTIONS.test(name) && !PENDING.includes(name));
 

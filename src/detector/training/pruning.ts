@@ -93,10 +93,12 @@ export async function prunedFiles(
   ];
   // The tokens that frame a text come first in the table, so their ids stay.
   const added_tokens = tokenizer.added_tokens?.map((token) => ({ ...token, id: kept.indexOf(token.id) }));
+  // The pieces with capitals are gone, and the tokenizer must also serve those who use the encoder by itself.
+  const normalizer = { type: 'Sequence', normalizers: [{ type: 'Lowercase' }, tokenizer.normalizer ?? []].flat() };
   const json = (value: object): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
   return {
     'config.json': json({ ...config, vocab_size: rows }),
-    'tokenizer.json': json({ ...tokenizer, added_tokens, model: { ...tokenizer.model, vocab } }),
+    'tokenizer.json': json({ ...tokenizer, normalizer, added_tokens, model: { ...tokenizer.model, vocab } }),
     'model.safetensors': writeSafetensors(weights.set(TABLE, { data, shape: [rows, width] })),
   };
 }

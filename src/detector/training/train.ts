@@ -26,13 +26,16 @@ import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
 import { LANGUAGES } from './written/index.js';
 
-/** How often each network meets an English lesson of these sources in an epoch. They are few, or alone of their kind. */
+/** How often each network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
 const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
   transformer: { own: 2, written: 2 },
   compact: { own: 6, written: 5, rated: 3 },
 };
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
 const MADE_UP = { transformer: 3000, compact: 30_000 };
+
+const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
+  language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
 
 export interface Progress {
   /** Says what is under way. */
@@ -82,9 +85,7 @@ export async function trainDetectors(
     random: Random,
   ): TrainingExample[] => {
     const count = Math.min(scale * MADE_UP[network], lessons.length / 10);
-    const repeated = lessons.flatMap((lesson) =>
-      Array<Lesson>((!lesson.language && REPEATS[network][lesson.source]) || 1).fill(lesson),
-    );
+    const repeated = lessons.flatMap((lesson) => Array<Lesson>(repeatsOf(network, lesson)).fill(lesson));
     const all = [...repeated, ...madeUpLessons({ reader, lessons, lexicon, names, terms }, count, random)];
     return packed(
       all.map((lesson) => restyled(lesson, reader, random)),
@@ -109,7 +110,7 @@ export async function trainDetectors(
     onStage('Fine-tuning the transformer');
     const options = { seed, onProgress, checkpoints: memory?.checkpoints('transformer') };
     const examples = examplesOf('transformer', sample, encoder.sample, seededRandom(seed, 1));
-    const transformer = await fitTransformer(encoder, examples.splice(0), LANGUAGES, options);
+    const transformer = await fitTransformer(encoder, examples, LANGUAGES, options);
     const network = transformerNetwork(openTransformer(transformer, encoder.backend).network, dictionary);
     const ask = (await memory?.remember(askerOf(network), transformer, dictionary)) ?? askerOf(network);
     onStage('Calibrating the accurate detector');
