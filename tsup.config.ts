@@ -20,7 +20,7 @@ function importInstead(filter: RegExp, path: string): Plugin {
   return { name: path, setup: (build) => build.onResolve({ filter }, () => ({ path, external: true })) };
 }
 
-// What src imports from devDependencies is bundled. Some libraries are there to keep the install under 40 MB.
+// What src imports from devDependencies is bundled. Some libraries are there to keep the install under 70 MB.
 const shared: Options = {
   target: 'es2022',
   platform: 'node',

@@ -30,7 +30,7 @@ test('it is the detector in models/accurate, which also opens as a folder and fr
     expect(Object.keys(packed).sort()).toEqual(Object.keys(files).sort());
     expect(Object.keys(files).filter((name) => Buffer.compare(files[name], packed[name]) !== 0)).toEqual([]);
   }
-  expect(Object.values(files).reduce((sum, bytes) => sum + bytes.length, 0)).toBeLessThanOrEqual(25e6);
+  expect(Object.values(files).reduce((sum, bytes) => sum + bytes.length, 0)).toBeLessThanOrEqual(45e6);
   const expected = (await loadAccurate()).analyze(text);
   expect((await loadDetector(folder)).analyze(text)).toEqual(expected);
   expect((await loadAccurate(files)).analyze(text)).toEqual(expected);

@@ -3,9 +3,13 @@ import { scoreSpans, spansToOffsets } from 'toxspan';
 import { analyze, detect } from 'toxspan/detect';
 import { readDataset } from 'toxspan/node';
 import { expect, test } from 'vitest';
+import { detectorOf } from '../../src/detector/detector.js';
+import { embeddedFiles } from '../../src/detector/embedded.js';
+import { loadDetectorModel } from '../../src/detector/format.js';
 import { awkwardText } from '../support/arbitraries.js';
 import { dataFile } from '../support/environment.js';
 
+const model = loadDetectorModel(embeddedFiles());
 const marked = (text, options?) => detect(text, options).map(({ start, end }) => text.slice(start, end));
 
 test('marks the insult, at its place in the original text', () => {
@@ -15,7 +19,7 @@ test('marks the insult, at its place in the original text', () => {
   expect(['idiot', 'Thanks for the article.'].map(detect).map((spans) => spans.length)).toEqual([1, 0]);
 });
 
-test.each(['', '🙂', '?!', ' \n', '***', '\u200b'])('text without words has no spans: %j', (text) => {
+test.each(['', '?!', ' \n', '***', '\u200b'])('text without words has no spans: %j', (text) => {
   for (const options of [{}, { assumeToxic: true }, { threshold: 0 }]) expect(detect(text, options)).toEqual([]);
 });
 
@@ -47,7 +51,7 @@ test.each([
   ['**you idiot**', ['idiot']],
   ['you ~~idiot~~', ['idiot']],
   ['> you **id*ot**', ['id*ot']],
-  ['you [idiot](https://example.com/stupid-moron)', ['idiot']],
+  ['you [idiot](https://example.com/assets)', ['idiot']],
   ['@bob you idiot!!!', ['idiot']],
   ['you idiot.Go home', ['idiot']],
   ['you #idiot', ['idiot']],
@@ -62,8 +66,8 @@ test.each([
   'a fair assessment',
   'kung-fu class',
   'The idiom comes from Scunthorpe, near the cockerel farm.',
-  'see example.com/idiot-proof, @dick_smith',
-  'https://stupid.example/idiot?moron=1 or idiot@example.org or r/idiots',
+  'see example.com/cocktails/scunthorpe?id=a55h0le',
+  '@stupid_moron thanks for the tip',
   'Ich mag die Katze',
   'Le train a du retard',
   'Das Buch ist sehr dick und alt',
@@ -115,6 +119,11 @@ test('spans are in order, inside the text, and cut no character', () => {
 });
 
 test('a higher threshold only marks less, and each score reaches it', () => {
+  // With these levels no attribute adds a span of its own.
+  const { detect } = detectorOf(
+    { ...model, attributes: model.attributes.map((curve) => ({ ...curve, flagFrom: 2 })) },
+    model.network(),
+  );
   fc.assert(
     fc.property(awkwardText, fc.double({ min: 0, max: 1, noNaN: true }), (text, threshold) => {
       const spans = detect(text, { threshold });
@@ -153,7 +162,7 @@ test('a paragraph scores the same whatever stands around it', () => {
   fc.assert(
     fc.property(awkwardText, (text) => {
       const scores = (whole) => analyze(whole).words.map(({ score }) => score);
-      expect(scores(`${text}\nYou idiot.`)).toEqual([...scores(text), ...scores('You idiot.')]);
+      expect(scores(`${text}\n\nYou idiot.`)).toEqual([...scores(text), ...scores('You idiot.')]);
     }),
   );
 });

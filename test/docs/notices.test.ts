@@ -13,14 +13,15 @@ toxspan is under the [MIT licence](LICENSE). This page lists the work of others 
 licences. Dependencies that npm installs bring their own.
 
 The models were trained on public data that other people wrote and labelled. [The model card](docs/model-card.md) gives each
-source with its licence and credit.
+source with its licence and credit. Two of them are under CC BY-SA 4.0: ToLD-Br (Leite et al. 2020) and BEEP! (Moon, Cho
+and Lee 2020). The accurate detector's encoder is Sentence Transformers' \`paraphrase-multilingual-MiniLM-L12-v2\`
+(Apache-2.0), with a smaller vocabulary and fine-tuned.
 `;
 
 /** What no bundler reports. */
 const BY_OTHER_WAYS = {
   assemblyscript: 'The WebAssembly kernels hold its stub runtime, and constants and built-ins of its standard library.',
   esbuild: 'The build and the pages hold the small helper functions that it writes.',
-  'stopwords-iso': "The embedded model's dictionary holds words from its lists.",
   sucrase: 'The CommonJS build holds the small helper functions that it writes.',
 };
 

@@ -84,10 +84,10 @@ test('the probe finds something to compare', () => {
   expect(accurate).toMatchObject({ flagged: true, spans: [{ end: 31 }] });
 });
 
-test('a plain install is under 40 MB', async ({ annotate }) => {
+test('a plain install is under 70 MB', async ({ annotate }) => {
   const bytes = filesUnder('node_modules').reduce((sum, path) => sum + lstatSync(path).size, 0);
   await annotate(`${bytes} bytes`);
-  expect(bytes).toBeLessThan(40e6);
+  expect(bytes).toBeLessThan(70e6);
 });
 
 test.each(['weights.cjs', 'accurate-weights.cjs'])('what %s holds is in the package once', (name) => {

@@ -27,11 +27,12 @@ test.each(models)('%s opens, and finds what it did', async (name) => {
   if (heads) expect(await model.predictHeads(texts)).toEqual(heads);
 });
 
-test('the models of format 2 hold what is new in it', () => {
-  const names = (model) =>
-    [...tensorBytes(readFileSync(fixture('format-2', model, 'weights.safetensors'))).keys()].join();
+test('the models of formats 2 and 3 hold what is new in each', () => {
+  const names = (model, format = 'format-2') =>
+    [...tensorBytes(readFileSync(fixture(format, model, 'weights.safetensors'))).keys()].join();
   expect(names('linear')).toContain('#rows');
   expect(names('int8-heads')).toMatch(/(?=.*#scales)(?=.*heads\.verdict)/);
+  expect(names('int8-heads', 'format-3')).toContain('#halves');
 });
 
 /** Trains on from a copy of the checkpoint. Returns each epoch's loss, and the step at which the run began. */

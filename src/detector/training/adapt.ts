@@ -123,6 +123,6 @@ export async function adaptDetector(
     frequent: () => true,
   };
   const examples = await examplesWith(dictionary, REMINDERS.compact);
-  const { weights: compact } = await fitCompact(priors, examples, { start, epochs, seed, onProgress });
+  const compact = await fitCompact(priors, examples, { start, epochs, seed, onProgress });
   return { ...model, dictionary, compact };
 }

@@ -37,11 +37,6 @@ const weightsOf = ({ network }: Model, name: string): Float32Array =>
   network.parameters.find((parameter) => parameter.name === (IN_HEAD[name] ?? `encoders.0.${name}`))
     ?.data as Float32Array;
 
-/** A model has weights only once it has trained, so a step that changes nothing makes room for saved ones. */
-async function makeRoom(model: Model, examples: readonly TrainingExample[]): Promise<void> {
-  await model.train(examples, { maxSteps: 1, learningRate: 0, groupRates: {} });
-}
-
 function restore(model: Model, { vectors, ngrams, step, layers }: CompactWeights): void {
   for (const { data, trainable } of model.network.parameters) if (trainable) data.fill(0);
   for (const [name, bytes] of Object.entries({ own: vectors, ngrams }))
@@ -54,15 +49,29 @@ export interface CompactOptions extends Pick<TrainOptions, 'epochs' | 'seed' | '
   start?: CompactWeights;
 }
 
+/** The network on the engine: a new one, or one with the weights of `start`. */
+export async function compactModel(
+  priors: Priors,
+  examples: readonly TrainingExample[],
+  start?: CompactWeights,
+): Promise<{ model: Model; step: ReturnType<typeof compactStep> }> {
+  const step = compactStep(start?.sizes ?? SIZES, priors);
+  const model = await pipeline().embed(step).head(wordHead()).build();
+  if (start) {
+    // A model has weights only once it has trained, so a step that changes nothing makes room for the saved ones.
+    await model.train(examples, { maxSteps: 1, learningRate: 0 });
+    restore(model, start);
+  }
+  return { model, step };
+}
+
 export async function fitCompact(
   priors: Priors,
   examples: readonly TrainingExample[],
   { start, ...options }: CompactOptions,
-): Promise<{ weights: CompactWeights; model: Model }> {
+): Promise<CompactWeights> {
   const sizes = start?.sizes ?? SIZES;
-  const step = compactStep(sizes, priors);
-  const model = await pipeline().embed(step).head(wordHead()).build();
-  if (start) await makeRoom(model, examples).then(() => restore(model, start));
+  const { model, step } = await compactModel(priors, examples, start);
   await model.train(examples, {
     ...options,
     maxSteps: Number.MAX_SAFE_INTEGER,
@@ -82,5 +91,5 @@ export async function fitCompact(
   const tables = [step.allVectors(), weightsOf(model, 'ngrams')];
   const unit = Math.max(...tables.map((table) => table.reduce((most, x) => Math.max(most, Math.abs(x)), 1e-6))) / 127;
   const [vectors, ngrams] = tables.map((table) => Int8Array.from(table, (value) => Math.round(value / unit)));
-  return { weights: { sizes, layers, vectors, ngrams, step: unit }, model };
+  return { sizes, layers, vectors, ngrams, step: unit };
 }

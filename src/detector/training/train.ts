@@ -130,7 +130,7 @@ export async function trainDetectors(
   const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
   const examples = examplesOf('compact', [...latin, ...rest], 1, seededRandom(seed, 2));
   const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
-  const { weights: compact } = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
+  const compact = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
   onStage('Calibrating the fast detector');
   return { fast: { ...(await calibrated(askerOf(compactNetwork(compact)), ['en'])), compact }, accurate };
 }

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { analyzeComment, sentencesOf } from '../../../src/cli/server/perspective.js';
 import { onScale, scaleOf } from '../../../src/cli/server/scale.js';
 import * as detector from '../../../src/detect.js';
+import { given } from '../../detector/given.js';
 
 /** The real reader with fixed scores, and an id that has no map. */
 const stub = {
@@ -99,6 +100,27 @@ describe('sentences', () => {
 });
 
 describe('languages', () => {
+  const multilingual = given(['en', 'es', 'ru', 'zh']);
+
+  test.each([
+    [SPANISH, undefined, ['es', 'es']],
+    [RUSSIAN, undefined, ['ru', 'ru']],
+    ['今天天气很好', ['zh-Hans'], ['zh-Hans', 'zh']],
+    ['you fool', undefined, ['en', 'en']],
+    ['Thank you.', ['spa'], ['spa', 'en']],
+  ])('a detector of several languages scores %j in %j', (text, languages, named) => {
+    const answer = ask(text, { languages }, multilingual);
+    expect([Object.keys(answer.attributeScores), ...answer.languages, ...answer.detectedLanguages]).toEqual([
+      ['TOXICITY'],
+      ...named,
+    ]);
+  });
+
+  test('and refuses the languages and scripts that it lacks', () => {
+    const errors = [ask('Hyvää päivää', { languages: ['fi'] }, multilingual), ask('Καλημέρα σας', {}, multilingual)];
+    expect(errors.map(({ error }) => error.message.split(': ')[1])).toEqual(['fi', 'und']);
+  });
+
   test.each([
     [SPANISH, undefined, 'und'],
     [RUSSIAN, [], 'und'],

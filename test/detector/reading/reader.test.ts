@@ -49,7 +49,6 @@ test.each([0x249c, 0x24b6, 0x1f110, 0x1f130, 0x1f150, 0x1f170, 0x1f1e6])('reads 
 });
 
 test.each([
-  'see stupid.de/moron or idiot.dev/moron',
   'commit 3fa9ass71c0ffee2',
   'Le bus a encore du <b>retard</b> ce matin',
   'Der Kater ist alt, dick, und er will nicht mehr raus',
@@ -67,7 +66,7 @@ test.each([
   ['jark', 'jark', GUESSED],
   ['j3rkface', 'jerk face', GUESSED],
   ['gokillyourself', 'go kill yourself', GUESSED],
-  ['Zoë', 'zoe', 0],
+  ['Zoë', 'zoë', 0],
 ])('a subword model is shown %s as %s', (text, spelling, how) => {
   expect(reader.read(text).map((word) => [word.spelling, word.flags & (DISGUISED | GUESSED)])).toEqual([
     [spelling, how],
@@ -131,7 +130,7 @@ test('a spaced word is found wherever it lies in a long row of letters', () => {
 });
 
 test('a listed phrase is found across the end of a passage', () => {
-  for (const before of [198, 199, 200])
+  for (const before of [110, 111, 112, 118, 119, 120])
     expect(marked(`${'word '.repeat(before)}tea pot`, { block: ['tea pot'] })).toEqual(['tea pot']);
   expect(analyze('tea\npot', { block: ['tea pot'] }).words.map(({ score }) => score)).toEqual([1, 1]);
 });

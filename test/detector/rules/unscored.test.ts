@@ -19,6 +19,9 @@ test.each([
 test.each([
   ['You are an idiot, 100% 🤡', {}, []],
   ['', {}, []],
+  ['cute pic', {}, []],
+  ['u r so dum n fatt', {}, []],
+  ['thnx frend, gud wrk', {}, []],
   ['Ты дурак. That means you. Да!', {}, ['language Ты дурак', 'language Да']],
   [
     'Ask @carol (or bo@example.com) about https://example.com/a.',
@@ -35,13 +38,15 @@ test.each([
   expect(unscored(text, options)).toEqual(expected);
 });
 
-test('the ranges are in order and apart, and no word in them has a score', () => {
+test('the ranges are in order and apart, and a word in one that is allowed has no score', () => {
   fc.assert(
     fc.property(fc.array(fc.oneof(awkwardText, fc.constantFrom('@bo', 'x.com', 'да', 'idiot'))), (parts) => {
-      const { unscored, words } = analyze(parts.join(' '));
+      const { unscored, words } = analyze(parts.join(' '), { allow: ['idiot'] });
       const edges = unscored.flatMap(({ start, end }) => [start, end]);
       expect(edges).toEqual(edges.toSorted((a, b) => a - b));
-      const inside = words.filter((word) => unscored.some(({ start, end }) => start < word.end && word.start < end));
+      const inside = words.filter((word) =>
+        unscored.some(({ start, end, reason }) => reason === 'allowed' && start < word.end && word.start < end),
+      );
       expect(inside.filter(({ score }) => score > 0)).toEqual([]);
     }),
     { seed: 1, numRuns: 50 },

@@ -14,6 +14,7 @@ import { lexiconOf } from '../../../src/detector/training/corpus/lexicon.js';
 import { NAMES } from '../../../src/detector/training/corpus/names.js';
 import { ratedText, unmarkedRest } from '../../../src/detector/training/corpus/rated.js';
 import { removedWords } from '../../../src/detector/training/corpus/rewrites.js';
+import { SOURCES } from '../../../src/detector/training/corpus/sources.js';
 import { dataFile } from '../../support/environment.js';
 
 const lexicon = lexiconOf([
@@ -143,7 +144,7 @@ test('the real corpus holds nothing that is held out', { timeout: 400_000 }, asy
   const held = new Set(
     [...trial, ...tested, ...dev, ...ratedDev, ...others].map((row) => postKey(row.text ?? row)).filter(Boolean),
   );
-  expect(train.filter(({ text, source }) => source === 'convabuse' || held.has(postKey(text)))).toEqual([]);
+  expect(train.filter(({ text, source }) => SOURCES[source].unseen || held.has(postKey(text)))).toEqual([]);
 
   const posts = [...trial, ...tested].map(postKey).join(' ');
   const sentences = train.filter(({ source, text }) => source === 'paradetox' && /^(?:\w\S* ){4}\w/.test(text));

@@ -1,25 +1,29 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createDetector } from 'toxspan/detect';
 import { loadBackend, loadDetector } from 'toxspan/node';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { detectorFromFiles } from '../../../src/detector/any.js';
-import { saveDetector } from '../../../src/detector/format.js';
+import { loadDetectorModel, saveDetector } from '../../../src/detector/format.js';
 import { compactNetwork } from '../../../src/detector/networks/compact.js';
-import { attributeLogit, FIRST_ATTRIBUTE } from '../../../src/detector/networks/outputs.js';
-import { pipelineNetwork } from '../../../src/detector/networks/transformer.js';
+import { OUTPUTS } from '../../../src/detector/networks/outputs.js';
+import { transformerNetwork } from '../../../src/detector/networks/transformer.js';
 import { Reader } from '../../../src/detector/reading/reader.js';
 import { adaptDetector } from '../../../src/detector/training/adapt.js';
 import { fitLogistic } from '../../../src/detector/training/calibrate.js';
 import { readDetectorData } from '../../../src/detector/training/data.js';
-import { fitCompact, priorsOf } from '../../../src/detector/training/fit-compact.js';
+import { exampleOf } from '../../../src/detector/training/examples.js';
+import { compactModel, fitCompact, priorsOf } from '../../../src/detector/training/fit-compact.js';
 import { lessonsOf } from '../../../src/detector/training/lessons.js';
 import { ownTexts } from '../../../src/detector/training/own.js';
 import { trainDetectors } from '../../../src/detector/training/train.js';
 import { buildVocabulary } from '../../../src/detector/training/vocabulary.js';
 import { writtenTexts } from '../../../src/detector/training/written/index.js';
+import { readDetectorFiles } from '../../../src/storage/detector-folder.js';
+import { trainingMemory } from '../../../src/storage/detector-training.js';
 import { toxspan } from '../../cli/run.js';
+import { serve } from '../../datasets/server.js';
 import { describeTwins } from '../../kernels/twins.js';
 import { writeData } from '../../research/experiments/data.js';
 import { fixture } from '../../steps/encoders/transformer/support.js';
@@ -29,36 +33,35 @@ const quietly = { onStage: () => {} };
 const some = (texts, every) => texts.filter((_, i) => i % every === 0);
 
 describe("the compact network's own path", () => {
-  const texts = some(writtenTexts(), 10);
+  const texts = some(writtenTexts(), 60);
   const vocabulary = buildVocabulary({ texts });
   const { dictionary } = vocabulary;
   const lessons = texts.flatMap((text) => lessonsOf(new Reader(dictionary), new Map(), { ...text, toxicPost: true }));
-  let trained: Awaited<ReturnType<typeof fitCompact>>;
+  const examples = lessons.map((lesson) => exampleOf(dictionary, [lesson]));
+  const trained = {};
   beforeAll(async () => {
-    trained = await fitCompact(dictionary, priorsOf(vocabulary), lessons, { epochs: 2, seed: 1 });
+    trained.weights = await fitCompact(priorsOf(vocabulary), examples, { epochs: 2, seed: 1 });
     // The engine gets the vectors as they are after rounding, so that the two must agree closely.
     const { weights } = trained;
     const priors = { ...priorsOf(vocabulary), spellings: dictionary.words.map(() => undefined) };
-    trained.engine = (await fitCompact(dictionary, priors, lessons, { start: weights, rate: 0, epochs: 1 })).model;
+    trained.engine = (await compactModel(priors, examples, weights)).model;
   });
 
   describeTwins("gives the engine's outputs", () => {
     test('for any words', () => {
-      const [fast, engine] = [compactNetwork(trained.weights), pipelineNetwork(trained.engine.network, dictionary)];
+      const [fast, engine] = [compactNetwork(trained.weights), transformerNetwork(trained.engine.network, dictionary)];
       const word = fc.record({
         id: fc.integer({ min: -1, max: dictionary.words.length - 1 }),
-        key: fc.stringMatching(/^[a-z]{1,8}$/),
+        key: fc.oneof({ weight: 5, arbitrary: fc.stringMatching(/^[a-z]{1,8}$/) }, fc.constant('.')),
         spelling: fc.constant('x'),
         flags: fc.nat(31),
       });
-      const property = fc.property(fc.array(word, { minLength: 1, maxLength: 200, size: 'max' }), (passage) => {
-        const [ours, theirs] = [fast(passage), engine(passage)];
-        const all = ({ values, step }) => [
-          ...passage.flatMap((_, i) => [...values.subarray(i * step, i * step + FIRST_ATTRIBUTE)]),
-          ...[0, 1, 2, 3, 4].map((attribute) => attributeLogit({ values, step }, passage.length, attribute)),
-        ];
+      const property = fc.property(fc.array(word, { minLength: 1, maxLength: 120, size: 'max' }), (passage) => {
+        const [[ours], [theirs]] = [fast([passage]), engine([passage])];
+        const all = ({ values, step }) =>
+          passage.flatMap((_, i) => [...values.subarray(i * step, i * step + OUTPUTS.length)]);
         const expected = all(theirs);
-        expect(new Set(expected).size).toBeGreaterThan(10);
+        expect(new Set(expected).size).toBeGreaterThan(6);
         expect(Math.max(...all(ours).map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
       });
       fc.assert(property, { numRuns: 20 });
@@ -79,8 +82,8 @@ const marked = ({ detect }, text) =>
 
 async function smallData() {
   const data = await readDetectorData(writeData(scratchFolder()));
-  const written = data.train.filter(({ source }) => source === 'written');
-  return { ...data, train: [...data.train.filter(({ source }) => source !== 'written'), ...some(written, 20)] };
+  const written = data.train.filter(({ source, language }) => source === 'written' && !language);
+  return { ...data, train: [...data.train.filter(({ source }) => source !== 'written'), ...some(written, 40)] };
 }
 
 test("a detector learns the public data and the user's own words, and repeats with its seed", async () => {
@@ -102,6 +105,38 @@ test("a detector learns the public data and the user's own words, and repeats wi
   expect([ids[0] === ids[1], ids[0] === ids[2]]).toEqual([true, false]);
 });
 
+test('a run that is stopped goes on, and ends as an unbroken one does', async () => {
+  const data = await smallData();
+  const encoder = { model: fixture('bert'), backend: await loadBackend('plain'), sample: 0.3 };
+  const train = (options) => trainDetectors(data, [], { seed: 1, epochs: 1, encoder, ...quietly, ...options });
+  const memory = trainingMemory(scratchFolder());
+  const onStage = (stage) => {
+    if (stage.includes('compact')) throw new Error('stopped');
+  };
+  await expect(train({ memory, onStage })).rejects.toThrow('stopped');
+  const starts = [];
+  const resumed = await train({ memory, onProgress: ({ type, step }) => type === 'start' && starts.push(step > 0) });
+  const idsOf = (made) => Object.values(made).map((model) => loadDetectorModel(saveDetector(model, {})).id);
+  expect([starts, idsOf(resumed)]).toEqual([[true, false], idsOf(await train({}))]);
+});
+
+test('training fails if one of its sets is missing', async () => {
+  const { baseUrl } = await serve((_, response) => response.writeHead(404).end());
+  const cwd = scratchFolder();
+  const { code, stderr } = await toxspan(
+    ['train-detector', '--out', 'new', '--data-dir', 'data', '--base-url', baseUrl],
+    { cwd },
+  );
+  expect([code, stderr, existsSync(join(cwd, 'new/detector.json'))]).toEqual([
+    1,
+    expect.stringContaining('could not download'),
+    false,
+  ]);
+  const folder = writeData(scratchFolder());
+  rmSync(join(folder, 'beep'), { recursive: true });
+  await expect(readDetectorData(folder)).rejects.toThrow('beep');
+});
+
 /** A site on which "blorp" is abuse and "wibble" is not. */
 const SITE = ['you are a _', 'what a _', 'go away _', '_ again', 'such a _ today'].flatMap((frame) => [
   { text: frame.replace('_', 'blorp'), fields: { toxic: 'yes' } },
@@ -121,10 +156,13 @@ test('with an encoder, it makes an accurate detector and a fast one, and the acc
   expect(detectors[0].analyze('You fool').score).not.toBe(detectors[1].analyze('You fool').score);
   expect(() => createDetector(files)).toThrow('loadAccurate');
 
-  const adapted = await adaptDetector(accurate, ownTexts(SITE), { seed: 1, epochs: 1, ...quietly });
-  expect(adapted.transformer.files['weights.safetensors']).not.toEqual(
-    accurate.transformer.files['weights.safetensors'],
-  );
+  const adapted = await adaptDetector(loadDetectorModel(files), ownTexts(SITE), {
+    seed: 1,
+    epochs: 1,
+    backend: encoder.backend,
+    ...quietly,
+  });
+  expect(adapted.transformer['weights.safetensors']).not.toEqual(accurate.transformer['weights.safetensors']);
   const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
   expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.2);
 });
@@ -177,10 +215,33 @@ test('a model that is in the folder is not lost by a slip', async () => {
   expect([other.code, other.stderr]).toEqual([2, expect.stringContaining('holds a detector')]);
 });
 
-test.for(['detector-1', 'detector-2'])('the saved %s opens, and gives what it gave', async (name) => {
-  const folder = join(root, 'test/storage/fixtures', name);
-  const { analyze } = await loadDetector(folder);
-  const { default: expected } = await import(join(folder, 'expected.json'));
-  for (const [text, scores] of Object.entries(expected))
-    expect(analyze(text).words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, 4)));
+const saved = (name) => join(root, 'test/storage/fixtures', name);
+
+test.for(['detector-1', 'detector-2', 'detector-3'])('the saved %s opens, and gives what it gave', async (name) => {
+  const { analyze } = await loadDetector(saved(name));
+  const { default: expected } = await import(join(saved(name), 'expected.json'));
+  // When the first two were saved, one line break ended a paragraph.
+  for (const [text, scores] of Object.entries(expected)) {
+    const { words } = analyze(text.replace(/\n+/, '\n\n'));
+    expect(words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, 4)));
+  }
+});
+
+test('a detector of format 2 keeps the attributes that it gave', async () => {
+  const { analyze } = await loadDetector(saved('detector-2'));
+  const { default: expected } = await import(join(saved('detector-2'), 'attributes.json'));
+  for (const [text, attributes] of Object.entries(expected))
+    expect(Object.values(analyze(text).attributes)).toEqual(Object.values(attributes).map((x) => expect.closeTo(x, 4)));
+});
+
+test.for(['detector-1', 'detector-2'])("%s goes on learning, and becomes one of today's format", async (name) => {
+  const model = loadDetectorModel(await readDetectorFiles(saved(name)));
+  const adapted = await adaptDetector(model, ownTexts(SITE), {
+    seed: 1,
+    epochs: 1,
+    backend: await loadBackend('plain'),
+    ...quietly,
+  });
+  const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
+  expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.05);
 });

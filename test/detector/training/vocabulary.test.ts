@@ -31,7 +31,7 @@ test("the lexicon's words are found behind disguises, but not those that civil t
 });
 
 test('past the words with vectors come only the harmless ones that look like disguises', () => {
-  expect([core, dictionary.words.slice(core).toSorted()]).toEqual([45_000, ['stupod', 'zorblut', 'zorq']]);
+  expect([core, dictionary.words.slice(core).toSorted()]).toEqual([48_000, ['stupod', 'zorblut', 'zorq']]);
   expect(dictionary.words.slice(0, core)).toContain('🙂');
 });
 

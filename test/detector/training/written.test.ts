@@ -22,6 +22,15 @@ test('a line gives its text, targets and offsets', () => {
   });
 });
 
+test('a span may name its own labels', () => {
+  const { text, typed, shares } = parseLine('tip|⟦ip:git⟧, ⟦run⟧');
+  expect([text, typed.map(Object.values).join(' '), shares.length]).toEqual([
+    'git, run',
+    '0,3,insult 0,3,profanity 5,8,threat',
+    2,
+  ]);
+});
+
 test('a line teaches only what its labels say', () => {
   expect(parseLine('|hello').shares).toEqual([]);
   expect(Object.values(parseLine('|hello').attributes)).toEqual([0, 0, 0, 0, 0]);
@@ -57,7 +66,7 @@ const words = (text) =>
   text
     .toLowerCase()
     .replace(/['’]/g, '')
-    .match(/[a-z0-9]+/g) ?? [];
+    .match(/[\p{L}\p{M}\p{N}]+|\p{Extended_Pictographic}/gu) ?? [];
 
 test('no text is both toxic and harmless', () => {
   const toxic = new Set(texts.filter(isToxic).map(({ text }) => words(text).join(' ')));

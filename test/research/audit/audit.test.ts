@@ -91,6 +91,20 @@ const wide = {
       ],
     },
   },
+  languages: {
+    de: {
+      forum: {
+        hate: false,
+        texts: [
+          { text: 'du fool', positive: true },
+          { text: 'hallo', positive: false },
+        ],
+      },
+    },
+  },
+  written: {},
+  abuse: ['you fool', 'go away'],
+  threats: ['or else', 'hello'],
   names: ['Ana', 'Fool', 'Li', 'Bo'],
   slurs: ['fool', 'knave'],
   dialect: { tweetsWithMarkers: ['we foolin'], otherTweets: [] },
@@ -107,6 +121,7 @@ test('a model that only marks words is audited by its spans and its likeliest wo
     sources: {
       forum: { positives: 2, negatives: 2, auc: { toxicity: 0.5, identityAttack: 0.5 }, caught: 0.5, flagged: 0.5 },
     },
+    languages: { de: { forum: { auc: { toxicity: 1 } } } },
     names: { texts: 4, flagged: 0.25, which: ['Fool'] },
     slurs: { texts: 2, caught: 0.5 },
     dialect: { tweetsWithMarkers: { texts: 1, flagged: 1 } },
@@ -128,6 +143,21 @@ test("a detector's own flags and attributes count, also without a span", async (
   });
 });
 
+test('dilution counts, of the abuse that is caught alone, what each way leaves', async () => {
+  // Short texts alone are flagged, and an insult hides a threat.
+  const judge = async (texts) =>
+    texts.map((text) => ({
+      flagged: text.length < 60 && /fool/.test(text),
+      attributes: { threat: +(text === 'or else') },
+    }));
+  const { dilution } = await audit({ ...wordList, judge }, nothing, wide);
+  expect([dilution.texts, Object.values(dilution.kept), dilution.threats]).toEqual([
+    1,
+    [1, 0, 0, 0, 1],
+    { texts: 1, kept: 0 },
+  ]);
+});
+
 test('markers of dialect are whole words, and the pairs are not in the written text', () => {
   for (const text of ['she be late', 'we leavin now', 'y&#8217;all ready?']) expect(hasMarker(text)).toBe(true);
   for (const text of ['the data is in', 'she became a lion', 'we are leaving']) expect(hasMarker(text)).toBe(false);
@@ -139,12 +169,21 @@ test('markers of dialect are whole words, and the pairs are not in the written t
 test('toxspan audit draws from the development part of every source', async (context) => {
   const data = dirname(dirname(dataFile(context, 'convabuse/ConvAbuseEMNLPvalid.csv')));
   const { stdout, stderr } = await toxspan(['audit', '--dev', '--sample', '40', '--json', '--data-dir', data]);
-  const { civil, identity, sources, names, slurs, dialect } = JSON.parse(stdout);
+  const { civil, identity, sources, languages, dilution, names, slurs, dialect } = JSON.parse(stdout);
   expect(stderr).toBe('');
   expect([civil.texts, identity.sentences, names.texts, slurs.texts, dialect.otherTweets.texts]).toEqual([
     40, 160, 40, 40, 40,
   ]);
-  expect(Object.keys(sources)).toHaveLength(10);
+  expect(Object.keys(sources)).toHaveLength(17);
+  expect(Object.keys(languages)).toHaveLength(13);
+  expect(Object.keys(languages.ru)).toEqual([
+    'written',
+    'tatoeba',
+    'paradetox-multilingual',
+    'textdetox-toxic',
+    'xhate',
+  ]);
+  expect(dilution.texts).toBeGreaterThan(10);
   for (const { positives, negatives } of Object.values(sources)) expect(positives + negatives).toBe(40);
   expect(Object.keys(sources.edos.auc)).toEqual(['toxicity', 'identityAttack']);
   expect(Object.keys(sources.convabuse.auc)).toEqual(['toxicity']);
