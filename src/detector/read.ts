@@ -31,8 +31,10 @@ function nameReader(reader: Reader, text: string, names: readonly Range[], next:
   return {
     push(word) {
       const { start, end } = word;
-      const named = names.some((name) => name.start <= start && end <= name.end);
-      next.push(named ? { ...word, ...reader.literally(text.slice(start, end), start), flags: CAPITAL } : word);
+      if (!names.some((name) => name.start <= start && end <= name.end)) return next.push(word);
+      const { key, spelling, id } = reader.literally(text.slice(start, end), start);
+      // With its accents, a name is not the English word that it would be without them.
+      next.push({ ...word, key, spelling, id: key === spelling ? id : -1, flags: CAPITAL });
     },
     end: () => next.end(),
   };

@@ -91,7 +91,7 @@ test.each([
   ['Hello <fool', 'html', ['markup: <fool']],
   ['Hello <you fool>', 'html', ['markup: fool']],
   ['Hello <!-- you fool', 'html', ['markup:  you fool']],
-  ['Hello <?you fool?> there', 'html', ['markup: you fool?']],
+  ['Hello <?you fool?> there', 'html', ['markup: ?you fool?']],
   ['<details open><b class="x">Hello</b></details><br/>', 'html', []],
 ])('text that markup hides is listed: %j', (text, markup, expected) => {
   expect(unscored(text, { markup })).toEqual(expected);

@@ -58,7 +58,7 @@ function withWords(
 /** The saved model, unless it has other heads than a detector trains today. Its encoder then gets a new one. */
 async function trainable(files: Files, backend: Backend): Promise<{ model: Model; learningRate: number }> {
   const model = openTransformer(files, backend);
-  if (model.network.plan.head.name === 'word-head') return { model, learningRate: 2e-4 };
+  if (model.network.plan.head.name === 'word-head') return { model, learningRate: 2e-3 };
   const read = await savedTransformer({ modelFile: async (_, name) => files[name] }, 'the detector');
   const encoder: Files = {};
   for (const name of ['config.json', 'tokenizer.json', 'model.safetensors'])
@@ -107,6 +107,7 @@ export async function adaptDetector(
     await transformer.train(examples, {
       ...TRANSFORMER_SETTINGS,
       learningRate,
+      batchSize: 16,
       groupRates: { transformer: 3e-5 },
       seed,
       onProgress,

@@ -121,6 +121,8 @@ function located(row: CorpusText, words: TargetWord[], dictionary: Dictionary, l
     if (threats.has(i)) own.toxicity = attributes.toxicity;
     if (knowsSwearing && !listed.has(word.id)) own.profanity = 0;
     if (knowsSwearing && word.target > 0 && swears(word, dictionary, listed)) own.profanity = 0.9;
+    // A site's row says nothing of the kinds that its text lacks, but a span's label does of its own words.
+    if (source === 'own' && kinds[i].length > 0) for (const name of LEARNED) own[name] ??= 0;
     for (const kind of kinds[i]) {
       const name = LEARNED[ATTRIBUTE_OF[kind]];
       Object.assign(own, { toxicity: attributes.toxicity, [name]: attributes[name] });

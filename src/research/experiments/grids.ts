@@ -10,7 +10,7 @@ type Runs = Grid['runs'];
 
 const MINILM = 'sentence-transformers/all-MiniLM-L6-v2';
 const GLOVE = '.cache/glove-100d.txt';
-/** From `train-detector --encoder`. The shipped `accurate` will not do, since its corpus quoted some trial and test posts. */
+/** From `train-detector --encoder`. */
 const CORPUS_ENCODER = '.cache/corpus-encoder';
 
 /** The paper's figures. Its Table 7 has three systems, and its Table 8 the best one. */

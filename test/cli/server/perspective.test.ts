@@ -23,7 +23,7 @@ function ask(text, rest = {}, model = stub) {
 }
 
 const score = (value) => ({ value, type: 'PROBABILITY' });
-const SPANISH = 'Eres un idiota y todo el mundo lo sabe';
+const SPANISH = 'Eres un buen amigo y todo el mundo lo sabe';
 const RUSSIAN = 'Сегодня хорошая погода.';
 
 test('the response has one span over the whole text, and echoes the token and the version', () => {

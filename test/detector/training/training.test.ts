@@ -223,7 +223,8 @@ test.for(['detector-1', 'detector-2', 'detector-3'])('the saved %s opens, and gi
   // When the first two were saved, one line break ended a paragraph.
   for (const [text, scores] of Object.entries(expected)) {
     const { words } = analyze(text.replace(/\n+/, '\n\n'));
-    expect(words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, 4)));
+    // A word that was taken for foreign had 0, and now has the network's score.
+    expect(words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, score === 0 ? 2 : 4)));
   }
 });
 

@@ -44,7 +44,7 @@ test.each([
   ['🙂 &#x69;&#100iot &amp;', ['&#x69;&#100iot']],
   ['you&nbspidiot, stupid&nbsp;idiot', ['idiot', 'stupid&nbsp;idiot']],
   ['i&shy;d<wbr>i<!-- x -->o<x-y>t', ['i&shy;d<wbr>i<!-- x -->o<x-y>t']],
-  ['<P>i</P><p>diot</p>i<br/>diot<table><tr><td>i<td>diot', []],
+  ['<P>i</P><p>diot</p>i<br/><br/>diot<table><tr><td>i<td>diot', []],
   ['id</div>i<td>ot', ['id</div>i<td>ot']],
   ['<img ALT = "an &#105;diot" src=x><a title=stupid href=/idiot class="idiot">', ['&#105;diot', 'stupid']],
   ['id<b title="stupid">iot', ['id<b title="stupid">iot']],
