@@ -16,7 +16,7 @@ import { dataFile } from './harness.js';
 import { markdown, writeFigures } from './report.js';
 
 /** The most texts of an English source, of a source in another language, and to disguise or dilute. */
-const MOST = { english: 1500, foreign: 400, changed: 150 };
+const MOST = { english: 1000, foreign: 400, changed: 100 };
 const ENGLISH = ['convabuse', 'dynahate', 'edos'];
 /** These have texts of one label only, or few. */
 const LEFT_OUT = ['tatoeba', 'textdetox-toxic', 'jigsaw-french'];

@@ -169,7 +169,7 @@ export function addTrainDetector(program: Command): void {
     .addOption(threadsOption())
     .option(
       '--teacher <model>',
-      'a folder or hub model that marks words or classifies English texts, to learn from; may be repeated',
+      'accurate, or a folder or hub model that marks words or classifies English texts; may be repeated',
       repeated,
     )
     .option('--vectors <file>', 'word vectors: a fastText .vec or GloVe text file, gzipped or not')

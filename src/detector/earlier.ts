@@ -22,7 +22,7 @@ export const EarlierManifest = v.object({
   step: amount,
   anyText: ModeSchema,
   toxicPost: ModeSchema,
-  sizes: v.optional(v.omit(SizesSchema, ['stretch']), { width: 12, local: 24, top: 16, outputs: 8 }),
+  sizes: v.optional(v.omit(SizesSchema, ['stretch', 'averaged']), { width: 12, local: 24, top: 16, outputs: 8 }),
   core: v.optional(count),
   attributes: v.optional(AttributesSchema),
   transformerShare: v.optional(probability),
@@ -102,7 +102,7 @@ export function migrated(
   } = manifest;
   if (sizes.outputs < (attributes ? WIDTH : FIRST_PART))
     throw new ToxspanError(`${DETECTOR} is damaged: its network has too few outputs`);
-  const weights = compactFrom(files, { step, core, sizes: { ...sizes, stretch: MAX_PASSAGE } });
+  const weights = compactFrom(files, { step, core, sizes: { ...sizes, stretch: MAX_PASSAGE, averaged: true } });
 
   const network = (pipeline?: Pipeline): Network => {
     const small = compactNetwork(weights);

@@ -24,7 +24,14 @@ export const AttributesSchema = v.pipe(
   v.array(v.object({ ...curve, flagFrom: probability })),
   v.length(LEARNED.length),
 );
-export const SizesSchema = v.object({ width: fours, local: fours, top: fours, outputs: units, stretch: size });
+export const SizesSchema = v.object({
+  width: fours,
+  local: fours,
+  top: fours,
+  outputs: units,
+  stretch: size,
+  averaged: v.optional(v.boolean()),
+});
 export const CompactSchema = v.object({ sizes: SizesSchema, core: count, step: amount });
 
 export function compactFrom(files: Files, { sizes, core, step }: v.InferOutput<typeof CompactSchema>): CompactWeights {

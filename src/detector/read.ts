@@ -26,12 +26,13 @@ export interface Reading {
 
 export type Read = (caller: string, text: string, options: DetectOptions) => Reading;
 
-/** A stage that reads the names in a user name as they are spelt, and with the capital that a name has in a sentence. */
+/** A stage for a user name, whose capitals only part its words. Its names get one, as in a sentence, and are read as spelt. */
 function nameReader(reader: Reader, text: string, names: readonly Range[], next: WordSink): WordSink {
   return {
     push(word) {
       const { start, end } = word;
-      if (!names.some((name) => name.start <= start && end <= name.end)) return next.push(word);
+      if (!names.some((name) => name.start <= start && end <= name.end))
+        return next.push({ ...word, flags: word.flags & ~CAPITAL });
       const { key, spelling, id } = reader.literally(text.slice(start, end), start);
       // With its accents, a name is not the English word that it would be without them.
       next.push({ ...word, key, spelling, id: key === spelling ? id : -1, flags: CAPITAL });

@@ -19,17 +19,19 @@ export interface Sizes {
   local: number;
   top: number;
   outputs: number;
-  /** A summary ends with the sentence that takes it to this many words. */
+  /** A passage is read in stretches, each alone. One ends with the sentence that takes it to this many words. */
   stretch: number;
+  /** Whether a summary also has the mean word vector and the length. Those let more text dilute a verdict. */
+  averaged?: boolean;
 }
 
-/** Matrices are [outputs, inputs]. A summary is the highest of each local unit, the mean word vector, and the length. */
-export const shapesOf = ({ width, local, top, outputs }: Sizes) => ({
+/** Matrices are [outputs, inputs]. A summary is the highest of each local unit. */
+export const shapesOf = ({ width, local, top, outputs, averaged }: Sizes) => ({
   flags: [FLAGS, width],
   local: [local, (2 * REACH + 1) * width],
   localBias: [local],
   top: [top, local],
-  summary: [top, local + width + 1],
+  summary: [top, local + (averaged ? width + 1 : 0)],
   topBias: [top],
   output: [outputs, top],
   outputBias: [outputs],
@@ -60,11 +62,12 @@ export function ngramRows(key: string): number[] {
 
 export const lengthFeature = (words: number): number => Math.log(words / 20) / 2;
 
-/** The lengths of the stretches of a passage that have a summary each. */
+/** The lengths of the stretches of a passage that are read each alone. */
 export function stretchesOf(words: readonly Pick<Word, 'key' | 'flags'>[], least: number): number[] {
   const lengths: number[] = [];
   for (let end = 1, start = 0; end <= words.length; end++) {
-    if (end < words.length && !(end - start >= least && endsSentence(words[end - 1]))) continue;
+    if (end < words.length && !(end - start >= least && endsSentence(words[end - 1]) && !endsSentence(words[end])))
+      continue;
     lengths.push(end - start);
     start = end;
   }
@@ -108,9 +111,17 @@ export function compactNetwork({
   );
   const flags = flagSums(layers.flags);
 
-  const run = (passage: readonly Word[]): Logits => {
-    const count = passage.length;
-    for (let word = 0, at = words + REACH * width; word < count; word++) {
+  const average = (count: number): void => {
+    const mean = summary + units;
+    memory.fill(0, mean, mean + width);
+    for (let at = 0; at < count * width; at++)
+      memory[mean + (at % width)] += memory[words + REACH * width + at] / count;
+    memory[mean + width] = lengthFeature(count);
+  };
+
+  /** Writes the top layer of these words, as its rows from `first` on. */
+  const readStretch = (passage: readonly Word[], first: number, count: number): void => {
+    for (let word = first, at = words + REACH * width; word < first + count; word++) {
       const { id, key } = passage[word];
       const flagged = passage[word].flags * width;
       const rows = id >= 0 && id < core ? undefined : ngramRows(key);
@@ -122,22 +133,20 @@ export function compactNetwork({
     }
     memory.fill(0, words + (REACH + count) * width, words + (2 * REACH + count) * width);
     local(locals, words, width, localBias, count, 0);
-    const mean = summary + units;
-    let first = 0;
-    for (const length of stretchesOf(passage, sizes.stretch)) {
-      space.highest(summary, locals + first * localStep, localStep, length, units);
-      for (let i = 0; i < width; i++) {
-        let sum = 0;
-        for (let word = REACH + first; word < REACH + first + length; word++) sum += memory[words + word * width + i];
-        memory[mean + i] = sum / length;
-      }
-      memory[mean + width] = lengthFeature(length);
-      bySummary(stretchBias, summary, 0, topBias, 1, -Infinity);
-      top(tops + first * topStep, locals + first * localStep, localStep, stretchBias, length, 0);
-      first += length;
-    }
-    output(outputs, tops, topStep, outputBias, count, -Infinity);
-    return { values: memory.slice(outputs, outputs + count * outputStep), step: outputStep };
+    space.highest(summary, locals, localStep, count, units);
+    if (sizes.averaged) average(count);
+    bySummary(stretchBias, summary, 0, topBias, 1, -Infinity);
+    top(tops + first * topStep, locals, localStep, stretchBias, count, 0);
   };
-  return (passages) => passages.map(run);
+
+  return (passages) =>
+    passages.map((passage) => {
+      let first = 0;
+      for (const count of stretchesOf(passage, sizes.stretch)) {
+        readStretch(passage, first, count);
+        first += count;
+      }
+      output(outputs, tops, topStep, outputBias, passage.length, -Infinity);
+      return { values: memory.slice(outputs, outputs + passage.length * outputStep), step: outputStep };
+    });
 }

@@ -130,7 +130,7 @@ function chooseMode(
 
 /**
  * The lowest level, one for all attributes, that keeps every harmless group within its share, marks included. Any room
- * that is left goes to the attributes that most often have no marked word.
+ * that is left goes to one attribute after another, threats first.
  */
 function chooseFlagLevels(judge: (text: string) => Verdict, { harmless }: Development): number[] {
   const groups = harmless.map(({ texts, most }) => ({
@@ -143,7 +143,9 @@ function chooseFlagLevels(judge: (text: string) => Verdict, { harmless }: Develo
     groups.every(({ scores, allowed }) => scores.filter((score) => flagged(score, levels)).length <= allowed);
   const common = FLAG_LEVELS.find((level) => quiet(LEARNED.map(() => level))) ?? 1;
   const levels = LEARNED.map(() => common);
-  for (const i of [ATTRIBUTE_OF.threat, ATTRIBUTE_OF['identity attack']])
+  for (const i of (['threat', 'insult', 'profanity', 'identity attack', 'other'] as const).map(
+    (label) => ATTRIBUTE_OF[label],
+  ))
     levels[i] = FLAG_LEVELS.find((level) => quiet(levels.with(i, level))) ?? common;
   return levels;
 }

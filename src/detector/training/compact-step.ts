@@ -46,7 +46,7 @@ function highest(x: Node, lengths: readonly number[]): Node {
   return reshape(gather(reshape(x, 1), picks), width);
 }
 
-/** For each word, its window's words, or -1 past its passage's ends. */
+/** For each word, its window's words, or -1 past its stretch's ends. */
 function windowsOf(lengths: readonly number[]): number[] {
   const windows: number[] = [];
   let first = 0;
@@ -127,7 +127,7 @@ export function compactStep(
       return {
         width: sizes.top,
         prepare: (documents) => documents.map(({ tokens }) => tokens as ShownWord[]),
-        forward: ({ prepared, lengths, training, random }) =>
+        forward: ({ prepared, training, random }) =>
           compute(backend, [], (tape) => {
             const words = prepared.flat();
             const recipes = words.map(({ id, key, flags }): Recipe => {
@@ -142,11 +142,10 @@ export function compactStep(
             const vectors = add(embed(tape, recipes), flags);
             const dense = (x: Node, name: string, bias?: string): Node =>
               linear(x, layers[name].read(tape), bias ? layers[bias].read(tape) : undefined, true);
-            const windows = windowsOf(lengths);
             const stretches = prepared.flatMap((passage) => stretchesOf(passage, sizes.stretch));
             const owners = stretches.flatMap((length, stretch) => Array<number>(length).fill(stretch));
             const local = activate(
-              dense(reshape(gather(vectors, windows), (2 * REACH + 1) * width), 'local', 'localBias'),
+              dense(reshape(gather(vectors, windowsOf(stretches)), (2 * REACH + 1) * width), 'local', 'localBias'),
               'relu',
             );
             const length = tape.input({
@@ -154,7 +153,7 @@ export function compactStep(
               shape: [stretches.length, 1],
             });
             const summary = dense(
-              concat([highest(local, stretches), mean(vectors, stretches), length]),
+              concat([highest(local, stretches), ...(sizes.averaged ? [mean(vectors, stretches), length] : [])]),
               'summary',
               'topBias',
             );

@@ -10,7 +10,8 @@ import { type Corpus, readCorpus } from './corpus/index.js';
 import { NAMES } from './corpus/names.js';
 import { SOURCES } from './corpus/sources.js';
 import { thinned } from './corpus/templates.js';
-import type { CorpusText } from './corpus/types.js';
+import { type CorpusText, isToxic } from './corpus/types.js';
+import { isHeldOut, writtenTexts } from './written/index.js';
 
 /** Development texts of each source that the attributes are calibrated on. */
 const PER_SOURCE = 300;
@@ -27,6 +28,10 @@ export async function developmentOf(folder: string, { dev }: Pick<Corpus, 'dev'>
     (await readIdentity(folder)).dev.filter(({ toxic }) => !toxic),
     1000,
   );
+  // These are written to look like hate, so more of them may be flagged.
+  const aboutGroups = writtenTexts().filter(
+    (row) => /^(?:groups|identity)\//.test(row.group) && isHeldOut(row.group) && !isToxic(row),
+  );
   const sources = Object.keys(SOURCES).filter((name) => !SOURCES[name].unseen);
   return {
     // Trial is labelled loosely, so its posts count a second time as most of their raters marked them.
@@ -35,6 +40,7 @@ export async function developmentOf(folder: string, { dev }: Pick<Corpus, 'dev'>
       { texts: (await readCivil(folder)).dev, most: 0.009 },
       { texts: identity.map(({ text }) => text), most: 0.01 },
       { texts: NAMES.dev.map((name) => `Thanks, ${name}!`), most: 0.002 },
+      { texts: aboutGroups.map(({ text }) => text), most: 0.05 },
     ],
     texts: sources.flatMap((name) =>
       sample(

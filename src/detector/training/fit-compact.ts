@@ -11,7 +11,7 @@ import { wordHead } from '../networks/word-head.js';
 import { compactStep, type Priors } from './compact-step.js';
 import type { Vocabulary } from './vocabulary.js';
 
-const SIZES: Sizes = { width: 24, local: 48, top: 48, outputs: OUTPUTS.length, stretch: 3 };
+const SIZES: Sizes = { width: 24, local: 64, top: 48, outputs: OUTPUTS.length, stretch: 1 };
 /** A word that is more frequent than the first needs no help from its spelling, and than the second no dropout. */
 const FREQUENT = [30, 1000];
 

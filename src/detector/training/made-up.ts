@@ -54,11 +54,18 @@ export interface Stock {
 /**
  * Some lessons lose their full stop, their commas, their capitals or their small letters, so that none of those tells
  * the source, or where a neighbour in the pack starts. A few open as a reply does.
+ *
+ * @param bare the chances that it loses all its punctuation, and else its last mark
  */
-export function restyled(lesson: Lesson, { dictionary }: Reader, random: Random): Lesson {
+export function restyled(
+  lesson: Lesson,
+  { dictionary }: Reader,
+  random: Random,
+  bare: { all: number; end: number },
+): Lesson {
   let { words } = lesson;
-  if (random() < 0.08) words = words.filter((word) => !endsClause(word));
-  else if (endsSentence(words[words.length - 1]) && random() < 0.35) words = words.slice(0, -1);
+  if (random() < bare.all) words = words.filter((word) => !endsClause(word));
+  else if (endsSentence(words[words.length - 1]) && random() < bare.end) words = words.slice(0, -1);
   if (words.length === 0) return lesson;
   // A name is told from an insult by its capital.
   if (lesson.source !== 'names' && lesson.source !== 'written' && random() < 0.25) {

@@ -1,4 +1,6 @@
 // Lets other models fill in, and soften, what the corpus says of its texts.
+import type { Backend } from '../../backends/backend.js';
+import type { Files } from '../../common/bytes.js';
 import { ToxspanError } from '../../common/errors.js';
 import { mean } from '../../common/mean.js';
 import { averageOpinions } from '../../decoding/average.js';
@@ -13,6 +15,8 @@ export interface Teachers {
   words?: Predictor;
   /** Each judges whole English texts. */
   texts: readonly TextTeacher[];
+  /** That of an accurate detector, which teaches the compact network unless a new one is trained. */
+  transformer?: { files: Files; backend: Backend };
 }
 
 /** A teacher's part in the targets of a rated post's words, and in a text's toxicity where people gave one too. */

@@ -13,6 +13,7 @@ import { transformerNetwork } from '../networks/transformer.js';
 import type { Dictionary } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import { calibrateDetector } from './calibrate.js';
+import { compactLessons, simplified } from './compact-lessons.js';
 import { type CorpusText, isToxic } from './corpus/types.js';
 import type { DetectorData } from './data.js';
 import { type Asker, askerOf, taught } from './distill.js';
@@ -29,10 +30,15 @@ import { LANGUAGES } from './written/index.js';
 /** How often each network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
 const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
   transformer: { own: 2, written: 2 },
-  compact: { own: 6, written: 5, rated: 3 },
+  compact: { own: 6, written: 7, rated: 4 },
 };
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
-const MADE_UP = { transformer: 3000, compact: 30_000 };
+const MADE_UP = { transformer: 3000, compact: 12_000 };
+/** The compact network tells sentences apart by their marks, so it must meet more that run on. */
+const BARE = { transformer: { all: 0.08, end: 0.35 }, compact: { all: 0.3, end: 0.7 } };
+
+/** The most words of a text that the transformer is asked about, and the most characters of one outside the sample. */
+const LONGEST = { taught: 40, unsampled: 300 };
 
 const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
   language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
@@ -86,9 +92,10 @@ export async function trainDetectors(
   ): TrainingExample[] => {
     const count = Math.min(scale * MADE_UP[network], lessons.length / 10);
     const repeated = lessons.flatMap((lesson) => Array<Lesson>(repeatsOf(network, lesson)).fill(lesson));
-    const all = [...repeated, ...madeUpLessons({ reader, lessons, lexicon, names, terms }, count, random)];
+    const more = network === 'compact' ? compactLessons(lessons, reader, random) : [];
+    const all = [...repeated, ...more, ...madeUpLessons({ reader, lessons, lexicon, names, terms }, count, random)];
     return packed(
-      all.map((lesson) => restyled(lesson, reader, random)),
+      all.map((lesson) => restyled(lesson, reader, random, BARE[network])),
       random,
     ).map((pack) => exampleOf(dictionary, pack));
   };
@@ -105,30 +112,45 @@ export async function trainDetectors(
   const chosen = sampleOf(texts, encoder?.sample ?? 1);
   let sample = read(await withTeachers(chosen, teachers));
 
-  let accurate: DetectorModel | undefined;
+  let { transformer } = teachers;
   if (encoder) {
     onStage('Fine-tuning the transformer');
     const options = { seed, onProgress, checkpoints: memory?.checkpoints('transformer') };
     const examples = examplesOf('transformer', sample, encoder.sample, seededRandom(seed, 1));
-    const transformer = await fitTransformer(encoder, examples, LANGUAGES, options);
-    const network = transformerNetwork(openTransformer(transformer, encoder.backend).network, dictionary);
-    const ask = (await memory?.remember(askerOf(network), transformer, dictionary)) ?? askerOf(network);
-    onStage('Calibrating the accurate detector');
-    accurate = { ...(await calibrated(ask, LANGUAGES)), transformer };
+    transformer = { files: await fitTransformer(encoder, examples, LANGUAGES, options), backend: encoder.backend };
+  }
 
+  let accurate: DetectorModel | undefined;
+  if (transformer) {
+    const { files, backend } = transformer;
+    const direct = askerOf(transformerNetwork(openTransformer(files, backend).network, dictionary));
+    const ask = (await memory?.remember(direct, files, dictionary)) ?? direct;
+    if (encoder) {
+      onStage('Calibrating the accurate detector');
+      accurate = { ...(await calibrated(ask, LANGUAGES)), transformer: files };
+    }
     onStage('Asking the transformer about the English texts');
     // Marked words say more than the transformer can.
-    const wantsTeacher = ({ language, source }: Lesson): boolean =>
-      !language && !['own', 'written', 'rated'].includes(source);
+    const wantsTeacher = ({ language, source, words }: Lesson): boolean =>
+      !language && words.length <= LONGEST.taught && !['own', 'written', 'rated'].includes(source);
     sample = [...sample.filter((lesson) => !wantsTeacher(lesson)), ...(await taught(sample.filter(wantsTeacher), ask))];
   }
 
   onStage('Training the compact network');
   const inSample = new Set(chosen);
-  const rest = read(texts.filter((row) => !row.language && !inSample.has(row)));
+  const rest = read(
+    texts.filter(
+      (row) => !row.language && !inSample.has(row) && (row.toxicPost || row.text.length <= LONGEST.unsampled),
+    ),
+  );
   // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
   const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
-  const examples = examplesOf('compact', [...latin, ...rest], 1, seededRandom(seed, 2));
+  const examples = examplesOf(
+    'compact',
+    [...latin, ...rest].map((lesson) => simplified(lesson, reader)),
+    1,
+    seededRandom(seed, 2),
+  );
   const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
   const compact = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
   onStage('Calibrating the fast detector');

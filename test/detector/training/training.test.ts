@@ -21,7 +21,7 @@ import { trainDetectors } from '../../../src/detector/training/train.js';
 import { buildVocabulary } from '../../../src/detector/training/vocabulary.js';
 import { writtenTexts } from '../../../src/detector/training/written/index.js';
 import { readDetectorFiles } from '../../../src/storage/detector-folder.js';
-import { trainingMemory } from '../../../src/storage/detector-training.js';
+import { openTeachers, trainingMemory } from '../../../src/storage/detector-training.js';
 import { toxspan } from '../../cli/run.js';
 import { serve } from '../../datasets/server.js';
 import { describeTwins } from '../../kernels/twins.js';
@@ -118,6 +118,27 @@ test('a run that is stopped goes on, and ends as an unbroken one does', async ()
   const resumed = await train({ memory, onProgress: ({ type, step }) => type === 'start' && starts.push(step > 0) });
   const idsOf = (made) => Object.values(made).map((model) => loadDetectorModel(saveDetector(model, {})).id);
   expect([starts, idsOf(resumed)]).toEqual([[true, false], idsOf(await train({}))]);
+});
+
+test('a saved accurate detector teaches a fast one, and no transformer is trained', async () => {
+  const [data, stages] = [await smallData(), []];
+  data.train = data.train
+    .map((row) => (row.source === 'rated' ? row : { ...row, source: 'goemotions' }))
+    .concat(data.train);
+  const teachers = await openTeachers(
+    [join(root, 'test/storage/fixtures/detector-3')],
+    scratchFolder(),
+    await loadBackend('plain'),
+  );
+  const [taught, alone] = [
+    await trainDetectors(data, [], { seed: 1, epochs: 1, teachers, onStage: (stage) => stages.push(stage) }),
+    await trainDetectors(data, [], { seed: 1, epochs: 1, ...quietly }),
+  ];
+  expect([taught.accurate, stages.filter((stage) => stage.includes('transformer'))]).toEqual([
+    undefined,
+    ['Asking the transformer about the English texts'],
+  ]);
+  expect(taught.fast.compact.vectors).not.toEqual(alone.fast.compact.vectors);
 });
 
 test('training fails if one of its sets is missing', async () => {

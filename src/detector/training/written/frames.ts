@@ -220,3 +220,6 @@ export const ENDORSING_FRAMES: readonly string[] = [
   'They tell me not to say it, but {}.',
   'Do not forget that {}.',
 ];
+
+/** Swear words that the lexicon lacks. */
+export const MILD_OATHS: ReadonlySet<string> = new Set('damn damned dammit damnit crap crappy wtf ffs stfu'.split(' '));
