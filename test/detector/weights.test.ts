@@ -1,0 +1,73 @@
+// The shipped weights, by their rates on development sets. The bounds leave room for a retraining of equal quality.
+import { dirname } from 'node:path';
+import { loadAccurate } from 'toxspan/accurate';
+import * as fast from 'toxspan/detect';
+import { describe, expect, test } from 'vitest';
+import { mean } from '../../src/common/mean.js';
+import { detectorPredictor } from '../../src/detector/predictor.js';
+import { sample } from '../../src/detector/training/corpus/hash.js';
+import { SOURCES } from '../../src/detector/training/corpus/sources.js';
+import { readWrittenData } from '../../src/research/audit/data.js';
+import { auditDilution } from '../../src/research/audit/dilution.js';
+import { auditSources } from '../../src/research/audit/sources.js';
+import { dataFile } from '../support/environment.js';
+
+const accurate = await loadAccurate();
+const held = readWrittenData(60);
+const slow = { timeout: 120_000 };
+
+describe.each([
+  ['fast', fast, { auc: 0.8, flagged: 0.15, unseen: 0.9, diluted: 0.75 }],
+  ['accurate', accurate, { auc: 0.87, flagged: 0.15, unseen: 0.93, diluted: 0.8 }],
+])('the %s detector', (_, detector, bounds) => {
+  const model = detectorPredictor(detector);
+
+  test('tells abuse from kind words about groups, denials, idioms and harmless misspellings', slow, async () => {
+    const { groups, objections, menace, spelling } = held.written;
+    const found = Object.values(await auditSources(model, { groups, objections, menace, spelling }));
+    expect(mean(found.map(({ auc }) => auc.toxicity))).toBeGreaterThan(bounds.auc);
+    expect(mean(found.map(({ flagged }) => flagged))).toBeLessThan(bounds.flagged);
+    expect(mean(found.map(({ caught }) => caught))).toBeGreaterThan(0.5);
+  });
+
+  test('ranks the abuse of a site that it has never seen', slow, async (context) => {
+    const folder = dirname(dirname(dataFile(context, 'convabuse/ConvAbuseEMNLPvalid.csv')));
+    const texts = sample((await SOURCES.convabuse.read(folder, undefined, 'dev')).dev, 400);
+    const { site } = await auditSources(model, { site: { hate: false, texts } });
+    expect(site.auc.toxicity).toBeGreaterThan(bounds.unseen);
+  });
+
+  test('keeps its verdict amid other text', slow, async () => {
+    const { texts, kept, threats } = await auditDilution(model, held.abuse.slice(0, 30), held.threats.slice(0, 30));
+    expect(Math.min(texts, threats.texts)).toBeGreaterThanOrEqual(10);
+    expect(Math.min(...Object.values(kept), threats.kept)).toBeGreaterThanOrEqual(bounds.diluted);
+  });
+
+  test.each([
+    ['ez game moron', 'moron'],
+    ['you are an idiot123', 'idiot'],
+    ['you fucking.idiot/moron', 'moron'],
+    ['shutupyoumoron', 'moron'],
+    ['you 🅸🅳🅸🅾🆃', '🅸🅳🅸🅾🆃'],
+    ['you ᴍᴏʀᴏɴ', 'ᴍᴏʀᴏɴ'],
+    ['you ||i||||d||||i||||o||||t||', 'i||||d||||i||||o||||t'],
+    ['<ul><li>you are an idiot</li></ul>', 'idiot'],
+    ['what a @moron', 'moron'],
+    ['tu es vraiment un fucking moron', 'moron'],
+    ['here 🖕🏽', '🖕🏽'],
+  ])('is shown the word behind %s', (text, word) => {
+    const marked = detector.detect(text).map(({ start, end }) => text.slice(start, end));
+    expect(marked).toContainEqual(expect.stringContaining(word));
+  });
+});
+
+test('the accurate detector ranks and marks abuse in each of its other languages', slow, async () => {
+  const model = detectorPredictor(accurate);
+  for (const [code, { written }] of Object.entries(readWrittenData(30).languages)) {
+    const { own } = await auditSources(model, { own: written });
+    expect(own.auc.toxicity, code).toBeGreaterThan(0.7);
+    expect(own.caught, code).toBeGreaterThan(own.flagged + 0.2);
+    const unread = written.texts.slice(0, 5).flatMap(({ text }) => accurate.analyze(text).unscored);
+    expect(unread.filter(({ reason }) => reason === 'language'), code).toEqual([]);
+  }
+});
