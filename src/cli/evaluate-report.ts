@@ -5,6 +5,7 @@ import { ToxspanError } from '../common/errors.js';
 import { readPredictions } from '../datasets/predictions.js';
 import type { OffsetUnit, Rows } from '../datasets/types.js';
 import { pairedBootstrap } from '../metrics/bootstrap.js';
+import type { EntityMatch } from '../metrics/matching.js';
 import { type Metric, metricFor } from '../metrics/metric.js';
 import { NO_POSTS } from '../metrics/paired.js';
 import type { Predictor } from '../pipeline/model.js';
@@ -26,6 +27,7 @@ export interface Contest {
   systems: (string | SystemChoice)[];
   /** If left out, the one that suits the gold. */
   metric?: Metric;
+  match?: EntityMatch;
   report?: string;
   logs: string[];
   offsets?: OffsetUnit;
@@ -82,7 +84,7 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
     const predicted = Array.isArray(system)
       ? system
       : await withProgress('Scoring', gold.length, (update) => predictAll(system, gold, update));
-    const scored = scoreSystem(nameOf(contest.systems[index]), gold, predicted);
+    const scored = scoreSystem(nameOf(contest.systems[index]), gold, predicted, contest.match);
     if (contest.report) {
       scored.curve = Array.isArray(system)
         ? curveFromScores(gold, system)
@@ -91,8 +93,10 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
     systems.push(scored);
   }
   const [first, second] = systems;
-  const { metric = metricFor(gold) } = contest;
-  const bootstrap = second && pairedBootstrap(gold, first.predicted, second.predicted, { metric });
+  const { metric = metricFor(gold), match } = contest;
+  const bootstrap =
+    second &&
+    pairedBootstrap(gold, first.predicted, second.predicted, { metric, match: metric === 'f1' ? undefined : match });
   return { name, gold, systems, logs, metric, bootstrap };
 }
 

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { locate, OptionError } from '../common/errors.js';
 import type { DatasetRow } from '../datasets/types.js';
+import { type EntityMatch, MATCHES } from '../metrics/matching.js';
 import type { Metric } from '../metrics/metric.js';
 import type { SpanScores } from '../metrics/spans.js';
 import type { Contest } from './evaluate-report.js';
 import { warn } from './messages.js';
 import { metricOption } from './metric.js';
-import { addTableOptions, examples, readOptions, type TableFlags } from './options.js';
+import { addTableOptions, choice, examples, readOptions, type TableFlags } from './options.js';
 import { writeOutput } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import {
@@ -28,6 +29,7 @@ interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
   predictions?: string;
   against?: string;
   metric?: Metric;
+  match?: EntityMatch;
   report?: string;
   log?: string[];
   json?: boolean;
@@ -93,7 +95,7 @@ async function scoreStream(file: string, flags: EvaluateFlags, skipper: Skipper)
           onWarning: warn,
           skippedRows: skipper.unread,
         });
-  const scorer = new SpanScorer();
+  const scorer = new SpanScorer({ match: flags.match });
   for await (const { row, spans } of pairs) {
     locate(row.place ?? file, () => scorer.add({ text: row.text, spans: row.spans ?? [] }, spans));
   }
@@ -105,12 +107,13 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
   const { renderComparison, renderScores } = await import('../research/report/terminal.js');
   const print = (result: object, table: string): Promise<void> =>
     writeOutput([flags.json ? `${JSON.stringify(result)}\n` : table]);
-  const { report, log: logs = [], offsets } = flags;
+  const { report, log: logs = [], offsets, match } = flags;
   const skipper = new Skipper(flags);
   const contest = {
     file,
     systems: contestants(flags),
-    metric: flags.metric,
+    metric: flags.metric ?? (match && ('entityF1' as const)),
+    match,
     report,
     logs,
     offsets,
@@ -118,7 +121,7 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
   };
   if (report === undefined && contest.systems.length === 1) {
     const scores = await scoreStream(file, flags, skipper);
-    return print(scores, renderScores(scores, flags.metric));
+    return print(scores, renderScores(scores, contest.metric));
   }
   const { runContest } = await import('./evaluate-report.js');
   const { systems, metric, bootstrap } = await runContest(contest, readGold(file, flags, skipper, 'Reading'));
@@ -141,6 +144,7 @@ export function addEvaluate(program: Command): void {
     )
     .option('--against <path>', "a second system to compare with: a file of predictions, or a model's folder")
     .addOption(metricOption('the score that leads, and that --against compares'))
+    .addOption(choice('--match <scheme>', 'when an entity is right, as in SemEval-2013 (default: strict)', MATCHES))
     .option('--report <file>', 'also write an HTML page for error analysis')
     .option(
       '--log <file>',

@@ -4,10 +4,11 @@ import { OptionError, quote } from '../common/errors.js';
 import { mean } from '../common/mean.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Example, Span } from '../spans/types.js';
+import { chosenMatch, type MatchOptions } from './matching.js';
 import { chosenMetric, type Fraction, type Metric, postFractions, scoreOf } from './metric.js';
 
-export interface BootstrapOptions {
-  /** If left out, `entityF1` where the gold spans have labels, else SemEval's `f1`. */
+export interface BootstrapOptions extends MatchOptions {
+  /** If left out, `entityF1` where the gold spans have labels or `match` is given, else SemEval's `f1`. */
   metric?: Metric;
   /** Resamples of the posts, up to a million. 10,000 if left out. */
   samples?: number;
@@ -33,8 +34,10 @@ export function pairedBootstrap(
   second: readonly (readonly Span[])[],
   options: BootstrapOptions = {},
 ): BootstrapResult {
-  knownKeys('pairedBootstrap', options, ['metric', 'samples', 'confidence', 'seed']);
-  const metric = chosenMetric('pairedBootstrap', options.metric, gold);
+  knownKeys('pairedBootstrap', options, ['metric', 'match', 'samples', 'confidence', 'seed']);
+  const match = chosenMatch('pairedBootstrap', options.match);
+  const metric = chosenMetric('pairedBootstrap', options.metric ?? (options.match && 'entityF1'), gold);
+  if (metric === 'f1' && match !== 'strict') throw new OptionError('pairedBootstrap: match needs the metric entityF1');
   const { samples = 10_000, confidence = 0.95, seed = 1 } = options;
   const refuse = (rule: string, value: unknown): never => {
     throw new OptionError(`pairedBootstrap: ${rule}, but is ${quote(value)}`);
@@ -44,7 +47,9 @@ export function pairedBootstrap(
     refuse('confidence must be between 0 and 1', confidence);
   if (!Number.isInteger(seed)) refuse('seed must be a whole number', seed);
 
-  const [ours, theirs] = [first, second].map((system) => [postFractions('pairedBootstrap', gold, system, metric)]);
+  const [ours, theirs] = [first, second].map((system) => [
+    postFractions('pairedBootstrap', gold, system, metric, match),
+  ]);
   return bootstrapScores(ours, theirs, { samples, confidence, seed });
 }
 

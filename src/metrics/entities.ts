@@ -1,58 +1,105 @@
 // Entity precision, recall and F1 from spans, which may nest or overlap.
-import { checkSpans } from '../spans/check.js';
-import type { Span } from '../spans/types.js';
+import { checkList, knownKeys } from '../common/choices.js';
+import { ToxspanError } from '../common/errors.js';
+import { checkLabelKeys, checkSpans, checkTokenSpans } from '../spans/check.js';
+import type { Span, TokenSpan } from '../spans/types.js';
+import { chosenMatch, type Entity, type EntityMatch, entityKey, type MatchOptions, points } from './matching.js';
 import { checkPaired } from './paired.js';
 import { type EntityCounts, type EntityScores, Tally } from './tally.js';
 
-/** @inline */
 type Spans = readonly Span[];
 
-function tallyPost(tally: Tally, gold: Spans, predicted: Spans, labelOf: (span: Span) => string): void {
-  const distinct = (spans: Spans): Map<string, string> =>
-    new Map(spans.map((span) => [`${span.start} ${span.end} ${labelOf(span)}`, labelOf(span)]));
-  const wanted = distinct(gold);
-  for (const label of wanted.values()) tally.of(label).gold++;
-  for (const [key, label] of distinct(predicted)) {
-    tally.of(label).predicted++;
-    if (wanted.has(key)) tally.of(label).correct++;
-  }
+/** @inline */
+type AnySpans = readonly Span[] | readonly TokenSpan[];
+
+function distinct(spans: Spans, labelled: boolean): Entity[] {
+  const entities = spans.map(({ start, end, label }) => ({ start, end, label: labelled ? (label ?? '') : '' }));
+  return [...new Map(entities.map((entity) => [entityKey(entity), entity])).values()];
 }
 
-/** One post's entities, over all labels. */
-export function countEntities(gold: Spans, predicted: Spans, labelled: boolean): EntityCounts {
-  const tally = new Tally();
-  tallyPost(tally, gold, predicted, (span) => (labelled && span.label) || '');
-  return tally.scores().micro;
+function addTo(counts: EntityCounts, gold: Entity[], predicted: Entity[], match: EntityMatch): EntityCounts {
+  counts.gold += gold.length;
+  counts.predicted += predicted.length;
+  counts.correct += points(gold, predicted, match);
+  return counts;
 }
+
+const noCounts = (): EntityCounts => ({ gold: 0, predicted: 0, correct: 0 });
+
+/** One post's entities, over all labels. */
+export const countEntities = (gold: Spans, predicted: Spans, labelled: boolean, match: EntityMatch): EntityCounts =>
+  addTo(noCounts(), distinct(gold, labelled), distinct(predicted, labelled), match);
 
 /** Counts both with and without labels, because only the last post settles whether the gold has any. */
 export class EntityScorer {
-  readonly #labelled = new Tally();
-  readonly #unlabelled = new Tally();
+  readonly #match: EntityMatch;
+  readonly #labelled = { tally: new Tally(), all: noCounts() };
+  readonly #unlabelled = { tally: new Tally(), all: noCounts() };
   #goldHasLabels = false;
+
+  constructor(match: EntityMatch) {
+    this.#match = match;
+  }
 
   add(gold: Spans, predicted: Spans): void {
     this.#goldHasLabels ||= gold.some((span) => span.label);
-    tallyPost(this.#labelled, gold, predicted, (span) => span.label ?? '');
-    if (!this.#goldHasLabels) tallyPost(this.#unlabelled, gold, predicted, () => '');
+    for (const labelled of this.#goldHasLabels ? [true] : [true, false]) {
+      const { tally, all } = labelled ? this.#labelled : this.#unlabelled;
+      const sides = [distinct(gold, labelled), distinct(predicted, labelled)];
+      addTo(all, sides[0], sides[1], this.#match);
+      const byLabel = new Map<string, Entity[][]>();
+      for (const [side, entities] of sides.entries()) {
+        for (const entity of entities) {
+          const lists = byLabel.get(entity.label) ?? [[], []];
+          lists[side].push(entity);
+          byLabel.set(entity.label, lists);
+        }
+      }
+      for (const [label, [wanted, found]] of byLabel) addTo(tally.of(label), wanted, found, this.#match);
+    }
   }
 
   result(): EntityScores {
-    return (this.#goldHasLabels ? this.#labelled : this.#unlabelled).scores();
+    const { tally, all } = this.#goldHasLabels ? this.#labelled : this.#unlabelled;
+    return tally.scores(all);
   }
 }
 
+const countsTokens = (spans: AnySpans): spans is readonly TokenSpan[] =>
+  spans.some((span) => Object(span).startToken !== undefined) && spans.some((span) => Object(span).start === undefined);
+
 /**
- * A predicted span is right when the same post has a gold span with its start, end and label. Labels are ignored when
- * the gold has none, and a repeated span counts once. O(spans).
+ * Scores each post's predicted spans against its gold ones. Both count characters, or both count tokens. Labels are
+ * ignored when the gold has none, and a repeated span counts once.
  */
-export function scoreEntities(gold: readonly Spans[], predicted: readonly Spans[]): EntityScores {
+export function scoreEntities(
+  gold: readonly AnySpans[],
+  predicted: readonly AnySpans[],
+  options: MatchOptions = {},
+): EntityScores {
+  knownKeys('scoreEntities', options, ['match']);
   checkPaired('scoreEntities', gold, predicted);
-  const scorer = new EntityScorer();
+  const scorer = new EntityScorer(chosenMatch('scoreEntities', options.match));
+  const firstIn: { tokens?: string; characters?: string } = {};
+  const read = (name: string, spans: AnySpans): Spans => {
+    const caller = `scoreEntities: ${name}`;
+    checkList(caller, spans);
+    const inTokens = countsTokens(spans);
+    if (inTokens) checkTokenSpans(caller, spans, Infinity);
+    else checkSpans(caller, spans);
+    checkLabelKeys(caller, spans);
+    if (spans.length > 0) firstIn[inTokens ? 'tokens' : 'characters'] ??= name;
+    if (firstIn.tokens && firstIn.characters) {
+      throw new ToxspanError(
+        `scoreEntities: ${firstIn.tokens} counts tokens, but ${firstIn.characters} counts characters; convert one side with tokenSpansToSpans`,
+      );
+    }
+    return inTokens
+      ? spans.map(({ startToken, endToken, label }) => ({ start: startToken, end: endToken, label }))
+      : spans;
+  };
   for (const [post, spans] of gold.entries()) {
-    checkSpans(`scoreEntities: gold[${post}]`, spans);
-    checkSpans(`scoreEntities: predicted[${post}]`, predicted[post]);
-    scorer.add(spans, predicted[post]);
+    scorer.add(read(`gold[${post}]`, spans), read(`predicted[${post}]`, predicted[post]));
   }
   return scorer.result();
 }

@@ -2,6 +2,7 @@
 import { checkList, oneOf } from '../common/choices.js';
 import type { Example, Span } from '../spans/types.js';
 import { countEntities } from './entities.js';
+import type { EntityMatch } from './matching.js';
 import { mapPosts, scorePost } from './spans.js';
 
 export const METRICS = ['f1', 'entityF1'] as const;
@@ -30,12 +31,13 @@ export function postFractions(
   gold: readonly Example[],
   predicted: readonly (readonly Span[])[],
   metric: Metric,
+  match: EntityMatch = 'strict',
 ): Fraction[] {
   if (metric === 'f1') return mapPosts(caller, gold, predicted, (post, spans) => [scorePost(post, spans).f1, 1]);
   const pairs = mapPosts(caller, gold, predicted, (post, spans) => [post.spans, spans] as const);
   const labelled = metricFor(gold) === 'entityF1';
   return pairs.map(([wanted, found]) => {
-    const counts = countEntities(wanted, found, labelled);
+    const counts = countEntities(wanted, found, labelled, match);
     return [2 * counts.correct, counts.gold + counts.predicted];
   });
 }

@@ -1,11 +1,12 @@
 // Scores predicted spans against examples, one post at a time.
-import { noOptions } from '../common/choices.js';
+import { knownKeys, noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { checkLabelledSpans } from '../spans/check.js';
 import { spansToOffsets } from '../spans/index.js';
 import type { Example, Span } from '../spans/types.js';
 import { EntityScorer } from './entities.js';
+import { chosenMatch, type EntityMatch, type MatchOptions } from './matching.js';
 import { overlapF1 } from './offsets.js';
 import { checkPaired, NO_POSTS } from './paired.js';
 import type { EntityScores, PrecisionRecall } from './tally.js';
@@ -24,9 +25,11 @@ export interface SpanScores {
   recall: number;
   /** The `f1` of predicting nothing: the share of posts without gold spans. */
   emptyF1: number;
-  /** Micro F1 on exact spans and labels. */
+  /** Micro F1 on exact spans and labels, unless `match` is another. */
   entityF1: number;
   entities: EntityScores;
+  /** How entities were matched, if not strictly. */
+  match?: EntityMatch;
 }
 
 function checkPost(gold: Example, predicted: readonly Span[]): void {
@@ -67,13 +70,16 @@ export function scorePost(gold: Example, predicted: readonly Span[]): PrecisionR
 
 /** `scoreSpans` for a stream of posts, in constant memory. */
 export class SpanScorer {
-  readonly #entities = new EntityScorer();
+  readonly #match: EntityMatch;
+  readonly #entities: EntityScorer;
   readonly #sums = { f1: 0, precision: 0, recall: 0, emptyF1: 0 };
   #posts = 0;
   #squaredDeviations = 0;
 
-  constructor() {
-    noOptions('SpanScorer', arguments[0]);
+  constructor(options: MatchOptions = {}) {
+    knownKeys('SpanScorer', options, ['match']);
+    this.#match = chosenMatch('SpanScorer', options.match);
+    this.#entities = new EntityScorer(this.#match);
   }
 
   /** Returns this post's F1. */
@@ -108,14 +114,19 @@ export class SpanScorer {
       emptyF1: this.#sums.emptyF1 / posts,
       entityF1: entities.micro.f1,
       entities,
+      ...(this.#match !== 'strict' && { match: this.#match }),
     };
   }
 }
 
 /** The SemEval F1 and the entity F1 of `predicted[i]` against `gold[i]`. Linear in the texts' length. */
-export function scoreSpans(gold: readonly Example[], predicted: readonly (readonly Span[])[]): SpanScores {
-  noOptions('scoreSpans', arguments[2]);
-  const scorer = new SpanScorer();
+export function scoreSpans(
+  gold: readonly Example[],
+  predicted: readonly (readonly Span[])[],
+  options: MatchOptions = {},
+): SpanScores {
+  knownKeys('scoreSpans', options, ['match']);
+  const scorer = new SpanScorer({ match: chosenMatch('scoreSpans', options.match) });
   mapPosts('scoreSpans', gold, predicted, (example, spans) => scorer.add(example, spans));
   return scorer.result();
 }

@@ -9,6 +9,7 @@ export interface PrecisionRecall {
 export interface EntityCounts {
   gold: number;
   predicted: number;
+  /** Under `partial` matching, an overlap adds a half. */
   correct: number;
 }
 
@@ -44,7 +45,8 @@ export class Tally {
     return counts;
   }
 
-  scores(): EntityScores {
+  /** `all` counts over all labels, where that is not their sum, because an entity may match one of another label. */
+  scores(all?: EntityCounts): EntityScores {
     const labels = [...this.#counts]
       .filter(([, counts]) => counts.gold + counts.predicted > 0)
       .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -61,7 +63,7 @@ export class Tally {
       return { precision: mean('precision'), recall: mean('recall'), f1: mean('f1') };
     };
     return {
-      micro: withRatios({ gold: total('gold'), predicted: total('predicted'), correct: total('correct') }),
+      micro: withRatios(all ?? { gold: total('gold'), predicted: total('predicted'), correct: total('correct') }),
       macro: average(() => 1),
       weighted: average((counts) => counts.gold),
       labels: Object.fromEntries(labels),

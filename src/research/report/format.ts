@@ -12,6 +12,13 @@ export const counted = (count: number, noun: string): string =>
 /** What each system of a report is called. */
 export const LETTERS = ['A', 'B'] as const;
 
+const MATCH_NAMES = {
+  strict: 'exact spans',
+  exact: 'exact spans, any label',
+  partial: 'half for an overlap, any label',
+  type: 'overlapping spans',
+};
+
 /** A row for each score, the metric's first, with a column for each system. */
 export function scoreRows(systems: readonly SpanScores[], metric: Metric): string[][] {
   const names = {
@@ -20,7 +27,7 @@ export function scoreRows(systems: readonly SpanScores[], metric: Metric): strin
     emptyF1: '  predicting nothing',
     precision: 'Character precision',
     recall: 'Character recall',
-    entityF1: 'Entity F1 (exact spans)',
+    entityF1: `Entity F1 (${MATCH_NAMES[systems[0].match ?? 'strict']})`,
   };
   const rows = Object.entries(names).map(([key, name]) => [
     name,

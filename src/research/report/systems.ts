@@ -2,6 +2,7 @@
 import { locate, ToxspanError } from '../../common/errors.js';
 import type { Rows } from '../../datasets/types.js';
 import { decodeProbabilities } from '../../decoding/decode.js';
+import type { EntityMatch } from '../../metrics/matching.js';
 import { SpanScorer } from '../../metrics/spans.js';
 import type { Predictor } from '../../pipeline/model.js';
 import type { Span } from '../../spans/types.js';
@@ -29,8 +30,8 @@ export async function holdGold(rows: Rows): Promise<Gold> {
   return gold;
 }
 
-export function scoreSystem(name: string, gold: Gold, predicted: Span[][]): ScoredSystem {
-  const scorer = new SpanScorer();
+export function scoreSystem(name: string, gold: Gold, predicted: Span[][], match?: EntityMatch): ScoredSystem {
+  const scorer = new SpanScorer({ match });
   const f1s = gold.map((post, row) => locate(post.place ?? `row ${row}`, () => scorer.add(post, predicted[row])));
   return { name, predicted, f1s, scores: scorer.result() };
 }
