@@ -6,6 +6,7 @@ import { findHeader, HEADER_LINES, type Header } from './csv-header.js';
 import { isMarked, unguard } from './formulas.js';
 import { countLines, type Input, MAX_RECORD_LENGTH } from './input.js';
 import { parseList } from './offsets.js';
+import { isQuotation } from './quotations.js';
 import { isRegionsCell, readLabelStudioRow } from './tools/label-studio.js';
 import { isOwn, readOwn, readTool } from './tools/read.js';
 import type { RawRow, ReadContext } from './types.js';
@@ -85,7 +86,7 @@ function rowReader(names: string[], context: ReadContext): (cells: string[], pla
     const text: string | undefined = cells[textAt];
     let spans = spansAt < 0 ? undefined : parseList(cells[spansAt]);
     if (text !== written[textAt]) spans = (spans as number[]).filter(Boolean).map((offset) => offset - 1);
-    if (Array.isArray(spans) && spans.length > 0 && text?.includes('\r\n')) {
+    if (Array.isArray(spans) && !spans.every(isQuotation) && text?.includes('\r\n')) {
       context.warn(
         place,
         'the text holds \\r\\n line ends; if they were \\n when it was labelled, its offsets have shifted',

@@ -7,6 +7,7 @@ import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../spans/co
 import type { Span } from '../spans/types.js';
 import { fold } from './columns.js';
 import { checkDepth } from './json.js';
+import { isQuotation, placeQuotations } from './quotations.js';
 import { linesOfTokens } from './tokens.js';
 import { type DatasetRow, type Lose, OFFSET_UNITS, type OffsetUnit, type RawRow } from './types.js';
 
@@ -17,7 +18,7 @@ export const statedUnit = ({ offsets }: Record<string, unknown>): OffsetUnit | u
 function wrongShape(value: unknown): ToxspanError {
   const shown = typeof value === 'string' ? quote(value) : inspect(value, { breakLength: Infinity }).slice(0, 80);
   return new ToxspanError(
-    `the spans must be a list such as [3, 4, 5] or [{"start": 3, "end": 6}], but here is ${shown}`,
+    `the spans must be a list such as [3, 4, 5], [{"start": 3, "end": 6}] or [{"text": "Ada"}], but here is ${shown}`,
   );
 }
 
@@ -69,12 +70,26 @@ function toSpan(item: unknown): Span {
   return span;
 }
 
-/** UTF-16 spans. A list of bare offsets is SemEval's form, which always counts code points. */
-export function readSpans(text: string, value: unknown, unit: OffsetUnit | undefined): Span[] {
+/**
+ * UTF-16 spans. A list of bare offsets is SemEval's form, which always counts code points. With `onUnplaced`, spans may
+ * be given by their words alone, and follow those that have offsets.
+ */
+export function readSpans(
+  text: string,
+  value: unknown,
+  unit: OffsetUnit | undefined,
+  onUnplaced?: (words: string) => void,
+): Span[] {
   const list = typeof value === 'string' ? parseList(value) : value;
   if (!Array.isArray(list)) throw wrongShape(list);
   if (list.length === 0) return [];
   if (typeof list[0] === 'number') return offsetsToSpans(text, list);
+  // Offsets in quotes, as in ["4", "5"], are a slip and not quotations.
+  if (onUnplaced && list.some(isQuotation) && !list.every((item) => typeof item === 'string' && /^\d+$/.test(item))) {
+    const located = list.filter((item) => !isQuotation(item));
+    const placed = placeQuotations(text, list.filter(isQuotation), onUnplaced);
+    return [...readSpans(text, located, unit), ...placed.map(toSpan)];
+  }
   const spans = list.map(toSpan);
   checkSpans('spans', spans);
   if (unit === 'codepoints') return spansFromCodePoints(text, spans);
@@ -89,10 +104,13 @@ export function readSpans(text: string, value: unknown, unit: OffsetUnit | undef
   return spans;
 }
 
-export function resolveRow({ text = '', spans, goldSpans, tokens, lines, unit, fields, place }: RawRow): DatasetRow {
+export function resolveRow(
+  { text = '', spans, goldSpans, tokens, lines, unit, fields, place }: RawRow,
+  onUnplaced?: (words: string) => void,
+): DatasetRow {
   checkText('text', text);
   const row: DatasetRow = { text, fields, place };
-  if (spans !== undefined) row.spans = readSpans(text, spans, unit);
+  if (spans !== undefined) row.spans = readSpans(text, spans, unit, onUnplaced);
   if (goldSpans !== undefined) row.goldSpans = readSpans(text, goldSpans, unit);
   if (tokens !== undefined) {
     row.tokens = readSpans(text, tokens, unit).map((token) => ({ text: text.slice(token.start, token.end), ...token }));

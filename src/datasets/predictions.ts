@@ -4,10 +4,11 @@ import { checkText } from '../common/limits.js';
 import type { Span } from '../spans/types.js';
 import { checkRows, placeOf } from './arguments.js';
 import { readSpans, resolveRow } from './offsets.js';
+import { unplacedIn } from './quotations.js';
 import { rawRows, readContext, sourceName } from './read.js';
 import { linesOfTokens, realign } from './tokens.js';
 import { isObject } from './tools/task.js';
-import type { DatasetRow, DatasetSource, RawRow, ReadOptions, Rows } from './types.js';
+import type { DatasetRow, DatasetSource, RawRow, ReadContext, ReadOptions, Rows } from './types.js';
 
 /** @inline */
 type PredictionOptions = Omit<ReadOptions, 'onBadRow'> & {
@@ -18,11 +19,13 @@ type PredictionOptions = Omit<ReadOptions, 'onBadRow'> & {
 /** Whether a prediction has the gold's text, or tokens that spell it. */
 const isFor = (gold: DatasetRow, raw: RawRow): boolean =>
   raw.text === gold.text ||
-  (raw.tokens !== undefined && realign(gold.text, resolveRow(raw).tokens ?? [], []) !== undefined);
+  (raw.tokens !== undefined &&
+    realign(gold.text, resolveRow({ ...raw, spans: undefined }).tokens ?? [], []) !== undefined);
 
-function spansFor(gold: DatasetRow, index: number, raw: RawRow): Span[] {
-  if (raw.text === undefined || raw.text === gold.text) return readSpans(gold.text, raw.spans, raw.unit);
-  const { text, tokens, spans = [] } = resolveRow(raw);
+function spansFor(gold: DatasetRow, index: number, raw: RawRow, context: ReadContext): Span[] {
+  const onUnplaced = unplacedIn(context, raw.place);
+  if (raw.text === undefined || raw.text === gold.text) return readSpans(gold.text, raw.spans, raw.unit, onUnplaced);
+  const { text, tokens, spans = [] } = resolveRow(raw, onUnplaced);
   const moved = tokens && realign(gold.text, tokens, spans);
   if (moved) return moved;
   let same = 0;
@@ -80,7 +83,7 @@ export async function* pairPredictions(
         );
       }
       waiting.delete(index);
-      yield { row, spans: locate(raw.place, () => spansFor(row, index, raw)) };
+      yield { row, spans: locate(raw.place, () => spansFor(row, index, raw, context)) };
       index++;
     }
     passSkipped();

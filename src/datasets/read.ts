@@ -18,6 +18,7 @@ import { Input } from './input.js';
 import { readJsonl } from './jsonl.js';
 import { readSubmission, readTextLines } from './lines.js';
 import { resolveRow } from './offsets.js';
+import { unplacedIn } from './quotations.js';
 import { INFO_FILE } from './tools/hugging-face.js';
 import { finishTools } from './tools/read.js';
 import { isObject } from './tools/task.js';
@@ -143,12 +144,22 @@ export async function* rawRows(source: DatasetSource, context: ReadContext): Asy
   for (const [what, { rows, first }] of context.seen.counts) {
     context.warn(sourceName(source), `${what}: ${rows === 1 ? '1 row, at' : `${rows} rows, the first at`} ${first}`);
   }
+  if (context.seen.unplaced) {
+    const { count, words, place } = context.seen.unplaced;
+    const which =
+      count === 1
+        ? '1 quotation is not in its text, and is left out:'
+        : `${count} quotations are not in their texts, and are left out; the first is`;
+    context.warn(sourceName(source), `${which} ${quote(words)} at ${place}`);
+  }
 }
 
 async function* wholeRows(source: DatasetSource, context: ReadContext): AsyncGenerator<DatasetRow> {
   const attributes = wantedAttributes(context);
   for await (const raw of rawRows(source, context)) {
-    const row = context.attempt(raw.place, () => addAttributes(resolveRow(raw), attributes));
+    const row = context.attempt(raw.place, () =>
+      addAttributes(resolveRow(raw, unplacedIn(context, raw.place)), attributes),
+    );
     if (row) yield row;
   }
 }

@@ -92,6 +92,8 @@ export interface ReadContext extends ReadOptions {
   /** What the whole source has held so far, in the counts and in the records of annotation tools. */
   seen: {
     counts: Map<string, { rows: number; first: string }>;
+    /** The quotations that are not in their texts, and the first of them. */
+    unplaced?: { count: number; place: string; words: string };
     /** That of the latest record. */
     place: string;
     tasks: Set<string>;

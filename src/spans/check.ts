@@ -65,7 +65,7 @@ export function checkTokenSpans(caller: string, spans: readonly TokenSpan[], len
 const LABEL_KEY = /^(?:(?:entity|ner|span|extraction)?_?(?:type|group|class|tag|labels?_?|category|kind)|entity|ner)$/i;
 
 /** For where labels count. Refuses a span whose label stands under another name, and so would be lost. */
-export function checkLabelKeys(caller: string, spans: readonly (Span | TokenSpan)[]): void {
+export function checkLabelKeys(caller: string, spans: readonly (string | { label?: string })[]): void {
   for (const span of spans) {
     if (typeof span !== 'object' || span?.label) continue;
     for (const key in span) {

@@ -183,11 +183,20 @@ export const OPTIONS = {
     each: { from: beside('IO', { onInvalid: 'drop' }), to: 'IO', onInvalid: 'drop' },
   },
   scoreTags: { args: [[broken], [broken]], base: { scheme: 'BIO' }, each: { scheme: 'IO', strict: true } },
+  alignQuotes: { args: ['a foolish hat', ['folish', 'at']], each: { fuzzy: false, wholeWords: false } },
+  alignTagged: { args: ['a foolish hat', '<x>folish</x>, <x>at</x>'], each: { fuzzy: false, wholeWords: false } },
+  scoreEntities: { args: [perfect, shorter], each: { match: 'partial' } },
+  scoreSpans: { args: [few, shorter], each: { match: 'partial' } },
+  SpanScorer: {
+    args: [],
+    see: (scorer) => [scorer.add(few[1], shorter[1]), scorer.result()],
+    each: { match: 'partial' },
+  },
   scoreByLength: { args: [few, perfect], each: { from: [1] } },
   pairedBootstrap: {
     args: [few, perfect, shorter],
     base: { samples: 40 },
-    each: { metric: 'f1', samples: 7, confidence: 0.5, seed: 2 },
+    each: { metric: 'f1', match: 'partial', samples: 7, confidence: 0.5, seed: 2 },
   },
   decodeProbabilities: { args: [words], each: { ...decoding, gate: 0.1 } },
   tuneDecoding: {
