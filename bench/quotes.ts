@@ -106,7 +106,10 @@ async function compare(name: string, examples: Example[]): Promise<void> {
         // A quotation that the change left alone is counted under None.
         if (gold && row !== 'None' && quotes[at] === wordsOf(text, gold)) continue;
         const hit = gold ? place?.start === gold.start && place.end === gold.end : place !== undefined;
-        for (const key of gold ? ['All', row] : [row]) (hits[key] ??= []).push(hit);
+        for (const key of gold ? ['All', row] : [row]) {
+          hits[key] ??= [];
+          hits[key].push(hit);
+        }
       }
     }
     for (const [row, list] of Object.entries(hits)) {

@@ -75,6 +75,14 @@ describe('evaluate', () => {
       entities: { labels: { PER: { gold: 8 } } },
     });
   });
+
+  test('--match gives quotations partial credit, alone and in a comparison', async () => {
+    const gold = file('gold.jsonl', '{"text": "Ada Lovelace", "spans": [[0, 12, "PER"]]}');
+    const call = ['evaluate', gold, '--predictions', file('p.jsonl', '{"spans": ["ada"]}'), '--match', 'partial'];
+    expect((await toxspan(call)).stdout).toMatch(/Entity F1 \(half for an overlap, any label\) +0.5000/);
+    const { stdout } = await toxspan([...call, '--against', gold, '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ match: 'partial', entityF1: 0.5, bootstrap: { difference: -0.5 } });
+  });
 });
 
 describe('output files', () => {

@@ -10,10 +10,7 @@ import { validCalls } from './valid-calls.js';
 const NOT_FOR_OPTIONS =
   /^(CheckpointStore\..*|CrfLayer\.loss|Crf\.toJSON|(Model|Ensemble|Vote)\.read|PipelineBuilder\.(embed|encode)|Model\.checkPretrained)$/;
 
-/** These do not refuse an unknown option yet. */
-const PENDING = ['scoreEntities'];
-
-const names = [...subjects.keys()].filter((name) => !NOT_FOR_OPTIONS.test(name) && !PENDING.includes(name));
+const names = [...subjects.keys()].filter((name) => !NOT_FOR_OPTIONS.test(name));
 
 /** The message with which a call refuses the option `bogus`. */
 async function refusal(name) {

@@ -54,6 +54,8 @@ describe('alignQuotes', () => {
       if (words.includes(quote)) expect(span.match).toBe('exact');
       // Otherwise it may be several words without their spaces.
       else if (span?.match === 'normalized') expect(text.slice(span.start, span.end).replaceAll(' ', '')).toBe(quote);
+      else if (span && text.slice(span.start, span.end).includes(' '))
+        expect(typos(quote)).toContain(text.slice(span.start, span.end).replace(' ', ''));
       else if (span) expect(near).toContain(text.slice(span.start, span.end));
       else expect(near).toEqual([]);
     };
@@ -128,6 +130,9 @@ describe('alignQuotes', () => {
     ['[哈哈][哈哈]哈', ['哈哈', '哈哈', '哈哈']],
     ['ฉันไป[กรุงเทพ]เมื่อวาน', ['กรุงเทพ']],
     ['a [PS 4]', ['PS4']],
+    ['@Louis_T and #Louis, [Louis]', ['Louis']],
+    ['DimMak, [Dim Mak], forex, [Forex]', ['dim mak', 'Forx']],
+    ['in [New York]', ['NewxYork']],
     ['#Vote[Obama]2012', ['Obama']],
     ['[the committee was disband]ed', ['the committee was disband']],
   ])('%s', (marked, quotes) => {

@@ -29,7 +29,9 @@ const KIND_TESTS: [RegExp, number][] = [
 /** A character with its marks, its skin tone, or the rest of its Hangul syllable. */
 const CLUSTER = /.(?:\p{M}|\p{Emoji_Modifier}|[\u1160-\u11ff\uff9e\uff9f])*/suy;
 
-const [QUOTE, DASH, STOP] = [...'"-.'].map((mark) => mark.charCodeAt(0));
+const codesOf = (marks: string): number[] => Array.from(marks, (mark) => mark.charCodeAt(0));
+const [QUOTE, DASH, STOP, UNDERSCORE] = codesOf('"-._');
+const BINDERS = codesOf('@#_');
 
 function foldCluster(cluster: string): { codes: number[]; kind: number } {
   const folded = cluster
@@ -96,6 +98,9 @@ export function fold(text: string): Folded {
       continue;
     }
     let cut = cutBetween(before, kind);
+    // A handle or a hashtag is one word, of which a name may be a part.
+    if (isSpaced(kind) && ends[last] === start && BINDERS.includes(codes[last])) cut = CUTS.compound;
+    else if (first === UNDERSCORE && isSpaced(before)) cut = CUTS.compound;
     const isDecimal = kind === KINDS.digit && codes[last] === STOP && kinds[last - 1] === KINDS.digit;
     if (isDecimal && ends[last - 1] === start - 1) cut = cuts[last] = CUTS.word;
     for (const code of folded.codes) {

@@ -15,7 +15,16 @@ export interface Candidates {
 }
 
 /** Breaking the order costs more than one change of spelling, and less than two. */
-export const COSTS = { overlap: 2, otherContext: 3, respelt: 4, cut: 4, typo: 4, outOfOrder: 7 };
+export const COSTS = {
+  overlap: 2,
+  otherContext: 3,
+  respelt: 4,
+  cut: 5,
+  typo: 4,
+  spacing: 0.08,
+  capital: 0.01,
+  outOfOrder: 7,
+};
 
 /** From this length on, a quotation is no accident even where it cuts a word. */
 const UNMISTAKABLE = 16;
@@ -34,7 +43,10 @@ function unwrapped(quote: Folded): Folded[] {
 }
 
 const countWords = ({ kinds, cuts }: Folded): number =>
-  kinds.filter((kind, at) => isSpaced(kind) && (at === 0 || cuts[at] === CUTS.nothing)).length || 1;
+  kinds.filter((kind, at) => isSpaced(kind) && (!isSpaced(kinds[at - 1]) || cuts[at] === CUTS.nothing)).length || 1;
+
+/** What folding loses, and a copy tends to keep. */
+const styleOf = (words: string) => ({ spaced: /\s/.test(words), capital: /^\p{Lu}/u.test(words) });
 
 export class Source {
   readonly text: string;
@@ -44,6 +56,7 @@ export class Source {
   readonly #wholeWords: boolean;
   /** Many quotations may lead to the same frequent words. */
   readonly #places = new Map<string, Range[]>();
+  readonly #styles = new Map<readonly Range[], Range[][]>();
   #held = 0;
 
   constructor(text: string, { fuzzy = true, wholeWords = true }) {
@@ -114,11 +127,31 @@ export class Source {
       // Of readings that overlap, as they do without spaces, the best keeps all the letters and guesses at no end.
       const added = suffixes.depth + before + after - quote.codes.length;
       const doubt = (added > 0 ? 0 : added === 0 ? 0.1 : 0.5) + 0.2 * (before + after);
+      // A letter too many may stand where the text has a space.
       return [CUTS.nothing, CUTS.compound].map((cut) => ({
-        places: this.#read(reading, cut, words),
+        places: this.#read(reading, cut, added < 0 && suffixes.depth > SHORTEST ? words + 1 : words),
         cost: typos * COSTS.typo + cut * COSTS.cut + doubt,
         fuzzy: true,
       }));
+    });
+  }
+
+  /** Breaks ties in favour of the places that are written as the quotation is. */
+  #byStyle(words: string, { places, cost, fuzzy }: Candidates): Candidates[] {
+    if (places.length === 0) return [];
+    let lists = this.#styles.get(places);
+    if (!lists) {
+      lists = [[], [], [], []];
+      for (const place of places) {
+        const { spaced, capital } = styleOf(this.text.slice(place.start, place.end));
+        lists[2 * Number(spaced) + Number(capital)].push(place);
+      }
+      this.#styles.set(places, lists);
+    }
+    const { spaced, capital } = styleOf(words);
+    return lists.map((list, style) => {
+      const extra = (style >= 2 === spaced ? 0 : COSTS.spacing) + (style % 2 === Number(capital) ? 0 : COSTS.capital);
+      return { places: list, cost: cost + extra, fuzzy };
     });
   }
 
@@ -145,13 +178,14 @@ export class Source {
     if (quote.codes.length === 0) return [];
     const forms = [quote, ...unwrapped(quote)];
     const cuts: number[] = [CUTS.nothing, CUTS.compound, ...(this.#wholeWords ? [] : [CUTS.word])];
-    const asWritten = (form: Folded, allowed: number[]): Candidates[] => {
-      const written = words.slice(form.starts[0], form.ends.at(-1));
-      return this.#whole(form, allowed).flatMap((each) => this.#byExactness(written, each));
-    };
+    const written = (form: Folded): string => words.slice(form.starts[0], form.ends.at(-1));
+    const ranked = (form: Folded, found: Candidates[]): Candidates[] =>
+      found.flatMap((each) => this.#byStyle(written(form), each));
+    const asWritten = (form: Folded, allowed: number[]): Candidates[] =>
+      ranked(form, this.#whole(form, allowed)).flatMap((each) => this.#byExactness(written(form), each));
     const attempts = [
       ...forms.map((form) => () => asWritten(form, cuts)),
-      ...(this.#fuzzy ? forms.map((form) => () => this.#withTypos(form)) : []),
+      ...(this.#fuzzy ? forms.map((form) => () => ranked(form, this.#withTypos(form))) : []),
       ...forms.map((form) => () => (form.codes.length >= UNMISTAKABLE ? asWritten(form, [CUTS.word]) : [])),
     ];
     for (const attempt of attempts) {
