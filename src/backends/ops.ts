@@ -44,6 +44,14 @@ export function add(a: Node, b: Node): Node {
   }));
 }
 
+/** Value by value. `b` has the shape of `a`. */
+export function multiply(a: Node, b: Node): Node {
+  return a.tape.record([a, b], (k) => ({
+    value: k.multiply(a.matrix, b.matrix),
+    backward: (dy) => [a.tracked && k.multiply(dy, b.matrix), b.tracked && k.multiply(dy, a.matrix)],
+  }));
+}
+
 /** Multiplies by constants: one number, one a row, one a value, or a matrix that a function makes. */
 export function scale(x: Node, factors: number | Float32Array | ((k: Kernels) => Matrix)): Node {
   return x.tape.record([x], (k) => {
@@ -119,20 +127,25 @@ export function softmax(x: Node): Node {
 }
 
 /** Layer normalisation of each row. */
-export function normalize(x: Node, gain: Node, bias: Node, epsilon: number): Node {
-  return x.tape.record([x, gain, bias], (k) => {
+export function normalize(x: Node, gain: Node, bias: Node | undefined, epsilon: number): Node {
+  return x.tape.record(bias ? [x, gain, bias] : [x, gain], (k) => {
     const centre = (rows: Matrix): Matrix => minus(k, rows, k.sum(rows, 1), 1 / x.width);
     const centred = centre(x.matrix);
     const variance = k.multiply(k.sum(k.multiply(centred, centred), 1), 1 / x.width);
     const factor = k.map(k.add(variance, epsilon), 'rsqrt');
     const unit = k.multiply(centred, factor);
+    const scaled = k.multiply(unit, gain.matrix);
     return {
-      value: k.add(k.multiply(unit, gain.matrix), bias.matrix),
+      value: bias ? k.add(scaled, bias.matrix) : scaled,
       saved: [unit, factor],
       backward(dy) {
         const byUnit = k.multiply(dy, gain.matrix);
         const against = k.multiply(unit, k.multiply(k.sum(k.multiply(byUnit, unit), 1), -1 / x.width));
-        return [k.multiply(k.add(centre(byUnit), against), factor), k.sum(k.multiply(dy, unit), 0), k.sum(dy, 0)];
+        return [
+          k.multiply(k.add(centre(byUnit), against), factor),
+          k.sum(k.multiply(dy, unit), 0),
+          bias !== undefined && k.sum(dy, 0),
+        ];
       },
     };
   });

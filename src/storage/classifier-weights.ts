@@ -10,7 +10,7 @@ import { hasPeer } from '../common/peers.js';
 import { seededRandom } from '../kernels/random.js';
 import { type Pooling, pool } from '../preprocess/subwords/pooling.js';
 import { packRanges } from '../preprocess/subwords/windows.js';
-import { isKnownFamily, readArchitecture } from '../steps/encoders/transformer/architecture.js';
+import { hasLinearHead, readArchitecture } from '../steps/encoders/transformer/architecture.js';
 import { encoderWeights, noWeights, readTensors, readWeightFiles } from '../steps/encoders/transformer/checkpoint.js';
 import { noGraph, openGraph, readGraph } from '../steps/encoders/transformer/onnx-graph.js';
 import { createPlanner, readJson, readPretrained } from '../steps/encoders/transformer/pretrained.js';
@@ -43,7 +43,7 @@ export async function readClassifier(model: string, options: WeightOptions): Pro
   const { backend, file, providers, threads } = options;
   const files = await readPretrained(fileAccess, model, LOADER);
   const config = readJson(files, 'config.json');
-  const graphOnly = Boolean(file || providers || threads) || !isKnownFamily(config);
+  const graphOnly = Boolean(file || providers || threads) || !hasLinearHead(config);
   const unasked = (): boolean =>
     Boolean(process.env.TOXSPAN_ONNX_PROVIDERS) || (isFolder(model) && hasPeer('onnxruntime-node'));
   const graphFirst = backend === undefined ? unasked() : backend === 'onnx';

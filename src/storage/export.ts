@@ -10,7 +10,7 @@ import { type Weights, writeSafetensors } from '../common/safetensors.js';
 import { checkSeal, fileOf, seal } from '../common/seal.js';
 import { MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/format.js';
 import { asFloats, type Precision, readWeights, writeWeights } from '../pipeline/weights.js';
-import { readArchitecture } from '../steps/encoders/transformer/architecture.js';
+import { hasLinearHead, readArchitecture } from '../steps/encoders/transformer/architecture.js';
 import { readJson, readTokenizer, SETTINGS, windowsOf } from '../steps/encoders/transformer/pretrained.js';
 import { settingsOf } from '../steps/encoders/transformer/tokenizer-settings.js';
 import { Parameter } from '../steps/parameter.js';
@@ -63,7 +63,9 @@ function convert({ saved, manifest, weights }: Source): ExportResult & { files: 
   const config = Object.fromEntries(Object.entries(original).filter(([key]) => !STALE.test(key)));
   let tensors = withoutPrefix(weights, own).filter(([name]) => !name.startsWith('mix.'));
 
-  const encoderOnly = whyNoClassifier(manifest);
+  const encoderOnly = hasLinearHead(original)
+    ? whyNoClassifier(manifest)
+    : `Python's ${className}ForTokenClassification has a layer that the pipeline lacks`;
   if (!encoderOnly) {
     const scheme = manifest.head.config.scheme as Scheme;
     const tags = schemeTags(scheme, manifest.labels);

@@ -65,6 +65,7 @@ const CASES = {
   'scale, by a number': (r, k) => [[[r, k]], (x) => ops.scale(x, -2), each((x) => -2 * x)],
   'scale, by values': (r, k) => [[[r, k]], (x) => ops.scale(x, new Float32Array(r * k).map((_, i) => 1 + (i % k))), each((x, j) => x * (1 + j))],
   reshape: (r, k) => [[[r, k]], (x) => ops.reshape(x, 1), (x) => x.flat().map((value) => [value])],
+  multiply: (r, k) => [[[r, k], [r, k]], ops.multiply, (a, b) => a.map((row, i) => row.map((x, j) => x * b[i][j]))],
   'concat, side by side': (r, k, c) => [[[r, k], [r, c]], (a, b) => ops.concat([a, b]), (a, b) => a.map((row, i) => [...row, ...b[i]])],
   'concat, below': (r, k, c) => [[[r, k], [c, k]], (a, b) => ops.concat([a, b], 0), (a, b) => [...a, ...b]],
   'gather, with repeats': (r, k) => [[[r, k]], (x) => ops.gather(x, [r - 1, -1, 0, r - 1]), (x) => [x[r - 1], Array(k).fill(0), x[0], x[r - 1]]],

@@ -57,25 +57,32 @@ function classifierOf(family, changes = {}) {
 }
 
 describe('a token classifier in safetensors', () => {
-  test.each(FAMILIES)("%s gives the spans of Python's logits", async (family) => {
-    const folder = classifierOf(family);
-    const tokenizer = new SubwordTokenizer(readJson(join(folder, 'tokenizer.json')));
-    for (const [pooling, backend] of [
-      ['first', 'plain'],
-      ['mean', 'wasm'],
-    ] as const) {
-      const expected = texts.map((text, i) =>
-        logitsToSpans(text, tokenizer.encode(text), python.families[family].logits[i], { labels, pooling }).map(
-          (span) => ({ ...span, score: expect.closeTo(span.score, 3) }),
-        ),
-      );
-      expect(expected.flat()).not.toEqual([]);
-      expect(await (await loadTokenClassifier(folder, { pooling, backend })).predict(['', ...texts])).toEqual([
-        [],
-        ...expected,
-      ]);
-    }
+  test("ModernBERT's has a deeper head, and is not run as a linear one", async () => {
+    await expect(loadTokenClassifier(copyOf('modernbert'))).rejects.toThrow(/onnx/i);
   });
+
+  test.each(FAMILIES.filter((family) => family !== 'modernbert'))(
+    "%s gives the spans of Python's logits",
+    async (family) => {
+      const folder = classifierOf(family);
+      const tokenizer = new SubwordTokenizer(readJson(join(folder, 'tokenizer.json')));
+      for (const [pooling, backend] of [
+        ['first', 'plain'],
+        ['mean', 'wasm'],
+      ] as const) {
+        const expected = texts.map((text, i) =>
+          logitsToSpans(text, tokenizer.encode(text), python.families[family].logits[i], { labels, pooling }).map(
+            (span) => ({ ...span, score: expect.closeTo(span.score, 3) }),
+          ),
+        );
+        expect(expected.flat()).not.toEqual([]);
+        expect(await (await loadTokenClassifier(folder, { pooling, backend })).predict(['', ...texts])).toEqual([
+          [],
+          ...expected,
+        ]);
+      }
+    },
+  );
 
   test("finds the entities of Python's pipeline, alone, in an ensemble and remembered", async () => {
     const folder = classifierOf('bert');

@@ -10,7 +10,7 @@ import transformers
 from tokenizers import Tokenizer
 
 TINY = Path(__file__).parent / "../../steps/encoders/transformer/fixtures"
-FAMILIES = ["bert", "distilbert", "roberta", "xlm-roberta", "albert", "xlnet"]
+FAMILIES = ["bert", "distilbert", "roberta", "xlm-roberta", "albert", "xlnet", "mpnet"]
 LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 TEXTS = ["Ada met a silly fool in Paris, and left.", "What a nice note he wrote"]
 CASED = "Nice CAFÉ 北京 Fool"
@@ -44,7 +44,7 @@ def classify(family):
         head.bias -= model(torch.tensor([tokenizer.encode(TEXTS[0]).ids])).logits[0].mean(0).round(decimals=2)
     result = {"weight": rounded(head.weight.flatten()), "bias": rounded(head.bias), "logits": []}
     for encoded in tokenizer.encode_batch(TEXTS):
-        types = {} if family == "distilbert" else {"token_type_ids": torch.tensor([encoded.type_ids])}
+        types = {} if family in ("distilbert", "mpnet") else {"token_type_ids": torch.tensor([encoded.type_ids])}
         result["logits"].append(rounded(model(torch.tensor([encoded.ids]), **types).logits[0]))
     if family == "bert":
         tagger = transformers.pipeline("ner", model=model, tokenizer=str(TINY / family), aggregation_strategy="first")

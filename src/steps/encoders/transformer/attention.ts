@@ -11,8 +11,8 @@ export interface Bucket {
   picks: Int32Array;
   /** Picks that every layer would otherwise work out again, by what they are for. */
   shared: Map<string, Int32Array[]>;
-  /** Added to the scores, so that padding gets no attention. */
-  mask?: Node;
+  /** Added to the scaled scores. It keeps attention off the padding, and may depend on distances too. */
+  bias?: Node;
 }
 
 export interface Layout {
@@ -21,6 +21,9 @@ export interface Layout {
   /** For each packed [subword, head], its row among all the buckets'. */
   back: Int32Array;
 }
+
+/** The bias of a pair that gets no attention. */
+export const MASKED = -1e9;
 
 /** The pairs of positions that a bucket may waste on padding. One more bucket would cost about as much. */
 const SPARE_PAIRS = 8192;
@@ -37,9 +40,10 @@ function bucketOf(tape: Tape, first: number, lengths: number[], heads: number): 
   const bucket = { first, lengths, picks, shared: new Map() };
   if (lengths.at(-1) === longest) return bucket;
   const data = new Float32Array(lengths.length * longest);
-  for (const [window, length] of lengths.entries()) data.fill(-1e9, window * longest + length, (window + 1) * longest);
+  for (const [window, length] of lengths.entries())
+    data.fill(MASKED, window * longest + length, (window + 1) * longest);
   const windows = picks.map((_, at) => at / (heads * longest));
-  return { ...bucket, mask: gather(tape.constant({ data, shape: [lengths.length, longest] }), windows) };
+  return { ...bucket, bias: gather(tape.constant({ data, shape: [lengths.length, longest] }), windows) };
 }
 
 /** `lengths` go from longest to shortest. */
@@ -80,11 +84,11 @@ export function attend({ queries, keys, values, moreScores, drop }: Attention, {
   const { tape, width } = queries;
   const parts = buckets.map((bucket) =>
     tape.scope(() => {
-      const { lengths, picks, mask } = bucket;
+      const { lengths, picks, bias } = bucket;
       const batches = lengths.length * heads;
       const content = product(perHead(queries, heads, picks), perHead(keys, heads, picks), batches, true);
       const scores = scale((moreScores?.(bucket) ?? []).reduce(add, content), 1 / Math.sqrt(width / heads));
-      const weights = drop(softmax(mask ? add(scores, mask) : scores));
+      const weights = drop(softmax(bias ? add(scores, bias) : scores));
       return product(weights, perHead(values, heads, picks), batches, false);
     }),
   );

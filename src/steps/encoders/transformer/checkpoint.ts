@@ -5,8 +5,8 @@ import type { Files } from '../../../common/bytes.js';
 import { locate, ToxspanError } from '../../../common/errors.js';
 import { readSafetensors, type Weights } from '../../../common/safetensors.js';
 import { Parameter } from '../../parameter.js';
-import type { Architecture } from './architecture.js';
 import { conversionHint } from './conversion.js';
+import type { Architecture } from './description.js';
 import { declareNetwork } from './network.js';
 import { checkJson, readJson } from './pretrained.js';
 

@@ -21,9 +21,14 @@ export interface FeatureOptions {
 
 /** About how many floats the tape holds for a window. */
 function tapeCost({ architecture, layers }: Network, length: number): number {
-  const { width, innerWidth, heads, relative } = architecture;
-  const trained = layers.filter(({ query }) => query.weight.trainable).length;
-  return trained * length * (20 * width + 3 * innerWidth + 6 * heads * length) * (relative ? 2 : 1);
+  const { width, innerWidth, heads, relative, rotary, gated } = architecture;
+  const trained = layers.filter(({ attended }) => attended.weight.trainable).length;
+  return (
+    trained *
+    length *
+    ((rotary ? 31 : 20) * width + (gated ? 7 : 3) * innerWidth + 6 * heads * length) *
+    (relative ? 2 : 1)
+  );
 }
 
 /** The same for a batch, of which only a part is on the tape at a time. */

@@ -12,12 +12,16 @@ import { type Plan, planWindows } from '../../../preprocess/subwords/windows.js'
 import type { TokenizedText } from '../../types.js';
 import { conversionHint } from './conversion.js';
 import { TokenizerSettings, withSettings } from './tokenizer-settings.js';
+import { AddedTokens, VocabularySettings, wordPieceTokenizer } from './word-piece.js';
 
 /** The options that the transformer and the ONNX encoder share. */
 export interface PretrainedOptions {
   /** Which of a word's subwords stand for it. Default `first`. */
   pooling?: Pooling;
-  /** Subwords in one window, special tokens included. Default: the model's limit, or its tokenizer's if that is lower. */
+  /**
+   * Subwords in one window, special tokens included. Default: the model's limit, or its tokenizer's if that is lower.
+   * `transformer` gives ModernBERT 512.
+   */
   window?: number;
 }
 
@@ -28,18 +32,28 @@ export const pretrainedOptions = {
 };
 
 export const SETTINGS = 'tokenizer_config.json';
+const ADDED = 'added_tokens.json';
 /** For a model whose config states no limit, such as XLNet. */
 const USUAL_WINDOW = 512;
 /** These families count positions from after the padding token's id. */
 const SHIFTED_POSITIONS = /roberta|camembert|mpnet|longformer/;
 
+/** Python writes `Infinity` and `NaN` into JSON, and reads them back. */
+function parsePythonJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    const standard: Record<string, string> = { Infinity: '1e999', NaN: 'null' };
+    return JSON.parse(json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN/g, (word) => standard[word] ?? word));
+  }
+}
+
 export function readJson(files: Files, name: string): Record<string, unknown> {
-  const parsed = v.safeParse(
-    v.pipe(v.string(), v.parseJson(), v.looseObject({})),
-    new TextDecoder().decode(files[name]),
-  );
-  if (!parsed.success) throw new ToxspanError(`${name} is ${files[name] ? 'not a JSON object' : 'missing'}`);
-  return parsed.output;
+  try {
+    return v.parse(v.looseObject({}), parsePythonJson(new TextDecoder().decode(files[name])));
+  } catch {
+    throw new ToxspanError(`${name} is ${files[name] ? 'not a JSON object' : 'missing'}`);
+  }
 }
 
 /** Checks a file's content as options are checked, but a fault in it is bad input and no wrong call. */
@@ -54,40 +68,6 @@ export function checkJson<S extends v.GenericSchema>(name: string, schema: S, js
 export function filesOf({ files }: Backend): FileAccess {
   if (!files) throw new OptionError('a pretrained model is read through the back end; use one from loadBackend');
   return files;
-}
-
-/** The tokenizer.json that Python makes of an older BERT's vocab.txt. */
-function wordPieceTokenizer(vocabulary: Uint8Array, settings: Record<string, unknown>): object {
-  const pieces = new TextDecoder()
-    .decode(vocabulary)
-    .replace(/\r?\n$/, '')
-    .split(/\r?\n/);
-  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
-  const specials = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]'].map((content) => {
-    if (!pieces.includes(content)) throw new ToxspanError(`vocab.txt has no ${content}`);
-    return { id: pieces.indexOf(content), content, ...flags };
-  });
-  return {
-    version: '1.0',
-    added_tokens: specials,
-    normalizer: {
-      type: 'BertNormalizer',
-      clean_text: true,
-      handle_chinese_chars: settings.tokenize_chinese_chars ?? true,
-      strip_accents: settings.strip_accents ?? null,
-      lowercase: settings.do_lower_case ?? true,
-    },
-    pre_tokenizer: { type: 'BertPreTokenizer' },
-    post_processor: { type: 'BertProcessing', cls: ['[CLS]', specials[2].id], sep: ['[SEP]', specials[3].id] },
-    decoder: { type: 'WordPiece', prefix: '##', cleanup: true },
-    model: {
-      type: 'WordPiece',
-      unk_token: '[UNK]',
-      continuing_subword_prefix: '##',
-      max_input_chars_per_word: 100,
-      vocab: Object.fromEntries(pieces.map((piece, id) => [piece, id])),
-    },
-  };
 }
 
 /**
@@ -111,7 +91,12 @@ export async function readPretrained(access: FileAccess, model: string, loader?:
     const vocabulary = await access.modelFile(model, 'vocab.txt');
     if (!vocabulary)
       throw new ToxspanError(`${model} has no tokenizer.json. ${await conversionHint(access, model, loader)}`);
-    files['tokenizer.json'] = encodeJson(wordPieceTokenizer(vocabulary, settings));
+    const bytes = await access.modelFile(model, ADDED);
+    files['tokenizer.json'] = locate(model, () => {
+      const stated = checkJson(SETTINGS, VocabularySettings, files[SETTINGS] ? readJson(files, SETTINGS) : {});
+      const added = bytes ? checkJson(ADDED, AddedTokens, readJson({ [ADDED]: bytes }, ADDED)) : {};
+      return encodeJson(wordPieceTokenizer(vocabulary, readJson(files, 'config.json').model_type, stated, added));
+    });
   }
   return locate(model, () => {
     const config = readJson(files, 'config.json');

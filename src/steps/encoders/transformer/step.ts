@@ -11,8 +11,9 @@ import { count, dropoutRate, parseOptions, size } from '../../../common/schema.j
 import type { Plan } from '../../../preprocess/subwords/windows.js';
 import type { Encoder, EncoderContext, EncoderModule } from '../../types.js';
 import { mixLayers } from '../layer-mix.js';
-import { type Architecture, readArchitecture } from './architecture.js';
+import { readArchitecture } from './architecture.js';
 import { readCheckpoint } from './checkpoint.js';
+import type { Architecture } from './description.js';
 import { heldFloats, wordFeatures } from './features.js';
 import { declareNetwork } from './network.js';
 import {
@@ -22,6 +23,7 @@ import {
   pretrainedOptions,
   readJson,
   readPretrained,
+  windowsOf,
   withModel,
 } from './pretrained.js';
 import { joinVectors, runsOf, splitVectors } from './vectors.js';
@@ -81,7 +83,9 @@ function createModule<Value>(
   const { layers, tune } = config;
   const states = typeof layers === 'number' ? layers : layers.length;
   const architecture = configure(context.files, config);
-  const { plan } = createPlanner(context.files, config);
+  const { usual } = windowsOf(readJson(context.files, 'config.json'));
+  const window = config.window ?? Math.min(usual, architecture.window ?? usual);
+  const { plan } = createPlanner(context.files, { ...config, window });
   const lowestTuned = tune === 'all' ? 0 : architecture.layers + 1 - (tune === 'frozen' ? 0 : tune);
   const network = declareNetwork(architecture, (name, shape, depth) =>
     context.parameter(name, shape, { group: 'transformer', trainable: depth >= lowestTuned, learningRate: 5e-5 }),
@@ -128,8 +132,8 @@ function createModule<Value>(
 }
 
 /**
- * Word vectors from a pretrained BERT, RoBERTa, XLM-R, ALBERT, XLNet or DistilBERT, fine-tuned unless frozen. The
- * model is read when training starts, and saved whole. Text past its limit goes through overlapping windows.
+ * Word vectors from a pretrained BERT, RoBERTa, XLM-R, ALBERT, XLNet, DistilBERT, MPNet or ModernBERT, fine-tuned
+ * unless frozen. The model is read when training starts, and saved whole. Long texts go through overlapping windows.
  *
  * A word takes the subwords that overlap it, so two words can share one. A word that the tokenizer erases borrows a
  * neighbour's. A backward pass holds about 1.5 GiB of activations, or one window's if that is more. Windows past that

@@ -34,7 +34,9 @@ test.for(Object.entries(readJson(fixture('real.json'))))('%s agrees', async ([mo
   const { data } = await run(documents, 1);
 
   const sample = data.filter((_, i) => i % expected.sampleEvery === 0);
-  expect(largestGap(sample, expected.vectors)).toBeLessThan(1e-4);
+  // ModernBERT's inner states are not normalised, and have tens where the others have ones.
+  const unit = Math.max(1, Math.hypot(...expected.vectors) / Math.sqrt(expected.vectors.length));
+  expect(largestGap(sample, expected.vectors)).toBeLessThan(1e-4 * unit);
   expect([...parameters.keys()].sort()).toEqual(Object.keys(expected.gradients).sort());
   for (const [key, [place, largest, norm]] of Object.entries(expected.gradients)) {
     const { gradient } = parameters.get(key);

@@ -1,6 +1,6 @@
 """Writes a tiny random model of each family, and what Python's transformers computes with it and with real models.
 
-Usage: python make_fixtures.py [tiny] [real]
+Usage: python make_fixtures.py [NAME...], where a name is a family or a real model. Without names, all are written.
 """
 
 import io
@@ -41,6 +41,9 @@ REAL = [
     "google-bert/bert-base-cased",
     "FacebookAI/roberta-base",
     "albert/albert-base-v2",
+    "sentence-transformers/all-mpnet-base-v2",
+    "answerdotai/ModernBERT-base",
+    "unitary/toxic-bert",
 ]
 LAYERS = 4
 SAMPLE_EVERY = 211
@@ -68,13 +71,12 @@ def framed(tokenizer, template):
     return tokenizer
 
 
-def word_piece(lowercase):
+def word_piece(lowercase, specials=("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"), template="[CLS] $A [SEP]"):
     tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-    tokenizer.train_from_iterator(CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=specials))
-    return framed(tokenizer, "[CLS] $A [SEP]")
+    tokenizer.train_from_iterator(CORPUS, trainers.WordPieceTrainer(vocab_size=180, special_tokens=list(specials)))
+    return framed(tokenizer, template)
 
 
 def byte_level():
@@ -158,6 +160,15 @@ def families():
             }
             | {"activation": "relu"},
         ),
+        "mpnet": (
+            word_piece(True, ["<s>", "<pad>", "</s>", "[UNK]", "<mask>"], "<s> $A </s>"),
+            {**sizes, "max_position_embeddings": 66},
+        ),
+        "modernbert": (
+            byte_level(),
+            {**bert, "local_attention": 6, "global_rope_theta": 50.0, "local_rope_theta": 7.0}
+            | {"pad_token_id": 1, "bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2},
+        ),
     }
 
 
@@ -169,7 +180,7 @@ def compute(model, tokenizer):
     for text in TEXTS:
         encoding = tokenizer.encode(text)
         inputs = {"input_ids": torch.tensor([encoding.ids])}
-        if model.config.model_type != "distilbert":
+        if model.config.model_type not in ("distilbert", "mpnet", "modernbert"):
             inputs["token_type_ids"] = torch.tensor([encoding.type_ids])
         states = torch.cat(model(**inputs, output_hidden_states=True).hidden_states[-LAYERS:], -1)[0]
         for word in re.finditer(r"\S+", text):
@@ -181,8 +192,10 @@ def compute(model, tokenizer):
     return vectors.detach(), {name: p.grad for name, p in model.named_parameters() if p.grad is not None}
 
 
-def write_tiny():
+def write_tiny(names):
     for family, (tokenizer, settings) in families().items():
+        if names and family not in names:
+            continue
         torch.manual_seed(0)
         config = transformers.AutoConfig.for_model(family, vocab_size=tokenizer.get_vocab_size(), **settings)
         model = transformers.AutoModel.from_config(config)
@@ -200,7 +213,7 @@ def write_tiny():
         save_file(expected, FIXTURES / f"{family}.expected.safetensors")
 
 
-def write_real():
+def write_real(names):
     def short(value):
         return float(f"{value:.7g}")
 
@@ -212,11 +225,13 @@ def write_real():
             short(gradient.norm().item()),
         ]
 
-    results = {}
+    results = json.loads((FIXTURES / "real.json").read_text()) if names else {}
     for name in REAL:
+        if names and name not in names:
+            continue
         vectors, gradients = compute(
             transformers.AutoModel.from_pretrained(name),
-            Tokenizer.from_pretrained(name),
+            transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer,
         )
         results[name] = {
             "sampleEvery": SAMPLE_EVERY,
@@ -229,5 +244,5 @@ def write_real():
 if __name__ == "__main__":
     FIXTURES.mkdir(exist_ok=True)
     (FIXTURES / "texts.json").write_text(json.dumps(TEXTS, ensure_ascii=False) + "\n")
-    for part in sys.argv[1:] or ["tiny", "real"]:
-        {"tiny": write_tiny, "real": write_real}[part]()
+    write_tiny(sys.argv[1:])
+    write_real(sys.argv[1:])

@@ -56,7 +56,7 @@ describe('options', () => {
     expect(largestGap([...first, ...second], await vectors(bert, {}, [short, long]))).toBeLessThan(1e-5);
   });
 
-  test.each(['bert', 'xlnet', 'albert'])(
+  test.each(['bert', 'xlnet', 'albert', 'mpnet', 'modernbert'])(
     'tuning the top layers of %s gives those their full gradients, and no others',
     async (family) => {
       const [all, top] = await Promise.all(
@@ -65,7 +65,7 @@ describe('options', () => {
       await all.run([short], 1);
       await top.run([short], 1);
       for (const [name, { trainable, gradient }] of top.parameters) {
-        expect(trainable, name).toBe(/layer\.[23]|groups\.1/.test(name));
+        expect(trainable, name).toBe(/layers?\.[23]|groups\.1|final_norm/.test(name));
         const expected = trainable ? all.parameters.get(name).gradient : gradient.map(() => 0);
         expect(largestGap(gradient, expected), name).toBeLessThan(1e-6);
       }
@@ -92,22 +92,26 @@ describe('options', () => {
   });
 });
 
-describe.each(['bert', 'xlnet'])('long texts and batches in %s', (family) => {
+describe.each(['bert', 'xlnet', 'mpnet', 'modernbert'])('long texts and batches in %s', (family) => {
   const model = fixture(family);
 
-  test('the first and last words have the vectors of the first and last windows', async () => {
-    const letters = (from, to) => spaced([...'aaIaIIaIaaaIIIaIaaII'].slice(from, to).join(' '));
-    const { encode } = createPlanner(await readPretrained(backend.files, model), { pooling: 'first' });
-    const [head, tail] = [letters(0, 6), letters(9, 15)];
-    for (const [part, pick] of [
-      [head, (data) => data.slice(0, 16)],
-      [tail, (data) => data.slice(-16)],
-    ]) {
-      const windowed = await vectors(model, { window: encode(part.text).length }, [letters(0, 15)]);
-      expect(windowed).toHaveLength(15 * 16);
-      expect(largestGap(pick(windowed), pick(await vectors(model, {}, [part])))).toBeLessThan(1e-5);
-    }
-  });
+  // A byte-level tokenizer spells a text's first word differently.
+  test.skipIf(family === 'modernbert')(
+    'the first and last words have the vectors of the first and last windows',
+    async () => {
+      const letters = (from, to) => spaced([...'aaIaIIaIaaaIIIaIaaII'].slice(from, to).join(' '));
+      const { encode } = createPlanner(await readPretrained(backend.files, model), { pooling: 'first' });
+      const [head, tail] = [letters(0, 6), letters(9, 15)];
+      for (const [part, pick] of [
+        [head, (data) => data.slice(0, 16)],
+        [tail, (data) => data.slice(-16)],
+      ]) {
+        const windowed = await vectors(model, { window: encode(part.text).length }, [letters(0, 15)]);
+        expect(windowed).toHaveLength(15 * 16);
+        expect(largestGap(pick(windowed), pick(await vectors(model, {}, [part])))).toBeLessThan(1e-5);
+      }
+    },
+  );
 
   test('vectors and gradients do not depend on the batch, or on whether windows are run again', async () => {
     const files = await readPretrained(backend.files, model);

@@ -9,7 +9,7 @@ import { seededRandom } from '../../../../src/kernels/random.js';
 import { Parameter } from '../../../../src/steps/parameter.js';
 import { need } from '../../../support/environment.js';
 
-export const FAMILIES = ['bert', 'roberta', 'xlm-roberta', 'albert', 'xlnet', 'distilbert'];
+export const FAMILIES = ['bert', 'roberta', 'xlm-roberta', 'albert', 'xlnet', 'distilbert', 'mpnet', 'modernbert'];
 
 export const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 export const readJson = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
