@@ -29,7 +29,7 @@ const CHANGES: Record<string, (words: string) => string> = {
   Case: (words) => (words === words.toLowerCase() ? words.toUpperCase() : words.toLowerCase()),
   'White space': (words) =>
     isChinese(words) ? [...words].join(' ') : words.replace(/ (?=\P{L})|(?<=\P{L}) /gu, '').replaceAll(' ', '\n '),
-  'Quotation marks, dashes': (words) => `“${words.replaceAll("'", '’').replaceAll('-', '–')}”`,
+  'Curly quotation marks': (words) => `“${words.replaceAll("'", '’').replaceAll('-', '–')}”`,
   'Unicode form': (words) => words.normalize('NFD').replace(/[!-~]/g, wide),
   'Dropped letter': typo(() => ''),
   'Wrong letter': typo((letter) => (isChinese(letter) ? '錯' : /x/i.test(letter) ? 'z' : 'x')),

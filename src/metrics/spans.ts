@@ -3,7 +3,7 @@ import { knownKeys, noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
 import { checkLabelledSpans } from '../spans/check.js';
-import { spansToOffsets } from '../spans/index.js';
+import { spansToOffsets } from '../spans/code-points.js';
 import type { Example, Span } from '../spans/types.js';
 import { EntityScorer } from './entities.js';
 import { chosenMatch, type EntityMatch, type MatchOptions } from './matching.js';

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { Floats } from '../../backends/backend.js';
 import { BiaffineSpanDecoder } from '../../biaffine/index.js';
 import { parseOptions, probability } from '../../common/schema.js';
-import { tokenSpansToSpans } from '../../spans/index.js';
+import { tokenSpansToSpans } from '../../spans/align.js';
 import type { Decoder } from '../types.js';
 
 /** One text's output of the kind `spans`. */

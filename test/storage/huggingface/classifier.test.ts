@@ -58,7 +58,8 @@ function classifierOf(family, changes = {}) {
 
 describe('a token classifier in safetensors', () => {
   test("ModernBERT's has a deeper head, and is not run as a linear one", async () => {
-    await expect(loadTokenClassifier(copyOf('modernbert'))).rejects.toThrow(/onnx/i);
+    const folder = classifierOf('bert', { model_type: 'modernbert' });
+    await expect(loadTokenClassifier(folder)).rejects.toThrow(/onnx/i);
   });
 
   test.each(FAMILIES.filter((family) => family !== 'modernbert'))(
