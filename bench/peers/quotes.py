@@ -11,6 +11,8 @@ def align(cases, unicode):
     def places(text, quotes):
         extractions = [Extraction("entity", quote) for quote in quotes]
         list(Resolver().align(extractions, text, 0, 0, tokenizer_inst=tokenizer))
-        return [each.char_interval and [each.char_interval.start_pos, each.char_interval.end_pos] for each in extractions]
+        return [
+            each.char_interval and [each.char_interval.start_pos, each.char_interval.end_pos] for each in extractions
+        ]
 
     return lambda: [places(case["text"], case["quotes"]) for case in cases]

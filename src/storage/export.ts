@@ -61,6 +61,8 @@ function convert({ saved, manifest, weights }: Source): ExportResult & { files: 
   const original = readJson(files, 'config.json');
   const { className, prefix } = readArchitecture(original);
   const config = Object.fromEntries(Object.entries(original).filter(([key]) => !STALE.test(key)));
+  // JSON.stringify writes its 2.0 as 2, which Python refuses. Only new weights need it.
+  if (Number.isInteger(config.initializer_cutoff_factor)) delete config.initializer_cutoff_factor;
   let tensors = withoutPrefix(weights, own).filter(([name]) => !name.startsWith('mix.'));
 
   const encoderOnly = hasLinearHead(original)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import transformers
 
-PIECES = "[PAD] [UNK] [CLS] [SEP] [MASK] <s> </s> <pad> <mask> a A cafe café Café co ##vid ##s 北 ##京 京 - 19".split()
+PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "<s>", "</s>", "<pad>", "<mask>"]
+PIECES += ["a", "A", "cafe", "café", "Café", "co", "##vid", "##s", "北", "##京", "京", "-", "19"]
 TEXT = "A Café covids COVID-19 covid-19 a<E>a <e> 北京"
 END = len(PIECES)
 ADDED = json.dumps({"<E>": END + 1, "covid-19": END})
