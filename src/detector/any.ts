@@ -8,6 +8,7 @@ import { type AsyncDetector, asyncDetectorOf, type Detector, detectorOf } from '
 import { loadDetectorModel } from './format.js';
 import type { SavedDetector } from './model.js';
 import type { Network } from './networks/outputs.js';
+import { transformerNetwork } from './networks/transformer.js';
 import { markDecoder, wordHead } from './networks/word-head.js';
 
 const steps = { transformer, 'word-head': wordHead, 'mark-decoder': markDecoder };
@@ -15,8 +16,11 @@ const steps = { transformer, 'word-head': wordHead, 'mark-decoder': markDecoder 
 export const openTransformer = (files: Files, backend?: Backend): Model =>
   locate("the detector's transformer", () => modelFromFiles(files, { backend, steps }));
 
-export const networkOf = (model: SavedDetector, backend?: Backend): Network =>
-  model.network(model.transformer && openTransformer(model.transformer, backend).network);
+export function networkOf({ network, transformer, dictionary }: SavedDetector, backend?: Backend): Network {
+  return network(
+    transformer && ((join) => transformerNetwork(openTransformer(transformer, backend).network, dictionary, join)),
+  );
+}
 
 /** `trusted` files, those inside the package, skip the detector's own checksums. */
 export function detectorFromFiles(files: Files, trusted = false): Required<Detector> {

@@ -6,14 +6,12 @@ import { ToxspanError } from '../common/errors.js';
 import { after } from '../common/later.js';
 import { amount, count, probability } from '../common/schema.js';
 import { logit } from '../kernels/logistic.js';
-import type { Network as Pipeline } from '../pipeline/network.js';
 import type { TagScores } from '../steps/heads/viterbi.js';
 import { ATTRIBUTE_OF, LABELS, LEARNED } from './attributes.js';
 import { AttributesSchema, compactFrom, DETECTOR, ModeSchema, SizesSchema } from './manifest.js';
-import type { Curve, SavedDetector } from './model.js';
+import type { Curve, OpenTransformer, SavedDetector } from './model.js';
 import { type CompactWeights, compactNetwork } from './networks/compact.js';
 import { FIRST_ATTRIBUTE, type Logits, MARK, type Network, OUTPUTS } from './networks/outputs.js';
-import { transformerNetwork } from './networks/transformer.js';
 import type { Dictionary } from './reading/dictionary.js';
 import { MAX_PASSAGE } from './reading/passages.js';
 import { PUNCTUATION, type Word } from './reading/word.js';
@@ -104,9 +102,9 @@ export function migrated(
     throw new ToxspanError(`${DETECTOR} is damaged: its network has too few outputs`);
   const weights = compactFrom(files, { step, core, sizes: { ...sizes, stretch: MAX_PASSAGE, averaged: true } });
 
-  const network = (pipeline?: Pipeline): Network => {
+  const network = (open?: OpenTransformer): Network => {
     const small = compactNetwork(weights);
-    const large = pipeline && transformerNetwork(pipeline, dictionary, joinHeads);
+    const large = open?.(joinHeads);
     return (passages) =>
       after(large?.(passages), (others) =>
         small(passages).map(({ values, step }, i) => {

@@ -9,9 +9,8 @@ import { Checksums, checkSeal, checksum, decodeJson, fileOf, seal } from '../com
 import { EarlierManifest, migrated } from './earlier.js';
 import { AttributesSchema, CompactSchema, compactFrom, DETECTOR, ModeSchema } from './manifest.js';
 import type { DetectorModel, SavedDetector } from './model.js';
-import { compactNetwork, NGRAM_ROWS } from './networks/compact.js';
+import { type CompactWeights, compactNetwork, NGRAM_ROWS } from './networks/compact.js';
 import { OUTPUTS } from './networks/outputs.js';
-import { transformerNetwork } from './networks/transformer.js';
 import { loadDictionary, saveDictionary } from './reading/dictionary-files.js';
 
 export { DETECTOR };
@@ -81,7 +80,6 @@ export function loadDetectorModel(files: Files, trusted = false): SavedDetector 
     dictionary,
     compact,
     transformer,
-    network: (pipeline) =>
-      pipeline ? transformerNetwork(pipeline, dictionary) : compactNetwork(compact as NonNullable<typeof compact>),
+    network: (open) => open?.() ?? compactNetwork(compact as CompactWeights),
   };
 }

@@ -1,9 +1,8 @@
 // What a detector is made of, whatever its network.
 
 import type { Files } from '../common/bytes.js';
-import type { Network as Pipeline } from '../pipeline/network.js';
 import type { CompactWeights } from './networks/compact.js';
-import type { Network } from './networks/outputs.js';
+import type { Logits, Network } from './networks/outputs.js';
 import type { Dictionary } from './reading/dictionary.js';
 
 /** A calibrated probability is logistic(slope × logit + intercept). */
@@ -39,9 +38,11 @@ export interface DetectorModel extends Settings {
   transformer?: Files;
 }
 
+/** Opens a detector's `transformer`. `join` makes a passage's logits of what each of its heads gave, if it has several. */
+export type OpenTransformer = (join?: (heads: unknown[]) => Logits) => Network;
+
 export interface SavedDetector extends DetectorModel {
   /** Changes with any weight or setting. */
   id: string;
-  /** @param pipeline the opened `transformer`, if it has one */
-  network(pipeline?: Pipeline): Network;
+  network(open?: OpenTransformer): Network;
 }

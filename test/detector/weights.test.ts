@@ -68,6 +68,9 @@ test('the accurate detector ranks and marks abuse in each of its other languages
     expect(own.auc.toxicity, code).toBeGreaterThan(0.7);
     expect(own.caught, code).toBeGreaterThan(own.flagged + 0.2);
     const unread = written.texts.slice(0, 5).flatMap(({ text }) => accurate.analyze(text).unscored);
-    expect(unread.filter(({ reason }) => reason === 'language'), code).toEqual([]);
+    expect(
+      unread.filter(({ reason }) => reason === 'language'),
+      code,
+    ).toEqual([]);
   }
 });
