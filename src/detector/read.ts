@@ -5,12 +5,13 @@ import type { Range } from '../spans/types.js';
 import type { DetectOptions } from './options.js';
 import { addressOpener } from './reading/addresses.js';
 import type { Dictionary } from './reading/dictionary.js';
+import { SKIPPED } from './reading/markup.js';
 import { type Passage, passageCutter } from './reading/passages.js';
 import { Reader } from './reading/reader.js';
 import { reversed } from './reading/reversed.js';
 import { viewer } from './reading/visible/index.js';
 import type { View } from './reading/visible/view.js';
-import { CAPITAL, type WordSink } from './reading/word.js';
+import { CAPITAL, PUNCTUATION, type WordSink } from './reading/word.js';
 import { WordLists } from './rules/lists.js';
 
 export interface Reading {
@@ -26,16 +27,16 @@ export interface Reading {
 
 export type Read = (caller: string, text: string, options: DetectOptions) => Reading;
 
-/** A stage for a user name, whose capitals only part its words. Its names get one, as in a sentence, and are read as spelt. */
-function nameReader(reader: Reader, text: string, names: readonly Range[], next: WordSink): WordSink {
+/**
+ * A stage for a user name. Its capitals only part its words, and its names are read as a handle is. Alone, a rare name
+ * looks too much like a misspelt rude word.
+ */
+function nameReader({ dictionary }: Reader, names: readonly Range[], next: WordSink): WordSink {
+  const handle = { key: SKIPPED, spelling: SKIPPED, id: dictionary.id(SKIPPED), flags: PUNCTUATION };
   return {
     push(word) {
-      const { start, end } = word;
-      if (!names.some((name) => name.start <= start && end <= name.end))
-        return next.push({ ...word, flags: word.flags & ~CAPITAL });
-      const { key, spelling, id } = reader.literally(text.slice(start, end), start);
-      // With its accents, a name is not the English word that it would be without them.
-      next.push({ ...word, key, spelling, id: key === spelling ? id : -1, flags: CAPITAL });
+      const named = word.listed === undefined && names.some(({ start, end }) => start <= word.start && word.end <= end);
+      next.push(named ? { ...word, ...handle } : { ...word, flags: word.flags & ~CAPITAL });
     },
     end: () => next.end(),
   };
@@ -61,7 +62,7 @@ export function textReader(dictionary: Dictionary): Read {
     // The stages, from the last to the first. `allow` is asked twice: about a whole link, and about the words in it.
     const ready: Passage[] = [];
     let stage = passageCutter(text, (passage) => ready.push(passage));
-    if (names) stage = nameReader(reader, text, mirror(names), stage);
+    if (names) stage = nameReader(reader, mirror(names), stage);
     stage = addressOpener(reader, text, shown(addresses), lists.marker('allow', allow, stage));
     stage = lists.marker('block', block, lists.marker('allow', allow, stage));
     const readOn = reader.scanner(text, shown(ignore), stage);

@@ -254,9 +254,23 @@ describe('the command', () => {
   const comments = join(root, 'examples/comments.csv');
   const toxspan = (...args) => run('node', 'node_modules/.bin/toxspan', ...args);
 
-  test('with the accurate detector, marks a plain insult, and flags an identity attack that has no rude word', () => {
-    const printed = run('npx', 'toxspan', 'detect', '--accurate', 'you are an idiot', 'Women belong in the kitchen.');
-    expect(printed).toMatch(/idiot\].*kitchen.*identity attack/s);
+  test('with the accurate detector, marks insults in other languages, and a threat beside an insult', () => {
+    const texts = [
+      'Eres un idiota',
+      'Ты идиот',
+      'Thanks, great article! You idiot, I will kill you. Have a lovely day.',
+    ];
+    const rows = run('npx', 'toxspan', 'detect', '--accurate', '--format', 'jsonl', ...texts)
+      .trim()
+      .split('\n');
+    const found = rows
+      .map(JSON.parse)
+      .map(({ text, spans }) => spans.map(({ start, end, label }) => `${label} ${text.slice(start, end)}`));
+    expect(found).toEqual([
+      ['insult idiota'],
+      ['insult идиот'],
+      ['insult idiot', expect.stringMatching(/^threat .*kill/)],
+    ]);
   });
 
   test('fine-tunes a transformer with no peer, and its int8 copy runs here and in a browser', async (context) => {

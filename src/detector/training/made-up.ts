@@ -228,7 +228,7 @@ export function madeUpLessons(
     language,
     words: words.toSpliced(Math.floor(random() * words.length), 0, ...insult.words.filter(({ target }) => target > 0)),
   });
-  /** As a user name is read: one to three names or rare words, each with its capital. */
+  /** As in a signature: one to three names or rare words, each with its capital. */
   const handle = (): Omit<Lesson, 'source'> =>
     civilOf(
       Array.from({ length: 1 + Math.floor(2.4 * random()) }, () => ({

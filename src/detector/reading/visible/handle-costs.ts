@@ -58,7 +58,7 @@ export class PartCosts {
     this.#letters = letterCosts(dictionary);
   }
 
-  /** As a name, a rare word or an ornament. */
+  /** As something that is not judged: a name, a rare word or an ornament. */
   asName({ key, seams, opens, closes }: Candidate): number {
     if (/^[\d@$!|+*]+$/.test(key) || (/^x+$/.test(key) && (opens || closes))) return COST.ornament;
     if (/[\d@$!|+*]/.test(key)) return Infinity;
@@ -86,6 +86,10 @@ export class PartCosts {
     cost += Math.log(id + 50) - COST.rudeness * rudeness;
     if (alone || rudeness <= 0) return cost;
     return cost + COST.joined + (key.length < 4 ? COST.short : 0) + (rudeness < MILD ? COST.mild : 0);
+  }
+
+  isStrong(key: string): boolean {
+    return key.length > 3 && this.dictionary.rudeness[this.dictionary.id(key)] >= STRONG;
   }
 
   /** Whether a part that is read as a word says something by itself. Any other may as well be a surname, like "Hammer". */

@@ -7,6 +7,8 @@ import { type Candidate, COST, PartCosts } from './handle-costs.js';
 import { type Part, View } from './view.js';
 
 const LONGEST_PART = 24;
+/** After a strong word, "er" costs nothing before so many more letters. With fewer it is a surname, like "Dickerson". */
+const LINKED = 5;
 /** So many words are no name. */
 const PHRASE = 3;
 
@@ -93,7 +95,11 @@ export class HandleSplitter {
         part.opens = seams[from];
         const word = isListed?.(part.key) ? COST.listed : this.#costs.asWord(part);
         const name = this.#costs.asName(part);
-        const cost = best[from].cost + Math.min(word, name) + COST.part + (part.opens ? 0 : COST.cut);
+        const links =
+          part.key === 'er' &&
+          keys.length - to >= LINKED &&
+          this.#costs.isStrong(keys.slice(best[from].from, from).join(''));
+        const cost = best[from].cost + (links ? 0 : Math.min(word, name) + COST.part + (part.opens ? 0 : COST.cut));
         if (cost < best[to].cost) best[to] = { cost, from, name: name < word };
       }
     }

@@ -19,13 +19,15 @@ test.each([
   ['i_d_i_o_t', 'i_d_i_o_t'],
   ['🙂xXіdіоtXx', 'іdіоt'],
   ['bigidiooooot', 'idiooooot'],
+  ['TheTrueIdiot3', 'Idiot'],
+  ['dickerhugger', 'dick'],
 ])('%s is flagged', (handle, word) => {
   expect(marked(handle)).toEqual([word]);
 });
 
 test('names, places and plain words pass, and count as judged', () => {
   const handles =
-    'Scunthorpe john_hancock AnaLopez ana1990 yamashita cassandra88 MarcUnterberg therapist classicglass BíchNgọc xXshadowXx';
+    'Scunthorpe Dickerson john_hancock AnaLopez ana1990 yamashita cassandra88 MarcUnterberg therapist classicglass BíchNgọc xXshadowXx';
   for (const handle of handles.split(' '))
     expect([handle, analyze(handle, { username })]).toMatchObject([handle, { flagged: false, unscored: [] }]);
   expect(analyze('Иван_99', { username }).unscored).toEqual([{ start: 0, end: 4, reason: 'language' }]);
