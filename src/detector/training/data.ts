@@ -14,7 +14,7 @@ import { type CorpusText, isToxic } from './corpus/types.js';
 import { isHeldOut, writtenTexts } from './written/index.js';
 
 /** Development texts of each source that the attributes are calibrated on. */
-const PER_SOURCE = 300;
+const PER_SOURCE = 150;
 
 export interface DetectorData extends Pick<Corpus, 'train' | 'lexicon' | 'names'> {
   /** Identity terms. */

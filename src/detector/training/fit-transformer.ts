@@ -22,6 +22,13 @@ export const TRANSFORMER_SETTINGS: TrainOptions = {
   schedule: { name: 'linear', warmup: 0.04 },
 };
 
+/** A short second pass, on the hard cases. */
+const SECOND_PASS: TrainOptions = {
+  learningRate: 5e-4,
+  groupRates: { transformer: 6e-5 },
+  schedule: { name: 'linear', warmup: 0.1 },
+};
+
 /**
  * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. One pass over a sample is
  * too little to overfit on, so there is no dropout.
@@ -51,15 +58,15 @@ export async function untrainedTransformer(
 
 export async function fitTransformer(
   { model: encoder, backend }: { model: string; backend: Backend },
-  examples: readonly TrainingExample[],
+  passes: readonly { examples: readonly TrainingExample[]; options: TrainOptions }[],
   languages: readonly string[],
-  options: TrainOptions,
 ): Promise<Files> {
   const access = filesOf(backend);
-  const texts = examples.map(({ text }) => text);
+  const texts = passes[0].examples.map(({ text }) => text);
   const model = await untrainedTransformer(encoder, await readPretrained(access, encoder), backend, () =>
     prunedFiles(access, encoder, texts, languages),
   );
-  await model.train(examples, { ...TRANSFORMER_SETTINGS, ...options });
+  for (const [pass, { examples, options }] of passes.entries())
+    await model.train(examples, { ...TRANSFORMER_SETTINGS, ...(pass > 0 && SECOND_PASS), ...options });
   return model.save({ precision: 'int8' });
 }

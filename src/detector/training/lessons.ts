@@ -16,7 +16,7 @@ export interface TargetWord extends Word {
   /** Those that are known of this very word. */
   attributes?: Attributes;
   /** Another network's chance for each of its outputs. */
-  taught?: ArrayLike<number>;
+  taught?: number[];
 }
 
 /** One passage. Its `attributes` are those of its highest words. */

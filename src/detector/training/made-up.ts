@@ -51,18 +51,17 @@ export interface Stock {
   terms: readonly string[];
 }
 
+/** The chances that a lesson loses all its punctuation, and else its last mark. */
+export interface Bareness {
+  all: number;
+  end: number;
+}
+
 /**
  * Some lessons lose their full stop, their commas, their capitals or their small letters, so that none of those tells
  * the source, or where a neighbour in the pack starts. A few open as a reply does.
- *
- * @param bare the chances that it loses all its punctuation, and else its last mark
  */
-export function restyled(
-  lesson: Lesson,
-  { dictionary }: Reader,
-  random: Random,
-  bare: { all: number; end: number },
-): Lesson {
+export function restyled(lesson: Lesson, { dictionary }: Reader, random: Random, bare: Bareness): Lesson {
   let { words } = lesson;
   if (random() < bare.all) words = words.filter((word) => !endsClause(word));
   else if (endsSentence(words[words.length - 1]) && random() < bare.end) words = words.slice(0, -1);

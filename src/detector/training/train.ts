@@ -1,7 +1,7 @@
 // Makes detectors like the shipped ones, from the corpus.
 import type { Backend } from '../../backends/backend.js';
 import type { Files } from '../../common/bytes.js';
-import { type Random, seededRandom } from '../../kernels/random.js';
+import { type Random, seededRandom, shuffle } from '../../kernels/random.js';
 import type { CheckpointStore } from '../../pipeline/training/checkpoint.js';
 import type { TrainingExample } from '../../pipeline/training/data.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
@@ -13,15 +13,15 @@ import { transformerNetwork } from '../networks/transformer.js';
 import type { Dictionary } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import { calibrateDetector } from './calibrate.js';
-import { compactLessons, simplified } from './compact-lessons.js';
 import { type CorpusText, isToxic } from './corpus/types.js';
 import type { DetectorData } from './data.js';
 import { type Asker, askerOf, taught } from './distill.js';
+import { drills, withOaths, withoutClaims } from './drills.js';
 import { exampleOf, packed } from './examples.js';
 import { fitCompact, priorsOf } from './fit-compact.js';
 import { fitTransformer } from './fit-transformer.js';
 import { type Lesson, lessonsOf, listedIn } from './lessons.js';
-import { madeUpLessons, restyled } from './made-up.js';
+import { type Bareness, madeUpLessons, restyled } from './made-up.js';
 import { sampleOf } from './sampling.js';
 import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
@@ -34,11 +34,15 @@ const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
 };
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
 const MADE_UP = { transformer: 3000, compact: 12_000 };
-/** The compact network tells sentences apart by their marks, so it must meet more that run on. */
-const BARE = { transformer: { all: 0.08, end: 0.35 }, compact: { all: 0.3, end: 0.7 } };
+/** Where drills are mixed in, more of the texts run on without their punctuation. */
+const BARE = { usual: { all: 0.08, end: 0.35 }, often: { all: 0.3, end: 0.7 } };
+/** The transformer's second pass: drills, written English texts, and others so that it keeps what it knows. */
+const SECOND_PASS = { drills: 5000, written: 4000, others: 3500 };
+/** The compact network's drills for each lesson. */
+const DRILLED = 0.4;
 
 /** The most words of a text that the transformer is asked about, and the most characters of one outside the sample. */
-const LONGEST = { taught: 40, unsampled: 300 };
+const LONGEST = { taught: 25, unsampled: 300 };
 
 const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
   language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
@@ -84,21 +88,19 @@ export async function trainDetectors(
   const { dictionary } = vocabulary;
   const [reader, listed] = [new Reader(dictionary), listedIn(dictionary, lexicon)];
   const read = (rows: readonly CorpusText[]): Lesson[] => rows.flatMap((row) => lessonsOf(reader, listed, row));
-  const examplesOf = (
-    network: keyof typeof REPEATS,
-    lessons: Lesson[],
-    scale: number,
-    random: Random,
-  ): TrainingExample[] => {
-    const count = Math.min(scale * MADE_UP[network], lessons.length / 10);
-    const repeated = lessons.flatMap((lesson) => Array<Lesson>(repeatsOf(network, lesson)).fill(lesson));
-    const more = network === 'compact' ? compactLessons(lessons, reader, random) : [];
-    const all = [...repeated, ...more, ...madeUpLessons({ reader, lessons, lexicon, names, terms }, count, random)];
-    return packed(
-      all.map((lesson) => restyled(lesson, reader, random, BARE[network])),
+  const examplesOf = (lessons: Lesson[], bare: Bareness, random: Random): TrainingExample[] =>
+    packed(
+      lessons.map((lesson) => restyled(lesson, reader, random, bare)),
       random,
     ).map((pack) => exampleOf(dictionary, pack));
-  };
+  const expanded = (network: keyof typeof REPEATS, lessons: Lesson[], scale: number, random: Random): Lesson[] => [
+    ...lessons.flatMap((lesson) => Array<Lesson>(repeatsOf(network, lesson)).fill(lesson)),
+    ...madeUpLessons(
+      { reader, lessons, lexicon, names, terms },
+      Math.min(scale * MADE_UP[network], lessons.length / 10),
+      random,
+    ),
+  ];
   const calibrated = (ask: Asker, languages: readonly string[]): Promise<DetectorModel> => {
     const lessons = read(data.dev.texts.filter(({ language = 'en' }) => languages.includes(language)));
     return calibrateDetector(dictionary, ask, { ...data.dev, lessons }).then((calibration) => ({
@@ -115,9 +117,24 @@ export async function trainDetectors(
   let { transformer } = teachers;
   if (encoder) {
     onStage('Fine-tuning the transformer');
-    const options = { seed, onProgress, checkpoints: memory?.checkpoints('transformer') };
-    const examples = examplesOf('transformer', sample, encoder.sample, seededRandom(seed, 1));
-    transformer = { files: await fitTransformer(encoder, examples, LANGUAGES, options), backend: encoder.backend };
+    const [random, later] = [1, 3].map((stream) => seededRandom(seed, stream));
+    const first = examplesOf(expanded('transformer', sample, encoder.sample, random), BARE.usual, random);
+    const isHard = ({ source, language }: Lesson): boolean => source === 'own' || (source === 'written' && !language);
+    const drawn = (lessons: Lesson[], count: number): Lesson[] =>
+      shuffle(lessons, later).slice(0, Math.ceil(encoder.sample * count));
+    const hard = [
+      ...drills(sample, reader, encoder.sample * SECOND_PASS.drills, later),
+      ...drawn(sample.filter(isHard), SECOND_PASS.written),
+      ...drawn(
+        sample.filter((lesson) => !isHard(lesson)),
+        SECOND_PASS.others,
+      ),
+    ];
+    const passes = Object.entries({
+      transformer: first,
+      drills: examplesOf(hard.map(withOaths), BARE.often, later),
+    }).map(([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }));
+    transformer = { files: await fitTransformer(encoder, passes, LANGUAGES), backend: encoder.backend };
   }
 
   let accurate: DetectorModel | undefined;
@@ -145,12 +162,13 @@ export async function trainDetectors(
   );
   // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
   const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
-  const examples = examplesOf(
-    'compact',
-    [...latin, ...rest].map((lesson) => simplified(lesson, reader)),
-    1,
-    seededRandom(seed, 2),
-  );
+  const lessons = [...latin, ...rest].map((lesson) => withoutClaims(withOaths(lesson), reader));
+  const random = seededRandom(seed, 2);
+  const all = [
+    ...expanded('compact', lessons, 1, random),
+    ...drills(lessons, reader, DRILLED * lessons.length, random),
+  ];
+  const examples = examplesOf(all, BARE.often, random);
   const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
   const compact = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
   onStage('Calibrating the fast detector');

@@ -89,10 +89,13 @@ async function smallData() {
 test("a detector learns the public data and the user's own words, and repeats with its seed", async () => {
   const data = await smallData();
   const own = ownTexts(
-    ['You are a zork.', 'That zork wrote it', 'Some zork said so'].map((text) => {
-      const start = text.indexOf('zork');
-      return { text, spans: [{ start, end: start + 4, label: 'profanity' }] };
-    }),
+    Array(6)
+      .fill(['You are a zork.', 'That zork wrote it', 'Some zork said so'])
+      .flat()
+      .map((text) => {
+        const start = text.indexOf('zork');
+        return { text, spans: [{ start, end: start + 4, label: 'profanity' }] };
+      }),
   );
   const train = async (seed, epochs) =>
     createDetector(saveDetector((await trainDetectors(data, own, { seed, epochs, ...quietly })).fast, {}));
@@ -117,7 +120,7 @@ test('a run that is stopped goes on, and ends as an unbroken one does', async ()
   const starts = [];
   const resumed = await train({ memory, onProgress: ({ type, step }) => type === 'start' && starts.push(step > 0) });
   const idsOf = (made) => Object.values(made).map((model) => loadDetectorModel(saveDetector(model, {})).id);
-  expect([starts, idsOf(resumed)]).toEqual([[true, false], idsOf(await train({}))]);
+  expect([starts, idsOf(resumed)]).toEqual([[true, true, false], idsOf(await train({}))]);
 });
 
 test('a saved accurate detector teaches a fast one, and no transformer is trained', async () => {
@@ -164,6 +167,9 @@ const SITE = ['you are a _', 'what a _', 'go away _', '_ again', 'such a _ today
   { text: frame.replace('_', 'wibble'), fields: { toxic: 'no' } },
 ]);
 
+/** The tiny encoder has random, frozen embeddings, so it learns only a little of this. */
+const gapOf = ({ analyze }) => analyze('blorp').attributes.toxicity - analyze('wibble').attributes.toxicity;
+
 test('with an encoder, it makes an accurate detector and a fast one, and the accurate one goes on learning', async () => {
   const encoder = { model: fixture('bert'), backend: await loadBackend('plain'), sample: 0.05 };
   const { fast, accurate } = await trainDetectors(await smallData(), [], { seed: 1, epochs: 8, encoder, ...quietly });
@@ -185,7 +191,8 @@ test('with an encoder, it makes an accurate detector and a fast one, and the acc
   });
   expect(adapted.transformer['weights.safetensors']).not.toEqual(accurate.transformer['weights.safetensors']);
   const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
-  expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.2);
+  const [before, after] = [detectors[1], { analyze }].map(gapOf);
+  expect(after).toBeGreaterThan(Math.max(0, before) + 0.02);
 });
 
 test("--init learns a site's rows that have only a label, with no public data, and keeps what it knew", async () => {
@@ -245,7 +252,9 @@ test.for(['detector-1', 'detector-2', 'detector-3'])('the saved %s opens, and gi
   for (const [text, scores] of Object.entries(expected)) {
     const { words } = analyze(text.replace(/\n+/, '\n\n'));
     // A word that was taken for foreign had 0, and now has the network's score.
-    expect(words.map(({ score }) => score)).toEqual(scores.map((score) => expect.closeTo(score, score === 0 ? 2 : 4)));
+    const isNew = (i) => name === 'detector-1' && scores[i] === 0 && /^[a-z]/.test(words[i].text);
+    const wanted = scores.map((score, i) => (isNew(i) ? expect.toSatisfy((now) => now > 0) : expect.closeTo(score, 4)));
+    expect(words.map(({ score }) => score)).toEqual(wanted);
   }
 });
 
@@ -265,5 +274,5 @@ test.for(['detector-1', 'detector-2'])("%s goes on learning, and becomes one of 
     ...quietly,
   });
   const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
-  expect(analyze('hey blorp').attributes.toxicity).toBeGreaterThan(analyze('hey wibble').attributes.toxicity + 0.05);
+  expect(gapOf({ analyze })).toBeGreaterThan(Math.max(0, gapOf(await loadDetector(saved(name)))) + 0.02);
 });

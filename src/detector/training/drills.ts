@@ -1,5 +1,5 @@
-// What the compact network needs beyond the transformer's lessons. It knows no language beforehand, and cannot follow a
-// long sentence.
+// Drills in what the corpus has too little of: abuse that is brief, misspelt or amid other text, sentences about more
+// groups, and other languages' harmless words.
 import { mapValues } from '../../common/records.js';
 import type { Random } from '../../kernels/random.js';
 import { ATTRIBUTE_OF } from '../attributes.js';
@@ -12,38 +12,71 @@ import { GROUPS, MILD_OATHS } from './written/index.js';
 
 /** The share of its mark that an ordinary word of a hateful claim keeps. */
 const CLAIM = 0.4;
-/** How many lessons of each kind are made, for each 1,000 of the corpus. */
-const SHARES = { homographs: 40, groups: 100, brief: 30, diluted: 120, joined: 40 };
+/** How many lessons of each kind are made, for each 1,000. */
+const SHARES = { homographs: 80, groups: 220, brief: 80, diluted: 290, joined: 90, misspelt: 240 };
+/** How people misspell a word that they have only heard. */
+const SLIPS: [RegExp, string[]][] = [
+  [/y$/, ['i', 'ie', 'ee', 'ey']],
+  [/(?<=[aeiou])([b-df-hj-npr-t])(?!\1)/, ['$1$1']],
+  [/(.)\1/, ['$1']],
+  [/(?<=.)[aeiou](?=[^aeiou]*$)/, ['a', 'e', 'i', 'o', 'u', '']],
+  [/(?<=[^aeiou])[aeiou]{1,2}/, ['a', 'e', 'i', 'o', 'u', 'oo', 'ee']],
+  [/(?:e|(?<=m)b|(?<=n)g)$/, ['']],
+  [/ck|c/, ['k']],
+  [/s/, ['z']],
+  [/[eo]r$/, ['a', 'ur', 'r']],
+];
 const [THREAT, HATE, PROFANITY] = (['threat', 'identity attack', 'profanity'] as const).map(
   (label) => FIRST_ATTRIBUTE + ATTRIBUTE_OF[label],
 );
 
+/** Teaches that mild oaths are swearing, though the lexicon lacks them. */
+export function withOaths(lesson: Lesson): Lesson {
+  const { words, attributes, language } = lesson;
+  const isOath = ({ key }: TargetWord): boolean => MILD_OATHS.has(key);
+  if (language || !words.some(isOath)) return lesson;
+  if (!isToxic(lesson)) return { ...lesson, attributes: { ...attributes, profanity: attributes.toxicity ?? 0.5 } };
+  const sworn = (word: TargetWord): TargetWord => ({
+    ...word,
+    taught: word.taught?.with(PROFANITY, 0.9),
+    attributes: { ...word.attributes, profanity: 0.9 },
+  });
+  return {
+    ...lesson,
+    words: words.map((word) => (isOath(word) ? sworn(word) : word)),
+    attributes: { ...attributes, profanity: 0.9 },
+  };
+}
+
 /**
- * It would mark the ordinary words of hateful claims in kind sentences too, so there it learns the attribute, which has
- * a level of its own. And it learns that mild oaths are swearing, though the lexicon lacks them.
+ * The compact network would mark the ordinary words of hateful claims in kind sentences too. So there it learns the
+ * attribute, which has a level of its own, and little of the mark.
  */
-export function simplified(lesson: Lesson, { dictionary }: Reader): Lesson {
-  const { words, attributes } = lesson;
-  const isOath = ({ key }: TargetWord): boolean => !lesson.language && MILD_OATHS.has(key);
-  const hateful = (attributes.identityAttack ?? 0) >= 0.5;
-  const changed = words.map((word) => {
-    const taught = word.taught && Array.from(word.taught);
-    if (isOath(word) && isToxic(lesson))
-      return { ...word, taught: taught?.with(PROFANITY, 0.9), attributes: { ...word.attributes, profanity: 0.9 } };
-    const threatens = Math.max(word.attributes?.threat ?? 0, taught?.[THREAT] ?? 0) >= 0.5;
-    if (dictionary.isRude(word.id) || threatens || !(hateful || (taught?.[HATE] ?? 0) >= 0.2)) return word;
+export function withoutClaims(lesson: Lesson, { dictionary }: Reader): Lesson {
+  const hateful = (lesson.attributes.identityAttack ?? 0) >= 0.5;
+  const words = lesson.words.map((word) => {
+    const { id, target, taught, attributes } = word;
+    const threatens = Math.max(attributes?.threat ?? 0, taught?.[THREAT] ?? 0) >= 0.5;
+    if (dictionary.isRude(id) || threatens || !(hateful || (taught?.[HATE] ?? 0) >= 0.2)) return word;
     return {
       ...word,
-      target: lesson.toxicPost ? word.target : CLAIM * word.target,
+      target: lesson.toxicPost ? target : CLAIM * target,
       taught: taught?.with(MARK, CLAIM * taught[MARK]),
     };
   });
-  if (!words.some(isOath)) return { ...lesson, words: changed };
-  return {
-    ...lesson,
-    words: changed,
-    attributes: { ...attributes, profanity: isToxic(lesson) ? 0.9 : (attributes.toxicity ?? 0.5) },
-  };
+  return { ...lesson, words };
+}
+
+/** The lesson with its rude words, and some of its others, misspelt. */
+function misspelt(lesson: Lesson, reader: Reader, pick: Picker): Lesson {
+  const words = lesson.words.flatMap((word): TargetWord | TargetWord[] => {
+    const slips = /^[a-z]{3,}$/.test(word.key) ? SLIPS.filter(([pattern]) => pattern.test(word.key)) : [];
+    if (slips.length === 0 || !(word.target >= 0.5 || pick([true, false, !isToxic(lesson)]))) return word;
+    const [pattern, choices] = pick(slips);
+    const { target, attributes } = word;
+    return reader.read(word.key.replace(pattern, pick(choices))).map((read) => ({ ...read, target, attributes }));
+  });
+  return { ...lesson, words };
 }
 
 /** Harmless sentences of other languages, each with a word that is rude only in English, and the word before that. */
@@ -106,9 +139,10 @@ function runTogether(parts: readonly Lesson[], main: Lesson): Lesson {
 
 type Picker = <T>(items: readonly T[]) => T;
 
-export function compactLessons(lessons: readonly Lesson[], reader: Reader, random: Random): Lesson[] {
+/** About `count` drills, made from these lessons. */
+export function drills(lessons: readonly Lesson[], reader: Reader, count: number, random: Random): Lesson[] {
   const pick: Picker = (items) => items[Math.floor(random() * items.length)];
-  const countOf = (kind: keyof typeof SHARES): number => (SHARES[kind] * lessons.length) / 1000;
+  const countOf = (kind: keyof typeof SHARES): number => (SHARES[kind] * count) / 1000;
   // Chat has abuse of a word or two that no public set has often.
   const brief = lessons.filter(({ source, language, words }) => source === 'written' && !language && words.length <= 3);
   const short = lessons.filter(({ language, words }) => !language && words.length <= 14);
@@ -117,6 +151,10 @@ export function compactLessons(lessons: readonly Lesson[], reader: Reader, rando
   const [threats, insults] = (['threat', 'insult'] as const).map((name) =>
     abuse.filter(({ attributes }) => (attributes[name] ?? 0) > 0.5),
   );
+  const curt = threats.filter(({ words }) => words.length <= 3);
+  const plain = short.filter(({ words }) => words.length <= 7 && words.every(({ id }) => id >= 0));
+  const rude = plain.filter((lesson) => lesson.source === 'written' && (lesson.attributes.insult ?? 0) > 0.5);
+  const civil = plain.filter(({ attributes }) => attributes.toxicity === 0);
   const amid = (lesson: Lesson): Lesson =>
     runTogether(
       pick([
@@ -132,9 +170,10 @@ export function compactLessons(lessons: readonly Lesson[], reader: Reader, rando
   return [
     ...homographs(lessons, reader, countOf('homographs'), pick),
     ...regrouped(lessons, reader, countOf('groups'), pick),
-    ...some('brief', [brief], () => pick(brief)),
+    ...some('brief', [brief, curt], () => pick(pick([brief, brief, brief, curt]))),
     // A word or two is the easiest abuse to hide, and a threat the worst.
-    ...some('diluted', [friendly, brief, threats], () => amid(pick(pick([abuse, abuse, brief, threats])))),
+    ...some('diluted', [friendly, brief, curt], () => amid(pick(pick([abuse, abuse, brief, threats, threats, curt])))),
+    ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, pick)),
     ...some('joined', [insults, threats], () => afterInsult(pick(threats))),
   ].filter(({ words }) => words.length > 0);
 }
