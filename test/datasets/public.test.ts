@@ -123,5 +123,5 @@ test('toxspan data downloads every real file, once', async (context) => {
   const result = await toxspan(['data', '--base-url', baseUrl], { env: { TOXSPAN_DATA: '', XDG_CACHE_HOME: cache } });
   expect(result).toMatchObject({ code: 0, stdout: `${join(cache, 'toxspan/data')}\n` });
   expect(await fetchData(DATA_NAMES, { baseUrl, folder: result.stdout.trim() })).toBe(result.stdout.trim());
-  expect(requests).toHaveLength(137);
+  expect(requests).toHaveLength(180);
 });

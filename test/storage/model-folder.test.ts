@@ -42,7 +42,7 @@ const editJson = (change) => (bytes) => {
 test.each([
   ['toxspan.json', () => undefined, /not a model folder: it has no toxspan.json/],
   ['toxspan.json', (bytes) => bytes.subarray(0, 50), /toxspan.json is damaged/],
-  ['toxspan.json', () => '{"formatVersion":3}', /format version 3, but .* upgrade toxspan/],
+  ['toxspan.json', () => '{"formatVersion":4}', /format version 4, but .* upgrade toxspan/],
   ['toxspan.json', editJson((json) => delete json.head), /toxspan.json is damaged: head/],
   [
     'toxspan.json',
