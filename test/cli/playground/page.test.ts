@@ -202,7 +202,7 @@ inEachBrowser((test) => {
       const { page } = await ready(open, url, PHONE);
       const [box, status] = [page.getByLabel('Comment'), page.getByRole('status')];
       const shows = (text) => expect.poll(() => status.textContent()).toContain(text);
-      const html = 'you <b>id</b>iot, you muppets\nEres un idiota y todo el mundo lo sabe';
+      const html = 'you <b>id</b>iot, you muppets\n\nEres un idiota y todo el mundo lo sabe';
       await box.fill(html);
       await page.getByLabel('Read it as').selectOption('html');
       expect(await marks(page)).toEqual(expected(html, { markup: 'html' }));
@@ -217,9 +217,9 @@ inEachBrowser((test) => {
       const code = (await page.locator('#code').textContent()).replace(/^import.*/, '');
       expect(runInNewContext(`${code}; spans`, { analyze, detect })).toEqual(detect(html, options));
       expect(await page.locator('#unscored-rows tr > *').allTextContents()).toEqual([
-        html.slice(30),
+        html.slice(31),
         'language',
-        '30–68',
+        '31–69',
       ]);
       await shows('another language was not judged');
       await expectFitsPhone(page);
