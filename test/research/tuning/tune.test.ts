@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LEARNED, toAttributes } from '../../../src/detector/attributes.js';
-import { countedToxicity, flagsText } from '../../../src/detector/rules/policy.js';
+import { countedToxicity, flagsOf } from '../../../src/detector/rules/policy.js';
 import { seededRandom } from '../../../src/kernels/random.js';
 import { proportion } from '../../../src/metrics/proportion.js';
 import { decisionColumn, wasRemoved } from '../../../src/research/tuning/decisions.js';
@@ -51,11 +51,11 @@ function site(count, seed) {
   });
 }
 const flags = (policy, { learned }) =>
-  flagsText(
+  flagsOf(
     policy,
     { learned, counted: countedToxicity(learned, policy) },
     LEARNED.map(() => 0.5),
-  );
+  ).length > 0;
 const judge = async (rows, policy = {}) => rows.map((row) => ({ ...row, flagged: flags(policy, row) }));
 
 test('on new rows, fitted policies raise about the accepted share of false alarms, and no more', () => {
