@@ -44,7 +44,8 @@ async function measure(name: string) {
   const detector = await loadDetectorOn(join(root, 'models', name), 'auto');
   const found = await audit(detectorPredictor(detector), { ...core, posts: sample(posts, MOST.changed) }, wide);
   const { f1 } = await detectorPredictor(detector, { assumeToxic: true }).evaluate(posts);
-  return { ...(found as Required<typeof found>), f1, id: (await detector.analyze('')).model };
+  const byDefault = await detectorPredictor(detector).evaluate(posts);
+  return { ...(found as Required<typeof found>), f1, defaultF1: byDefault.f1, id: (await detector.analyze('')).model };
 }
 
 const [fast, accurate] = [await measure('embedded'), await measure('accurate')];
@@ -94,6 +95,7 @@ const rows: [string, (found: typeof fast) => string][] = [
   ['F1 kept behind the worst of four misspellings', (it) => keptBehind(it, (name) => MISSPELT.includes(name))],
   ['F1 kept without vowels, a trick that training never shows', (it) => keptBehind(it, (name) => name === 'no vowels')],
   [`SemEval F1 with \`assumeToxic\` (${posts.length} posts)`, (it) => it.f1.toFixed(4)],
+  ['SemEval F1 by default', (it) => it.defaultF1.toFixed(4)],
 ];
 const names = new Intl.DisplayNames('en', { type: 'language' });
 const languages = Object.entries(accurate.languages).map(([code, { written, ...others }]) => [

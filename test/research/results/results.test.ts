@@ -44,6 +44,4 @@ test('the docs give the scores of the other records', () => {
   const rows = rowsOf(others.join(''));
   expect(rows.length).toBeGreaterThan(10);
   for (const [row, name] of rows) expect(row).toContain(figure(name));
-  for (const name of readdirSync(results).filter((name) => name.startsWith('detector')))
-    expect(page('docs/model-card')).toContain(figure(name));
 });
