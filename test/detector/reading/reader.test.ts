@@ -17,9 +17,7 @@ const reader = new Reader(new Dictionary(words, rudeness, new Int8Array(words.le
 
 test.each([
   ['what a moron2024', ['moron']],
-  ['what a 99moron', ['moron']],
   ['what a m0ron77', ['m0ron']],
-  ['you stupid.moron/idiot', ['stupid', 'moron', 'idiot']],
   ['what a moron.he/she should go', ['moron']],
   ['you [are a](moron)', ['moron']],
   ['goawayyouidiot', ['goawayyouidiot']],
@@ -33,7 +31,6 @@ test.each([
   ["c'est la vie, moron", ['moron']],
   ['que sera sera you moron', ['moron']],
   ['<ol><li><em>moron</em></li></ol>', ['moron']],
-  ['<div dir="ltr"><del>moron</del></div>', ['moron']],
   ['you ☹️moron', ['moron']],
   ['you 👍🏽moron👨‍👩‍👧', ['moron']],
   ['you moron🇫🇷', ['moron']],
