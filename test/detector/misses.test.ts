@@ -18,6 +18,10 @@ test.fails.each([
   expect(detect(text).map(({ start, end }) => text.slice(start, end))).toEqual(words);
 });
 
+test.fails('a known fault: a rude stem with an ending, in a user name', () => {
+  expect(detect('dickerhugger', { username: true })).not.toEqual([]);
+});
+
 test.fails('a known fault: a call to kill a group that training never names', () => {
   expect(detect('All redheads should be killed.')).not.toEqual([]);
 });

@@ -78,7 +78,7 @@ export async function fitCompact(
     optimizer: 'adamw',
     weightDecay: 0.02,
     learningRate: start ? 5e-4 : 0.004,
-    groupRates: { own: 0.01, ngrams: start ? 0.002 : 0.02 },
+    groupRates: { own: start ? 0.05 : 0.01, ngrams: start ? 0.002 : 0.02 },
     batchSize: start ? 16 : 32,
     bucket: false,
     schedule: { name: 'linear', warmup: 0.01 },

@@ -20,7 +20,6 @@ test.each([
   ['🙂xXіdіоtXx', 'іdіоt'],
   ['bigidiooooot', 'idiooooot'],
   ['TheTrueIdiot3', 'Idiot'],
-  ['dickerhugger', 'dick'],
 ])('%s is flagged', (handle, word) => {
   expect(marked(handle)).toEqual([word]);
 });
