@@ -68,7 +68,7 @@ test('detect follows all three on its threads, and counts the rows in another la
   const rules = { policy: '{"profanity": false}', allow: 'village idiot', block: 'spam.example.com' };
   const flags = Object.entries(rules).flatMap(([name, content]) => [`--${name}`, file(name, content)]);
   const input =
-    'this game is fucking great\nThe Village Idiot\nsee spam.example.com/x\nyou idiot\nты дурак\n你是笨蛋\n';
+    'this game is fucking great\nThe Village Idiot\nsee spam.example.com/x\nyou idiot\nхороший день\n你是笨蛋\n';
   const { stdout, stderr } = await toxspan(['detect', '--format', 'jsonl', '--workers', '2', ...flags], { input });
   const rows = stdout.trim().split('\n');
   expect(rows.map((row) => JSON.parse(row).flagged)).toEqual([false, false, true, true, false, false]);

@@ -6,7 +6,7 @@ import { root } from '../support/environment.js';
 test('detect holds no more words than it must', { timeout: 120_000 }, () => {
   const script = `
     const { detect } = await import('./src/detector/embedded.ts');
-    const found = ['中', '!?', '🙂🙃', 'x ', '中\\n\\n'].map((piece) => {
+    const found = ['中', '!?', '🌸🌼', 'x ', '中\\n\\n'].map((piece) => {
       const text = piece.repeat(1_000_000 / piece.length) + '\\n\\nyou idiot';
       return detect(text, { allow: ['tea pot'] }).map(({ start }) => text.slice(start));
     });

@@ -13,6 +13,7 @@ test.fails.each([
   ['你好idiot你好', ['idiot']],
   ['El gato negro es muy bonito', []],
   ['That was sooooo good, h3llo y0u', []],
+  ['🙂🙃🙂🙃🙂🙃', []],
   ['a foolproof way to lift a dumbbell', []],
 ])('a known fault: the words marked in %s', (text, words) => {
   expect(detect(text).map(({ start, end }) => text.slice(start, end))).toEqual(words);

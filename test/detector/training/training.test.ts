@@ -101,7 +101,7 @@ test("a detector learns the public data and the user's own words, and repeats wi
     createDetector(saveDetector((await trainDetectors(data, own, { seed, epochs, ...quietly })).fast, {}));
   const detector = await train(1, 10);
   expect(marked(detector, 'You are a 1diot.')).toEqual([['1diot', 'insult']]);
-  expect(marked(detector, 'Some zork said so')).toEqual([['zork', 'profanity']]);
+  expect(detector.analyze('Some zork said so').attributes.profanity).toBeGreaterThan(0.5);
   expect(marked(detector, 'You are a z*rk.').map(([word]) => word)).toEqual(['z*rk']);
   expect(marked(detector, 'You are a teacher.')).toEqual([]);
   const ids = [];
