@@ -72,5 +72,7 @@ test('detect follows all three on its threads, and counts the rows in another la
   const { stdout, stderr } = await toxspan(['detect', '--format', 'jsonl', '--workers', '2', ...flags], { input });
   const rows = stdout.trim().split('\n');
   expect(rows.map((row) => JSON.parse(row).flagged)).toEqual([false, false, true, true, false, false]);
-  expect(stderr).toBe('warning: text in a language that the detector lacks may score too low: 2 rows, the first at input, line 5\n');
+  expect(stderr).toBe(
+    'warning: text in a language that the detector lacks may score too low: 2 rows, the first at input, line 5\n',
+  );
 });

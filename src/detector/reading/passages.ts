@@ -25,9 +25,16 @@ export const endsSentence = ({ key, flags }: Pick<Word, 'key' | 'flags'>): boole
 export const endsClause = (word: Word): boolean =>
   endsSentence(word) || ((word.flags & PUNCTUATION) > 0 && ',;:…–—，、；：،؛'.includes(word.key));
 
-/** The text with spaces in the place of each single line break. */
-export const unwrap = (text: string): string =>
-  text.replace(LINE_BREAKS, (breaks, more) => (more ? breaks : ' '.repeat(breaks.length)));
+/** The text with spaces in the place of each single line break. `replace` would hold every match at once. */
+export function unwrap(text: string): string {
+  let [done, from] = ['', 0];
+  for (const { 0: breaks, 1: more, index } of text.matchAll(LINE_BREAKS)) {
+    if (more) continue;
+    done += text.slice(from, index) + ' '.repeat(breaks.length);
+    from = index + breaks.length;
+  }
+  return done + text.slice(from);
+}
 
 /** Where the paragraph that holds this offset ends. */
 export function paragraphEnd(text: string, at: number): number {

@@ -75,7 +75,9 @@ test('it outlives bad clients, a dead thread and a full queue, logs no comment, 
   writeFileSync(policy, '{ "toxicity": 0 }');
   const flags = ['--fast', '--queue', '1', '--timeout', '2', '--policy', policy];
   const { child, ended, printed, post, send, holding, release, url } = await serve(flags, { TOXSPAN_API_KEYS: 'KEY' });
-  expect((await (await post('Thank you.')).json()).results).toMatchObject([{ flagged: true, spans: [{ start: 0, end: 9 }] }]);
+  expect((await (await post('Thank you.')).json()).results).toMatchObject([
+    { flagged: true, spans: [{ start: 0, end: 9 }] },
+  ]);
 
   const loose = await fetch(`${url}/analyze?key=KEY`, { method: 'POST', body: '{texts: ["a\u2028b"]}' });
   expect((await loose.json()).results[0].words).toMatchObject([{ start: 0 }, { start: 2 }]);
