@@ -10,17 +10,20 @@ const rate = v.optional(dropoutRate, 0.1);
 const activation = (name: ActivationName) => v.optional(v.picklist(ACTIVATIONS), name);
 const only = <const T extends v.Literal>(value: T) => v.nullish(v.literal(value));
 
+const BERT_SIZES = {
+  num_hidden_layers: size,
+  hidden_size: size,
+  num_attention_heads: size,
+  intermediate_size: size,
+  vocab_size: size,
+};
 const BERT_EMBEDDINGS = { words: 'embeddings.word_embeddings', norm: 'embeddings.LayerNorm' };
 
 function bert(json: unknown, className: string, prefix: string): Architecture {
   const config = checkJson(
     'config.json',
     v.object({
-      num_hidden_layers: size,
-      hidden_size: size,
-      num_attention_heads: size,
-      intermediate_size: size,
-      vocab_size: size,
+      ...BERT_SIZES,
       hidden_act: activation(prefix === 'albert' ? 'gelu_new' : 'gelu'),
       layer_norm_eps: v.optional(v.number(), 1e-12),
       hidden_dropout_prob: rate,
@@ -208,11 +211,7 @@ function modernBert(json: unknown): Architecture {
   const config = checkJson(
     'config.json',
     v.object({
-      num_hidden_layers: size,
-      hidden_size: size,
-      num_attention_heads: size,
-      intermediate_size: size,
-      vocab_size: size,
+      ...BERT_SIZES,
       hidden_activation: activation('gelu'),
       norm_eps: v.optional(v.number(), 1e-5),
       embedding_dropout: noRate,
