@@ -18,6 +18,8 @@ const FOLDERS = [
   'datasets',
   'detector',
   'storage',
+  'display',
+  'moderation',
   'research',
   'cli',
 ];

@@ -1,23 +1,23 @@
 // Fits the shipped detectors' maps to Perspective's scale on the even rows, and reports on the odd rows. It rewrites
-// src/cli/server/scales.json, and the table in docs/server.md, and prints fuller tables. Each attribute's map rises,
+// src/moderation/server/scales.json, and the table in docs/server.md, and prints fuller tables. Each attribute's map rises,
 // and lets the same share of comments pass each of its thresholds. Each detector reads the 2,000 comments once.
 // Run: npx tsx bench/perspective-scale.ts
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isForeign } from '../src/cli/server/languages.js';
-import { ATTRIBUTE_NAMES } from '../src/cli/server/request.js';
-import { type Knots, onScale } from '../src/cli/server/scale.js';
 import { writeFileAtomic } from '../src/common/atomic.js';
 import { mean } from '../src/common/mean.js';
 import { readTable } from '../src/datasets/table.js';
+import { isForeign } from '../src/moderation/server/languages.js';
+import { ATTRIBUTE_NAMES } from '../src/moderation/server/request.js';
+import { type Knots, onScale } from '../src/moderation/server/scale.js';
 import { loadDetectorOn } from '../src/storage/detector-folder.js';
 import { dataFile } from './harness.js';
 import { markdown, writeFigures } from './report.js';
 import { fitKnots, rankCorrelation } from './scale-fit.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const [SCALES, PAGE] = ['src/cli/server/scales.json', 'docs/server.md'].map((path) => join(root, path));
+const [SCALES, PAGE] = ['src/moderation/server/scales.json', 'docs/server.md'].map((path) => join(root, path));
 const THRESHOLDS = [0.5, 0.7, 0.9];
 const PAGE_THRESHOLD = 0.7;
 

@@ -1,6 +1,7 @@
 // Fits a monotone map from one scorer's scale to another's, and measures how well two scorers agree.
-import type { Knots } from '../src/cli/server/scale.js';
+
 import { mean } from '../src/common/mean.js';
+import type { Knots } from '../src/moderation/server/scale.js';
 
 /** The thresholds at which the two scales are tied together. Most comments score under 0.1. */
 const LEVELS = [0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];

@@ -3,7 +3,7 @@
 // Then: npx tsx bench/usernames.ts models/embedded dev|test [the most rows of a list]
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import { hashOf } from '../src/datasets/ratings.js';
+import { hashOf } from '../src/datasets/public/ratings.js';
 import { pick, sample } from '../src/detector/training/corpus/hash.js';
 import { readLexicon } from '../src/detector/training/corpus/lexicon.js';
 import { loadDetector } from '../src/node.js';

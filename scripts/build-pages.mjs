@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 const source = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url));
 
-// The page gets the weights from a script of their own, which src/cli/playground/files.ts makes from the library's copy.
+// The page gets the weights from a script of their own, which src/moderation/playground/files.ts makes from the library's copy.
 const weightsFromGlobal = {
   name: 'weights',
   setup(bundler) {
@@ -36,19 +36,19 @@ function writeAssets(folder, lines) {
 writeAssets('research/report', [
   ['REPORT_SCRIPT: string', await bundle('research/report/browser/main.ts')],
   ['REPORT_STYLE: string', await bundle('research/report/browser/report.css')],
-  ['MARKED_STYLE: string', await bundle('research/report/browser/marked.css')],
 ]);
+writeAssets('moderation/review', [['MARKED_STYLE: string', await bundle('moderation/review/browser/marked.css')]]);
 
 const files = {
-  'playground.css': await bundle('cli/playground/browser/playground.css'),
-  'playground.js': await bundle('cli/playground/browser/main.ts'),
-  'index.html': readFileSync(source('cli/playground/browser/index.html'), 'utf8'),
+  'playground.css': await bundle('moderation/playground/browser/playground.css'),
+  'playground.js': await bundle('moderation/playground/browser/main.ts'),
+  'index.html': readFileSync(source('moderation/playground/browser/index.html'), 'utf8'),
   // The folder is published apart from the package, so it needs the licences and the models' credits itself.
   'toxspan-notices.txt': ['LICENSE', 'NOTICES.md', 'docs/model-card.md']
     .map((name) => `======== ${name} ========\n\n${readFileSync(source(`../${name}`), 'utf8')}`)
     .join('\n'),
 };
-writeAssets('cli/playground', [
+writeAssets('moderation/playground', [
   ['PLAYGROUND_FILES: Record<string, string>', files],
-  ['WORKER_SCRIPT: string', await bundle('cli/playground/browser/worker.ts')],
+  ['WORKER_SCRIPT: string', await bundle('moderation/playground/browser/worker.ts')],
 ]);

@@ -1,7 +1,7 @@
 // Takes docs/playground.png: npm run generate && npx tsx scripts/screenshot.ts
 import { fileURLToPath } from 'node:url';
-import { playgroundFiles } from '../src/cli/playground/files.js';
-import { serve } from '../src/cli/playground/server.js';
+import { playgroundFiles } from '../src/moderation/playground/files.js';
+import { serve } from '../src/moderation/playground/server.js';
 import { startBrowser } from '../test/support/browser.js';
 
 const browser = await startBrowser();

@@ -2,23 +2,23 @@
 // The toxspan command. Each command imports its heavy parts when it runs, so that start-up stays quick.
 import { Command } from 'commander';
 import { version } from '../package.json';
-import { addAudit } from './cli/audit.js';
-import { addConvert } from './cli/convert.js';
-import { addData } from './cli/data.js';
-import { addDetect } from './cli/detect.js';
-import { addEvaluate } from './cli/evaluate.js';
+import { addAudit } from './cli/commands/audit.js';
+import { addConvert } from './cli/commands/convert.js';
+import { addData } from './cli/commands/data.js';
+import { addDetect } from './cli/commands/detect.js';
+import { addEvaluate } from './cli/commands/evaluate.js';
+import { addExport } from './cli/commands/export.js';
+import { addInspect } from './cli/commands/inspect.js';
+import { addPlayground } from './cli/commands/playground.js';
+import { addQueue } from './cli/commands/queue.js';
+import { addReproduce } from './cli/commands/reproduce.js';
+import { addServe } from './cli/commands/serve.js';
+import { addTrain } from './cli/commands/train.js';
+import { addTrainDetector } from './cli/commands/train-detector.js';
+import { addTune } from './cli/commands/tune.js';
 import { handleInterruptions, report } from './cli/exit.js';
-import { addExport } from './cli/export.js';
-import { addInspect } from './cli/inspect.js';
 import { examples } from './cli/options.js';
-import { addPlayground } from './cli/playground.js';
-import { addQueue } from './cli/queue.js';
-import { addReproduce } from './cli/reproduce.js';
-import { addServe } from './cli/serve.js';
-import { addTrain } from './cli/train.js';
-import { addTrainDetector } from './cli/train-detector.js';
-import { addTune } from './cli/tune.js';
-import { neutralise } from './research/report/neutralise.js';
+import { neutralise } from './display/neutralise.js';
 
 /** A mistyped option is echoed, and may hold a server's address. */
 const withoutPasswords = (message: string): string => message.replace(/(:\/\/[^\s:@/]*:)\S*@/g, '$1***@');

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { englishDataset, englishRecommendedTransformers, RegExpMatcher } from 'obscenity';
-import { readCivil } from '../../src/datasets/civil.js';
 import { readDataset } from '../../src/datasets/index.js';
+import { readCivil } from '../../src/datasets/public/civil.js';
 import { compare, dataFile, report, skip, Unavailable } from '../harness.js';
 
 const built = new URL('../../dist/detect.js', import.meta.url).href;

@@ -9,9 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
-import { ATTRIBUTE_NAMES } from '../../src/cli/server/request.js';
 import { mean } from '../../src/common/mean.js';
 import { readDataset } from '../../src/datasets/read.js';
+import { ATTRIBUTE_NAMES } from '../../src/moderation/server/request.js';
 import { dataFile, report, Unavailable } from '../harness.js';
 import { figure, markdown } from '../report.js';
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ToxspanError } from '../common/errors.js';
 import { readPredictions } from '../datasets/predictions.js';
 import type { OffsetUnit, Rows } from '../datasets/types.js';
+import { note, warn } from '../display/messages.js';
 import { pairedBootstrap } from '../metrics/bootstrap.js';
 import type { EntityMatch } from '../metrics/matching.js';
 import { type Metric, metricFor } from '../metrics/metric.js';
@@ -16,7 +17,6 @@ import { LOG_FILE, readTrainingLog, type TrainingLog } from '../research/report/
 import type { Report, ScoredSystem } from '../research/report/types.js';
 import type { Span } from '../spans/types.js';
 import { openSystem, type SystemChoice } from '../storage/open.js';
-import { note, warn } from './messages.js';
 import { writeOutput } from './output.js';
 import { startProgress } from './progress.js';
 import { toSource } from './source.js';

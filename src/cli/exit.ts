@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
 import { OptionError } from '../common/errors.js';
-import { clearLine, note } from './messages.js';
+import { clearLine, note } from '../display/messages.js';
 
 /** Prints the error, and returns the exit code: 2 for a wrong call, 1 for bad input. */
 export function report(error: unknown): number {

@@ -14,7 +14,7 @@ export async function columnsOfModel(folder: string): Promise<string[]> {
 async function columnsOfTrained(folder: string): Promise<string[]> {
   const path = join(folder, 'toxspan.json');
   if (!existsSync(path)) return [];
-  const { readManifest } = await import('../pipeline/format.js');
+  const { readManifest } = await import('../pipeline/saving/format.js');
   const { savedColumns } = await import('../pipeline/columns.js');
   const files = { 'toxspan.json': await readFile(path) };
   return locate(folder, () => savedColumns(readManifest(files)));

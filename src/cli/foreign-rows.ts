@@ -1,8 +1,8 @@
 // Counts the rows with text in another language, whose low scores would pass for a clean bill.
 import type { DatasetRow } from '../datasets/types.js';
 import type { Unscored } from '../detector/rules/unscored.js';
-import { counted } from '../research/report/format.js';
-import { warn } from './messages.js';
+import { counted } from '../display/format.js';
+import { warn } from '../display/messages.js';
 
 export class ForeignRows {
   #count = 0;

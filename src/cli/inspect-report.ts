@@ -2,12 +2,12 @@
 import { ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
 import type { DatasetRow, Rows } from '../datasets/types.js';
+import { fixed, signed } from '../display/format.js';
+import { neutralise } from '../display/neutralise.js';
+import { table } from '../display/terminal.js';
 import { savedColumns } from '../pipeline/columns.js';
-import { readManifest, savedSteps } from '../pipeline/format.js';
 import { type Decision, explain, type Transition, transitionsOf } from '../pipeline/inspect.js';
-import { fixed, signed } from '../research/report/format.js';
-import { neutralise } from '../research/report/neutralise.js';
-import { table } from '../research/report/terminal.js';
+import { readManifest, savedSteps } from '../pipeline/saving/format.js';
 import { holdsDetector } from '../storage/detector-folder.js';
 import { loadModel, readModelFiles } from '../storage/model-folder.js';
 import { readOptions, type TableFlags } from './options.js';

@@ -2,17 +2,17 @@
 import type { Command } from 'commander';
 import { withoutGz } from '../datasets/gzip.js';
 import { formatOfName } from '../datasets/names.js';
-import { addsToSpans, describeVerdict, type Verdict } from '../research/report/flag.js';
-import { counted } from '../research/report/format.js';
+import { addsToSpans, describeVerdict, type Verdict } from '../display/flag.js';
+import { counted } from '../display/format.js';
+import { warn } from '../display/messages.js';
+import { predictInShards, type Runner } from '../moderation/pool/shards.js';
+import { verdictFields } from '../moderation/review/verdict-fields.js';
 import type { Span } from '../spans/types.js';
-import { predictInShards, type Runner } from './batch/shards.js';
 import { ForeignRows } from './foreign-rows.js';
-import { warn } from './messages.js';
 import { choice, readOptions, type TableFlags } from './options.js';
 import { streamOf, toTerminal } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { type Numbered, type SkipFlags, Skipper, skipOption } from './skipping.js';
-import { verdictFields } from './verdict-fields.js';
 
 const FORMATS = ['pretty', 'jsonl', 'semeval', 'html', 'csv', 'conll'] as const;
 
@@ -97,7 +97,7 @@ async function* conllSentences(rows: Marked, write: Writer): AsyncGenerator<stri
 }
 
 async function* renderPosts(rows: Marked, colour: boolean): AsyncGenerator<string> {
-  const { renderPost } = await import('../research/report/terminal.js');
+  const { renderPost } = await import('../display/terminal.js');
   for await (const { text, spans, verdict } of rows) {
     yield renderPost(text, spans, colour, verdict && addsToSpans(verdict, spans) ? verdict : undefined);
   }
@@ -116,7 +116,7 @@ export async function markTexts(
     ? skipper.number(input.map((text) => ({ text })))
     : skipper.read(input, { ...readOptions(flags), requireSpans: false }, label);
   const rows = mark(read, runner, skipper, format);
-  if (format === 'html') return (await import('../research/report/html.js')).renderPage(skipper.summed(rows));
+  if (format === 'html') return (await import('../moderation/review/html.js')).renderPage(skipper.summed(rows));
   if (format === 'pretty') {
     return renderPosts(skipper.summed(rows), toTerminal(output) && streamOf(output)?.hasColors() === true);
   }

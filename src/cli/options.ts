@@ -7,8 +7,8 @@ import {
   READ_FORMATS,
   type ReadOptions,
 } from '../datasets/types.js';
+import { warn } from '../display/messages.js';
 import { settleFeatureColumns } from './feature-columns.js';
-import { warn } from './messages.js';
 
 export interface TableFlags {
   from?: DatasetFormat;

@@ -9,7 +9,7 @@ import { createGzip } from 'node:zlib';
 import { writeFileAtomic } from '../common/atomic.js';
 import { OptionError } from '../common/errors.js';
 import { withoutGz } from '../datasets/gzip.js';
-import { neutralise } from '../research/report/neutralise.js';
+import { neutralise } from '../display/neutralise.js';
 
 type Pieces = Iterable<string> | AsyncIterable<string>;
 

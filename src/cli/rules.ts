@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { OptionError } from '../common/errors.js';
 import { refuseOverwriting } from './overwriting.js';
 
-type RuleFiles = typeof import('./rule-files.js');
+type RuleFiles = typeof import('../moderation/rule-files.js');
 
 const listJson = async (files: RuleFiles, path: string): Promise<string> => JSON.stringify(await files.readList(path));
 
@@ -34,7 +34,7 @@ export function addRuleOptions(command: Command, names = Object.keys(RULES) as r
       if (path === undefined) continue;
       if (path === '' || path === '-') throw new OptionError(`--${name} needs the name of a file`);
       for (const flag of ['output', 'report'] as const) refuseOverwriting(`--${flag}`, flags[flag], { inputs: [path] });
-      command.setOptionValue(name, await RULES[name].read(await import('./rule-files.js'), path));
+      command.setOptionValue(name, await RULES[name].read(await import('../moderation/rule-files.js'), path));
     }
   });
 }

@@ -2,7 +2,7 @@
 import { Option } from 'commander';
 import { ToxspanError } from '../common/errors.js';
 import type { DatasetRow, ReadOptions, Rows } from '../datasets/types.js';
-import { warn } from './messages.js';
+import { warn } from '../display/messages.js';
 
 export interface SkipFlags {
   skipInvalid?: boolean;

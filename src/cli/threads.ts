@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { Option } from 'commander';
 import { MOST_THREADS } from '../backends/load.js';
-import { warn } from './messages.js';
+import { warn } from '../display/messages.js';
 import { wholeNumber } from './options.js';
 
 /** A slip of the finger could use up the memory, since a worker holds a copy of the model. */

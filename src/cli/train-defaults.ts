@@ -13,7 +13,7 @@ export async function dataDefaults(
   const defaults = newDefaults(preset, examples);
   if (!defaults.training || !resume || !out) return defaults;
   const { checkpointFolder } = await import('../storage/checkpoint-folder.js');
-  const { readManifest } = await import('../pipeline/format.js');
+  const { readManifest } = await import('../pipeline/saving/format.js');
   const files = await checkpointFolder(out).read();
   return newDefaults(preset, examples, files && locate('cannot resume the checkpoint', () => readManifest(files)));
 }

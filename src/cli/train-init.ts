@@ -78,7 +78,7 @@ export async function savedConfig(
   gold: readonly Example[],
   columns?: string[],
 ): Promise<PipelineConfig> {
-  const { planOf, savedSteps } = await import('../pipeline/format.js');
+  const { planOf, savedSteps } = await import('../pipeline/saving/format.js');
   const manifest = await (await import('../storage/model-folder.js')).manifestOf(folder);
   const steps = await stepsFor(savedSteps(manifest));
   const plan = locate(folder, () => planOf(manifest, steps));

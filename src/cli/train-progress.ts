@@ -1,6 +1,7 @@
 // Shows a training run: a bar in a terminal, and a line an epoch anywhere.
+
+import { note } from '../display/messages.js';
 import type { EpochRecord, MemoryNeed, TrainingEvent } from '../pipeline/training/events.js';
-import { note } from './messages.js';
 import { type Progress, startProgress } from './progress.js';
 
 /** Without a terminal there is no bar, so a long epoch prints a line this often. */

@@ -6,11 +6,11 @@ import { OptionError, ToxspanError } from '../common/errors.js';
 import { SCHEMES } from '../tagging/schemes.js';
 import { checkRow, checkRows, checkTypes, placeOf } from './arguments.js';
 import { attemptWith } from './attempt.js';
-import { conllWriter } from './conll-write.js';
-import { csvWriter } from './csv-write.js';
+import { conllWriter } from './formats/conll/write.js';
+import { csvWriter } from './formats/csv/write.js';
+import { jsonlWriter } from './formats/jsonl.js';
+import { submissionWriter } from './formats/lines.js';
 import { MAX_RECORD_LENGTH } from './input.js';
-import { jsonlWriter } from './jsonl.js';
-import { submissionWriter } from './lines.js';
 import { formatOfName } from './names.js';
 import { type Lose, OFFSET_UNITS, type Rows, type RowWriter, WRITE_FORMATS, type WriteOptions } from './types.js';
 

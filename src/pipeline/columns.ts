@@ -1,7 +1,7 @@
 // The feature columns of a pipeline: giving it some, and telling which it needs.
 import { neededColumns } from '../steps/encoders/feature-templates.js';
 import { override, type PipelineConfig } from './config.js';
-import type { Manifest } from './format.js';
+import type { Manifest } from './saving/format.js';
 
 const STEP = 'hashed-features';
 

@@ -4,8 +4,8 @@ import { mapValues } from '../common/records.js';
 import type { JsonObject } from '../common/schema.js';
 import type { Example } from '../spans/types.js';
 import { override, type PipelineConfig } from './config.js';
-import type { Manifest } from './format.js';
 import { type PresetCall, type PresetName, preset } from './presets.js';
+import type { Manifest } from './saving/format.js';
 
 /** `updates` is about how many the preset needs to converge, which a small data set reaches only in more epochs. */
 const FOR_LABELS: Partial<Record<PresetName, { head?: JsonObject; updates: number }>> = {

@@ -4,8 +4,8 @@ import { mapValues } from '../common/records.js';
 import { hasNested } from '../spans/overlaps.js';
 import type { Span } from '../spans/types.js';
 import type { Decoder, Nesting, Step } from '../steps/types.js';
-import type { Manifest } from './format.js';
 import { findsSpans, type Plan } from './plan.js';
+import type { Manifest } from './saving/format.js';
 import type { TrainingExample } from './training/data.js';
 
 /** Nothing for a step that has no such option. That includes a user's own that is a copy of ours under another name. */

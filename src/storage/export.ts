@@ -8,7 +8,7 @@ import { checkPath, noOptions } from '../common/choices.js';
 import { locate, OptionError, ToxspanError } from '../common/errors.js';
 import { type Weights, writeSafetensors } from '../common/safetensors.js';
 import { checkSeal, fileOf, seal } from '../common/seal.js';
-import { MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/format.js';
+import { MANIFEST, type Manifest, readManifest, WEIGHTS } from '../pipeline/saving/format.js';
 import { asFloats, type Precision, readWeights, writeWeights } from '../pipeline/weights.js';
 import { hasLinearHead, readArchitecture } from '../steps/encoders/transformer/architecture.js';
 import { readJson, readTokenizer, SETTINGS, windowsOf } from '../steps/encoders/transformer/pretrained.js';

@@ -11,10 +11,10 @@ import { checkPath, knownKeys, oneOf } from '../common/choices.js';
 import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import type { DecodingOptions } from '../decoding/decode.js';
 import { CombinedModel } from '../pipeline/combined.js';
-import { MANIFEST, type Manifest, planOf, readManifest, savedSteps } from '../pipeline/format.js';
 import { type Model, modelFromFiles, type SaveOptions } from '../pipeline/model.js';
 import { stepsOf } from '../pipeline/plan.js';
 import type { StepSource } from '../pipeline/registry.js';
+import { MANIFEST, type Manifest, planOf, readManifest, savedSteps } from '../pipeline/saving/format.js';
 import { savedIn } from './run-folder.js';
 import { backendFor, startBackend, stepsFor } from './steps.js';
 

@@ -7,7 +7,7 @@ import { ToxspanError } from '../common/errors.js';
 import { amount, size } from '../common/schema.js';
 import { Decoding, type DecodingOptions } from '../decoding/decode.js';
 import { COMBINATIONS, type EnsembleOptions } from '../pipeline/ensemble.js';
-import { MANIFEST } from '../pipeline/format.js';
+import { MANIFEST } from '../pipeline/saving/format.js';
 
 export const RECORD = 'run.json';
 

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { renderScores } from '../../src/display/terminal.js';
 import { scoreSpans } from '../../src/metrics/index.js';
-import { renderScores } from '../../src/research/report/terminal.js';
 import { file } from '../datasets/files.js';
 import { root, scratchFolder } from '../support/environment.js';
 import { toxspan } from './run.js';

@@ -1,9 +1,9 @@
 // A detector's verdict in every output format.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { localRunner } from '../../src/cli/batch/shards.js';
 import { markTexts } from '../../src/cli/marking.js';
 import { readDataset, streamDataset } from '../../src/datasets/read.js';
 import { analyze } from '../../src/detect.js';
+import { localRunner } from '../../src/moderation/pool/shards.js';
 import { openSystem } from '../../src/storage/open.js';
 import { file } from '../datasets/files.js';
 

@@ -1,7 +1,7 @@
 // --policy, --allow and --block, and the files that they read.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readList, readPolicy } from '../../src/cli/rule-files.js';
 import { OptionError } from '../../src/common/errors.js';
+import { readList, readPolicy } from '../../src/moderation/rule-files.js';
 import { openSystem } from '../../src/storage/open.js';
 import { file } from '../datasets/files.js';
 import { toxspan } from './run.js';

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { addTrain } from '../../src/cli/train.js';
+import { addTrain } from '../../src/cli/commands/train.js';
 import { preset } from '../../src/pipeline/presets.js';
 import { readWeights } from '../../src/pipeline/weights.js';
 import { loadModel } from '../../src/storage/model-folder.js';

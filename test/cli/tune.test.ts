@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readPolicy } from '../../src/cli/rule-files.js';
 import { analyze } from '../../src/detect.js';
+import { readPolicy } from '../../src/moderation/rule-files.js';
 import { root, scratchFolder } from '../support/environment.js';
 import { toxspan } from './run.js';
 

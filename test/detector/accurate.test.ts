@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadAccurate } from '../../src/accurate.js';
-import { modelId } from '../../src/cli/batch/model-id.js';
 import { analyze } from '../../src/detect.js';
 import { accurateFiles } from '../../src/detector/accurate.js';
+import { modelId } from '../../src/moderation/pool/model-id.js';
 import { loadDetector, readDetectorFiles } from '../../src/storage/detector-folder.js';
 import { detectorFiles, openSystem } from '../../src/storage/open.js';
 import { toxspan } from '../cli/run.js';

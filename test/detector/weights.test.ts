@@ -7,9 +7,9 @@ import { mean } from '../../src/common/mean.js';
 import { detectorPredictor } from '../../src/detector/predictor.js';
 import { sample } from '../../src/detector/training/corpus/hash.js';
 import { SOURCES } from '../../src/detector/training/corpus/sources.js';
-import { readWrittenData } from '../../src/research/audit/data.js';
-import { auditDilution } from '../../src/research/audit/dilution.js';
-import { auditSources } from '../../src/research/audit/sources.js';
+import { readWrittenData } from '../../src/moderation/audit/data.js';
+import { auditDilution } from '../../src/moderation/audit/dilution.js';
+import { auditSources } from '../../src/moderation/audit/sources.js';
 import { dataFile } from '../support/environment.js';
 
 const accurate = await loadAccurate();

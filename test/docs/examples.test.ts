@@ -1,10 +1,10 @@
 // Runs the examples in the README and the docs: each ts block as a module, and each page's sh blocks in one shell.
-// test/cli/server/serve.test.ts runs those that call the server.
+// test/moderation/server/serve.test.ts runs those that call the server.
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needWebGpu } from '../backends/each-backend.js';
-import { startRedis } from '../cli/batch/redis.js';
+import { startRedis } from '../moderation/pool/redis.js';
 import { writeData } from '../research/experiments/data.js';
 import { needPeer } from '../steps/encoders/transformer/support.js';
 import { commandFolder } from '../support/command.js';
@@ -12,7 +12,7 @@ import { need, root, scratchFolder } from '../support/environment.js';
 import { blocksOf, brokenLinks, pagesOf } from './pages.js';
 import { runShell, smallCommand } from './small.js';
 
-vi.mock('../../src/datasets/public.js', async (real) => ({
+vi.mock('../../src/datasets/public/download.js', async (real) => ({
   ...(await real()),
   fetchData: async () => writeData(scratchFolder()),
 }));

@@ -12,7 +12,7 @@ import { root, scratchFolder } from '../support/environment.js';
 
 /** Each takes a module's place, and may use it as `real`. */
 const STAND_INS = {
-  'datasets/public': 'export const fetchData = async () => process.env.TOXSPAN_DATA;',
+  'datasets/public/download': 'export const fetchData = async () => process.env.TOXSPAN_DATA;',
   'detector/training/written/index':
     'export const writtenTexts = () => real.writtenTexts().filter((_, i) => i % 40 === 0);',
 };

@@ -23,7 +23,7 @@ export async function bundleCommand(root, outdir, plugins = []) {
   );
   await build({
     absWorkingDir: root,
-    entryPoints: { cli: 'src/cli.ts', thread: 'src/cli/batch/thread.ts' },
+    entryPoints: { cli: 'src/cli.ts', thread: 'src/moderation/pool/thread.ts' },
     outdir,
     bundle: true,
     splitting: true,

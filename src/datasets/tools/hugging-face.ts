@@ -5,7 +5,7 @@ import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import type { Span } from '../../spans/types.js';
 import { chunk } from '../../tagging/decode.js';
 import { parseTag } from '../../tagging/schemes.js';
-import { toTag } from '../conll-layout.js';
+import { toTag } from '../formats/conll/layout.js';
 import { joinTokens, realign } from '../tokens.js';
 import type { ReadContext } from '../types.js';
 import { findKey, type ToolReader, without } from './task.js';

@@ -4,7 +4,7 @@ import type { Backend } from '../../backends/backend.js';
 import type { Files } from '../../common/bytes.js';
 import { seededRandom, shuffle } from '../../kernels/random.js';
 import type { Model } from '../../pipeline/model.js';
-import { savedTransformer } from '../../pipeline/saved-transformer.js';
+import { savedTransformer } from '../../pipeline/saving/transformer.js';
 import type { TrainingExample } from '../../pipeline/training/data.js';
 import { networkOf, openTransformer } from '../any.js';
 import type { DetectorModel, SavedDetector } from '../model.js';

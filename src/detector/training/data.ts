@@ -1,8 +1,8 @@
 // Gathers a detector's training and development data from the public sets.
 import { join } from 'node:path';
-import { readCivil } from '../../datasets/civil.js';
-import { readIdentity } from '../../datasets/identity.js';
-import { readRatedPosts, strictExample } from '../../datasets/ratings.js';
+import { readCivil } from '../../datasets/public/civil.js';
+import { readIdentity } from '../../datasets/public/identity.js';
+import { readRatedPosts, strictExample } from '../../datasets/public/ratings.js';
 import { readDataset } from '../../datasets/read.js';
 import type { Development } from './calibrate.js';
 import { sample } from './corpus/hash.js';

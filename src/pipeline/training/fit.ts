@@ -1,7 +1,7 @@
 // The encoders' work before a new model's first training.
 import type { Backend } from '../../backends/backend.js';
 import type { Encoder, Fitted, Step, TokenizedText } from '../../steps/types.js';
-import { backendToFit } from '../saved-transformer.js';
+import { backendToFit } from '../saving/transformer.js';
 
 export const isPretrained = ({ name }: Step): boolean => name === 'transformer' || name === 'onnx-encoder';
 

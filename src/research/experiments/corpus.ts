@@ -5,9 +5,9 @@ import { createReadStream, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ToxspanError } from '../../common/errors.js';
 import { sha256 } from '../../common/sha256.js';
-import { readCivil } from '../../datasets/civil.js';
-import type { DataName } from '../../datasets/public.js';
-import { quoting } from '../../datasets/quoting.js';
+import { readCivil } from '../../datasets/public/civil.js';
+import type { DataName } from '../../datasets/public/download.js';
+import { quoting } from '../../datasets/public/quoting.js';
 import {
   postKey,
   type Ratings,
@@ -15,7 +15,7 @@ import {
   readRatings,
   splitRatedPosts,
   strictExample,
-} from '../../datasets/ratings.js';
+} from '../../datasets/public/ratings.js';
 import { readDataset, streamDataset } from '../../datasets/read.js';
 import type { Warn } from '../../datasets/types.js';
 import { type Metric, metricFor } from '../../metrics/metric.js';

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
 import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import { count, parseOptions, size } from '../../common/schema.js';
-import { type DataName, fetchData } from '../../datasets/public.js';
+import { type DataName, fetchData } from '../../datasets/public/download.js';
 import { METRICS, type Metric } from '../../metrics/metric.js';
 import type { StepSource } from '../../pipeline/registry.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';

@@ -1,6 +1,6 @@
 // Line charts and bars as SVG. Places are percentages, so a chart fits any width and its text keeps its size.
-import { fixed } from './format.js';
-import { html, type Markup, table } from './markup.js';
+import { fixed } from '../../display/format.js';
+import { html, type Markup, table } from '../../display/markup.js';
 
 export interface Chart {
   title: string;

@@ -1,10 +1,10 @@
 // The evaluation report: one page that holds its data, script and style, and may load nothing.
 import { createHash } from 'node:crypto';
+import { counted } from '../../display/format.js';
+import { html, Markup } from '../../display/markup.js';
 import type { Span } from '../../spans/types.js';
 import { REPORT_SCRIPT, REPORT_STYLE } from './assets.generated.js';
 import { OUTCOME_NAMES, sameSpans } from './compare.js';
-import { counted } from './format.js';
-import { html, Markup } from './markup.js';
 import { lengthSection, scoresSection, thresholdSection, trainingSection, wordsSection } from './sections.js';
 import type { PagePost, Report } from './types.js';
 

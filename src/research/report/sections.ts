@@ -1,8 +1,9 @@
 // The report's tables and charts.
+
+import { bootstrapRows, fixed, LETTERS, scoreRows, verdict } from '../../display/format.js';
+import { html, type Markup, table } from '../../display/markup.js';
 import { scoreByLength } from '../../metrics/breakdown.js';
 import { bar, lineChart } from './chart.js';
-import { bootstrapRows, fixed, LETTERS, scoreRows, verdict } from './format.js';
-import { html, type Markup, table } from './markup.js';
 import type { TrainingLog } from './training-log.js';
 import type { Report, ScoredSystem } from './types.js';
 import { type WordErrors, wordErrors } from './words.js';

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCivil } from '../../../src/datasets/civil.js';
-import { readIdentity } from '../../../src/datasets/identity.js';
-import { postKey, semevalTexts } from '../../../src/datasets/ratings.js';
+import { readCivil } from '../../../src/datasets/public/civil.js';
+import { readIdentity } from '../../../src/datasets/public/identity.js';
+import { postKey, semevalTexts } from '../../../src/datasets/public/ratings.js';
 import { contained } from '../../../src/detector/training/corpus/contained.js';
 import { evenOut } from '../../../src/detector/training/corpus/even.js';
 import { sample } from '../../../src/detector/training/corpus/hash.js';

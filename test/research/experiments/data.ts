@@ -4,7 +4,7 @@ import { basename, dirname, extname, join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { zipSync } from 'fflate';
 import { spansToOffsets } from 'toxspan';
-import { PUBLIC_SETS } from '../../../src/datasets/public-sets.js';
+import { PUBLIC_SETS } from '../../../src/datasets/public/sets.js';
 
 const FRAMES = [
   'You are a _.',

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { neutralise } from '../../../src/display/neutralise.js';
+import { renderPost, renderScores } from '../../../src/display/terminal.js';
 import { scoreSpans } from '../../../src/metrics/index.js';
-import { renderPage } from '../../../src/research/report/html.js';
-import { neutralise } from '../../../src/research/report/neutralise.js';
-import { renderPost, renderScores } from '../../../src/research/report/terminal.js';
+import { renderPage } from '../../../src/moderation/review/html.js';
 import { toSegments } from '../../../src/spans/segments.js';
 import { collect } from '../../datasets/files.js';
 

@@ -2,10 +2,10 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { modelId } from '../../../src/cli/batch/model-id.js';
 import { OptionError } from '../../../src/common/errors.js';
 import { fileAccess } from '../../../src/common/file-access.js';
 import { readSafetensors, writeSafetensors } from '../../../src/common/safetensors.js';
+import { modelId } from '../../../src/moderation/pool/model-id.js';
 import {
   exportModel,
   loadBackend,

@@ -1,8 +1,8 @@
 // Reads a source of the corpus from its files.
 import { join } from 'node:path';
 import type { Options } from 'csv-parse/sync';
-import type { Parts } from '../../../datasets/civil.js';
-import type { DataName } from '../../../datasets/public-sets.js';
+import type { Parts } from '../../../datasets/public/civil.js';
+import type { DataName } from '../../../datasets/public/sets.js';
 import type { Part } from './hash.js';
 import type { Labeller } from './labels.js';
 import type { Lexicon } from './lexicon.js';

@@ -1,5 +1,5 @@
 // The corpus's sources in other languages than English, and what their rows teach.
-import { hashOf } from '../../../datasets/ratings.js';
+import { hashOf } from '../../../datasets/public/ratings.js';
 import { fromFiles, type Reader, type Source, type SourceFile } from './files.js';
 import { byText, type Part, partOf } from './hash.js';
 import type { Labeller } from './labels.js';

@@ -1,7 +1,7 @@
 // Choices that depend only on a text, so that they are the same in every run and in any order.
 import crc32 from 'crc-32';
-import type { Parts } from '../../../datasets/civil.js';
-import { hashOf } from '../../../datasets/ratings.js';
+import type { Parts } from '../../../datasets/public/civil.js';
+import { hashOf } from '../../../datasets/public/ratings.js';
 
 export type Part = keyof Parts<unknown>;
 

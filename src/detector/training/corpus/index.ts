@@ -1,10 +1,10 @@
 // One corpus for both detectors, from the public sets.
 import { join } from 'node:path';
-import { readIdentity } from '../../../datasets/identity.js';
-import { DATA_NAMES, type DataName } from '../../../datasets/public-sets.js';
-import { quoting } from '../../../datasets/quoting.js';
-import type { RatedPost } from '../../../datasets/ratings.js';
-import { semevalTexts, splitRatedPosts } from '../../../datasets/ratings.js';
+import { readIdentity } from '../../../datasets/public/identity.js';
+import { quoting } from '../../../datasets/public/quoting.js';
+import type { RatedPost } from '../../../datasets/public/ratings.js';
+import { semevalTexts, splitRatedPosts } from '../../../datasets/public/ratings.js';
+import { DATA_NAMES, type DataName } from '../../../datasets/public/sets.js';
 import { evenOut } from './even.js';
 import { withoutLeaks } from './leaks.js';
 import { type LexiconEntry, readLexicon } from './lexicon.js';

@@ -1,5 +1,5 @@
 // Keeps held-out text out of training.
-import { postKey } from '../../../datasets/ratings.js';
+import { postKey } from '../../../datasets/public/ratings.js';
 import { contained } from './contained.js';
 
 /** A shorter text occurs inside others by chance. */

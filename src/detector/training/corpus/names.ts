@@ -1,5 +1,5 @@
 // People's given names and surnames from many countries. scripts/write-names.mjs takes them from Faker (MIT).
-import { hashOf } from '../../../datasets/ratings.js';
+import { hashOf } from '../../../datasets/public/ratings.js';
 import names from './names.json';
 
 const inFifths = (...fifths: number[]): string[] => names.filter((name) => fifths.includes(hashOf(name) % 5));

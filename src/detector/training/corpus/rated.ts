@@ -1,7 +1,7 @@
 // SemEval's posts with each rater's spans, as corpus texts.
 import { mean } from '../../../common/mean.js';
-import type { Parts } from '../../../datasets/civil.js';
-import { type RatedPost, raterShares, splitRatedPosts } from '../../../datasets/ratings.js';
+import type { Parts } from '../../../datasets/public/civil.js';
+import { type RatedPost, raterShares, splitRatedPosts } from '../../../datasets/public/ratings.js';
 import type { Lexicon } from './lexicon.js';
 import { CIVIL, type SourceText } from './types.js';
 

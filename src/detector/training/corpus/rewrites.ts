@@ -1,6 +1,6 @@
 // Finds a sentence's toxic words from what a polite rewrite of it leaves out.
 import { diffArrays } from 'diff';
-import { postKey } from '../../../datasets/ratings.js';
+import { postKey } from '../../../datasets/public/ratings.js';
 import type { ScoredSpan, Token } from '../../../spans/types.js';
 
 /** A longer change is a paraphrase, and says little about any one word. */

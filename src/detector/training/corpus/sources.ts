@@ -1,5 +1,5 @@
 // The corpus's sources: their files, their parts, and what labels each.
-import { civilPart, type Parts, readCivil } from '../../../datasets/civil.js';
+import { civilPart, type Parts, readCivil } from '../../../datasets/public/civil.js';
 import { isHeldOut, writtenTexts } from '../written/index.js';
 import { fromFiles, type Reader, type Source, type SourceFile } from './files.js';
 import { FOREIGN_SOURCES } from './foreign.js';

@@ -1,6 +1,6 @@
 // Jigsaw's identity templates, thinned, as corpus texts.
-import type { Parts } from '../../../datasets/civil.js';
-import { type IdentitySentence, readIdentity } from '../../../datasets/identity.js';
+import type { Parts } from '../../../datasets/public/civil.js';
+import { type IdentitySentence, readIdentity } from '../../../datasets/public/identity.js';
 import { pick, sample } from './hash.js';
 import { NAMES } from './names.js';
 import { CIVIL, type SourceText } from './types.js';

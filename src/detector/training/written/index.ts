@@ -1,5 +1,5 @@
 // Training text of kinds that the public sets lack. All of it is model-written and model-labelled, and it is offensive.
-import { hashOf } from '../../../datasets/ratings.js';
+import { hashOf } from '../../../datasets/public/ratings.js';
 import type { CorpusText } from '../corpus/types.js';
 import chat from './chat.json';
 import everyday from './everyday.json';

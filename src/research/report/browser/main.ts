@@ -1,9 +1,10 @@
 // The report's script: searches, sorts and pages through the posts.
+
+import { byId, fill } from '../../../display/browser/dom.js';
+import { counted } from '../../../display/format.js';
+import { neutralise } from '../../../display/neutralise.js';
 import { compareSpans, type Outcome, sameSpans } from '../compare.js';
-import { counted } from '../format.js';
-import { neutralise } from '../neutralise.js';
 import type { PagePost } from '../types.js';
-import { byId, fill } from './dom.js';
 import { renderPost } from './post.js';
 
 const PAGE_SIZE = 25;

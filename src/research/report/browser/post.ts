@@ -1,12 +1,12 @@
 // One post of the report: its text, marked where each system agrees with the gold and where not.
 
+import { element } from '../../../display/browser/dom.js';
+import { counted, fixed, LETTERS } from '../../../display/format.js';
+import { neutralise } from '../../../display/neutralise.js';
 import { describeFinding } from '../../../spans/segments.js';
 import type { Span } from '../../../spans/types.js';
 import { compareSpans, OUTCOME_NAMES } from '../compare.js';
-import { counted, fixed, LETTERS } from '../format.js';
-import { neutralise } from '../neutralise.js';
 import type { PagePost } from '../types.js';
-import { element } from './dom.js';
 
 /** A longer post is laid out only when it is opened. */
 const LONG_POST = 5000;

@@ -1,0 +1,64 @@
+// toxspan convert: writes labelled texts in another format.
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { OptionError } from '../../common/errors.js';
+import { withoutGz } from '../../datasets/gzip.js';
+import { formatOfName } from '../../datasets/names.js';
+import type { Rows, WriteOptions } from '../../datasets/types.js';
+import { warn } from '../../display/messages.js';
+import { SCHEMES } from '../../tagging/schemes.js';
+import { addTableOptions, choice, examples, readOptions, type TableFlags } from '../options.js';
+import { toTerminal, writeOutput } from '../output.js';
+import { refuseOverwriting } from '../overwriting.js';
+import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
+
+interface ConvertFlags extends TableFlags, SkipFlags, Pick<WriteOptions, 'scheme'> {
+  to?: WriteOptions['format'];
+  output?: string;
+}
+
+async function run(file: string, flags: ConvertFlags): Promise<void> {
+  const { output, to: format = formatOfName(withoutGz(output ?? '')), scheme, offsets } = flags;
+  if (!format) throw new OptionError('convert needs --to, or an --output that ends in .csv, .jsonl or .conll');
+  // A file may be converted onto itself, but not at the cost of the rows that are skipped.
+  if (flags.skipInvalid) refuseOverwriting('with --skip-invalid, --output', output, { inputs: [file] });
+  if (scheme && format !== 'conll')
+    throw new OptionError('--scheme names the tags of --to conll; other formats have none');
+  const { formatDataset } = await import('../../datasets/write.js');
+  const warned = new Set<string>();
+  const onWarning = (message: string): void => {
+    if (!warned.has(message)) warn(message);
+    warned.add(message);
+  };
+  const skipper = new Skipper(flags);
+  const open = (): Rows =>
+    skipper.read(file, { ...readOptions(flags), onWarning }, toTerminal(output) ? undefined : 'Reading');
+  const found = file === '-' ? undefined : statSync(file, { throwIfNoEntry: false });
+  const readsTwice = found?.isFile() || found?.isDirectory();
+  const options = { format, scheme, offsets, onWarning, onBadRow: skipper.onBadRow };
+  await writeOutput(skipper.summed(formatDataset(readsTwice ? open : open(), options)), output);
+}
+
+export function addConvert(program: Command): void {
+  const command = program
+    .command('convert')
+    .description('write labelled texts in another format')
+    .argument('<file>', "CSV, JSON Lines, CoNLL or an annotation tool's export; a folder; or - for standard input")
+    .addOption(
+      choice('--to <format>', "the format to write, if --output's name does not tell", ['csv', 'jsonl', 'conll']),
+    )
+    .addOption(choice('--scheme <name>', 'the tags of --to conll; BIO if left out', SCHEMES))
+    .option('--output <file>', 'write here, and only when all is done')
+    .addOption(skipOption());
+  addTableOptions(command)
+    .addHelpText(
+      'after',
+      examples(
+        'toxspan convert tsd_train.csv --to conll --scheme BIOES --output train.conll',
+        'toxspan convert train.conll --to jsonl --offsets codepoints',
+        'toxspan convert label-studio.json --to jsonl --annotator 3',
+        'toxspan convert train.jsonl --to conll --tag-names O,B-PER,I-PER',
+      ),
+    )
+    .action(run);
+}
