@@ -1,13 +1,4 @@
 // The `toxspan/accurate` entry point: the larger detector, for any runtime.
-export type { Files } from './common/bytes.js';
-export { OptionError, ToxspanError } from './common/errors.js';
 export { loadAccurate, loadAccurateOn } from './detector/accurate.js';
-export type { Attribute, ToxicLabel } from './detector/attributes.js';
-export type { AsyncDetector, Detector } from './detector/detector.js';
-export type { CensorOptions, DetectOptions } from './detector/options.js';
-export type { ListEntry } from './detector/rules/list-entry.js';
-export type { Policy } from './detector/rules/policy.js';
-export type { ToxicSpan } from './detector/rules/spans.js';
-export type { Unscored } from './detector/rules/unscored.js';
-export type { Analysis, Judgement, Segment } from './detector/show.js';
-export type { Span } from './spans/types.js';
+export type { AsyncDetector } from './detector/detector.js';
+export * from './detector/exports.js';

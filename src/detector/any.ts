@@ -4,12 +4,13 @@ import type { Files } from '../common/bytes.js';
 import { locate } from '../common/errors.js';
 import { type Model, modelFromFiles } from '../pipeline/model.js';
 import { transformer } from '../steps/encoders/transformer/step.js';
-import { type AsyncDetector, asyncDetectorOf, type Detector, detectorOf } from './detector.js';
+import type { AsyncDetector, Detector } from './detector.js';
 import { loadDetectorModel } from './format.js';
 import type { SavedDetector } from './model.js';
 import type { Network } from './networks/outputs.js';
 import { transformerNetwork } from './networks/transformer.js';
 import { markDecoder, wordHead } from './networks/word-head.js';
+import { asyncDetectorOf, detectorOf } from './running.js';
 
 const steps = { transformer, 'word-head': wordHead, 'mark-decoder': markDecoder };
 

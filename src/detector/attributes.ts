@@ -27,6 +27,8 @@ export const ATTRIBUTE_OF: Record<ToxicLabel, number> = {
   'identity attack': 4,
 };
 
+export const attributeOf = (label: ToxicLabel): Attribute => LEARNED[ATTRIBUTE_OF[label]];
+
 /** No source labels severity. A toxic text is severe if it threatens, attacks an identity, or both insults and swears. */
 export function toAttributes(learned: readonly number[]): Record<Attribute, number> {
   const [toxicity, insult, profanity, threat, identityAttack] = learned;

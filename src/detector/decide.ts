@@ -2,21 +2,23 @@
 import { markByThreshold } from '../decoding/mark.js';
 import { byPosition, firstIndex } from '../spans/algebra.js';
 import type { Range } from '../spans/types.js';
-import { type Attribute, LEARNED, type ToxicLabel, toAttributes } from './attributes.js';
+import { type Attribute, attributeOf, LEARNED, type ToxicLabel, toAttributes } from './attributes.js';
 import type { Calibration } from './model.js';
 import type { DetectOptions } from './options.js';
 import type { Word } from './reading/word.js';
 import { labelsOf } from './rules/labels.js';
 import { placeFlags } from './rules/places.js';
 import { countedToxicity, flagsOf, keepsLabel, letsPass, type Policy, type TextScores } from './rules/policy.js';
+import { type Reason, toReasons } from './rules/reasons.js';
 import { type ScoredWord, type ToxicSpan, thresholdFor, toSpans } from './rules/spans.js';
 import { type Unscored, UnscoredRanges } from './rules/unscored.js';
-import { SCORES, type ScoredPassage } from './score.js';
+import { chancesOf, SCORES, type ScoredPassage } from './score.js';
 
 /** Its offsets index the text that was read. */
 export interface Verdict {
   /** There is one whenever the text is flagged. */
   spans: ToxicSpan[];
+  reasons: Reason[];
   attributes: Record<Attribute, number>;
   /** The score that a word had to reach, and that the likeliest one had to. */
   threshold: number;
@@ -41,10 +43,10 @@ interface Candidate extends ScoredWord {
 /** A blocked word that the network scores below this is labelled `other`. */
 const LABELLED = 0.1;
 
-function candidateOf({ words, scores }: ScoredPassage, word: number, policy: Policy): Candidate {
-  const { start, end, listed, label: given } = words[word];
-  const own = scores[word * SCORES];
-  const chances = scores.subarray(word * SCORES + 1, (word + 1) * SCORES);
+function candidateOf(passage: ScoredPassage, word: number, policy: Policy): Candidate {
+  const { start, end, listed, label: given } = passage.words[word];
+  const own = passage.scores[word * SCORES];
+  const chances = chancesOf(passage, word);
   const labels = given ? [given] : listed !== undefined && own < LABELLED ? (['other'] as const) : labelsOf(chances);
   const blocked = listed === 1 && !(given && letsPass(policy, given));
   return { start, end, score: listed ?? own, label: labels[0], labels, blocked };
@@ -110,8 +112,13 @@ export function decide(
   const isMarked = ({ start, end }: Range): boolean =>
     marked[firstIndex(marked.length, (i) => marked[i].end > start)]?.start < end;
   const chosen = marked.concat(flagged.flatMap((passage) => (isMarked(passage) ? [] : passage.places)));
+  const flags = flagsOf(policy, whole, levels);
   // Severity joins attributes that may come from several passages.
-  const severe = chosen.length === 0 && worst && flagsOf(policy, whole, levels).length > 0;
-  const spans = toSpans(text, severe ? placeFlags(worst as ScoredPassage, ['other'], policy) : chosen.sort(byPosition));
-  return { spans, attributes: toAttributes(whole.learned), threshold, gate, words, unscored: unscored.beside(spans) };
+  const severe = chosen.length === 0 && flags.length > 0 && worst && placeFlags(worst, ['severeToxicity'], policy);
+  const spans = toSpans(text, severe || chosen.sort(byPosition));
+
+  const attributes = toAttributes(whole.learned);
+  const causes = [...flags, ...marked.map(({ blocked, label }) => (blocked ? 'block' : attributeOf(label)))];
+  const reasons = spans.length > 0 ? toReasons(causes, attributes) : [];
+  return { spans, reasons, attributes, threshold, gate, words, unscored: unscored.beside(spans) };
 }

@@ -1,8 +1,9 @@
 // The detector's functions on the embedded model, which is opened at the first call.
 import { decodeBase64, type Files } from '../common/bytes.js';
-import { type Detector, detectorOf } from './detector.js';
+import type { Detector } from './detector.js';
 import { loadDetectorModel } from './format.js';
 import { MODEL_FILES } from './model.generated.js';
+import { detectorOf } from './running.js';
 
 let detector: Required<Detector> | undefined;
 
@@ -27,7 +28,10 @@ export const detect: Detector['detect'] = (text, options) => embedded().detect(t
 /** @internal */
 export const judge: Required<Detector>['judge'] = (text, options) => embedded().judge(text, options);
 
-/** The spans, a flag and attributes for the whole text, and each word's score. */
+/** @internal */
+export const sweep: Required<Detector>['sweep'] = (...given) => embedded().sweep(...given);
+
+/** The spans, a verdict on the whole text with its reasons, and each word's score. */
 export const analyze: Detector['analyze'] = (text, options) => embedded().analyze(text, options);
 
 /**

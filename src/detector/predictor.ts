@@ -5,8 +5,10 @@ import { scoreSpans } from '../metrics/spans.js';
 import { type Input, textOf } from '../pipeline/documents.js';
 import type { Predictor } from '../pipeline/model.js';
 import type { Span } from '../spans/types.js';
+import { attributeOf, type ToxicLabel } from './attributes.js';
 import type { AsyncDetector, Detector } from './detector.js';
 import type { DetectOptions } from './options.js';
+import { toReasons } from './rules/reasons.js';
 import type { Judgement } from './show.js';
 
 export type Judged = Omit<Judgement, 'spans'> & { spans: Span[] };
@@ -15,13 +17,15 @@ export type Judged = Omit<Judgement, 'spans'> & { spans: Span[] };
 export interface JudgingPredictor extends Predictor {
   /** Each text's spans, flag and attributes, in one pass. */
   judge?(texts: Parameters<Predictor['predict']>[0]): Promise<Judged[]>;
+  /** Each text's spans at each of these thresholds, where the predictor applies a threshold itself. */
+  sweep?(texts: readonly Input[], thresholds: readonly number[]): Promise<Span[][][]>;
 }
 
 export function detectorPredictor(
   detector: Detector | AsyncDetector,
   options: DetectOptions = {},
-): Required<JudgingPredictor> {
-  const { detect, analyze, judge = analyze } = detector;
+): JudgingPredictor & Required<Pick<JudgingPredictor, 'judge'>> {
+  const { detect, analyze, judge = analyze, sweep } = detector;
   const each = async <Found>(texts: readonly Input[], find: (text: string) => Later<Found>): Promise<Found[]> => {
     const found = texts.map((input) => find(textOf(input)));
     return found[0] instanceof Promise ? Promise.all(found) : (found as Found[]);
@@ -31,11 +35,13 @@ export function detectorPredictor(
     predict,
     probabilities: (texts) => each(texts, (text) => after(analyze(text, options), ({ words }) => words)),
     evaluate: async (examples) => scoreSpans(examples, await predict(examples)),
+    sweep: sweep && ((texts, thresholds) => each(texts, (text) => sweep(text, options, thresholds))),
     judge: (texts) =>
       each(texts, (text) =>
-        after(judge(text, options), ({ spans, flagged, attributes, unscored }) => ({
+        after(judge(text, options), ({ spans, flagged, reasons, attributes, unscored }) => ({
           spans,
           flagged,
+          reasons,
           attributes,
           unscored,
         })),
@@ -57,9 +63,13 @@ export function withVerdicts(
     evaluate: (examples) => decoder.evaluate(examples),
     async judge(texts) {
       const found = await decoder.predict(texts);
-      return (await judge(texts)).map((own, i) =>
-        found[i].length > 0 ? { ...own, spans: found[i], flagged: true } : own,
-      );
+      return (await judge(texts)).map((own, i) => {
+        if (found[i].length === 0) return own;
+        // Only a blocked word has the score 1, and the detector has named those.
+        const labels = found[i].flatMap(({ label = 'other', score }) => (score === 1 ? [] : (label as ToxicLabel)));
+        const causes = [...own.reasons.map(({ by }) => by), ...labels.map(attributeOf)];
+        return { ...own, spans: found[i], flagged: true, reasons: toReasons(causes, own.attributes) };
+      });
     },
   };
 }

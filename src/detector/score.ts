@@ -14,6 +14,10 @@ export interface ScoredPassage extends Passage {
   scores: Float64Array;
 }
 
+/** A word's probabilities of `LEARNED`. */
+export const chancesOf = ({ scores }: ScoredPassage, word: number): Float64Array =>
+  scores.subarray(word * SCORES + 1, (word + 1) * SCORES);
+
 export const calibrate = ({ slope, intercept }: Curve, logit: number): number => logistic(slope * logit + intercept);
 
 export function score(

@@ -9,19 +9,28 @@ import type { Verdict } from './decide.js';
 import type { CensorOptions } from './options.js';
 import type { Reading } from './read.js';
 import { censorMarkup } from './reading/visible/censor.js';
+import type { Reason } from './rules/reasons.js';
 import type { ToxicSpan } from './rules/spans.js';
 import type { Unscored } from './rules/unscored.js';
 
+/** A detector's verdict on a whole text. */
 export interface Judgement {
+  /** What `detect` gives. */
   spans: ToxicSpan[];
   /** Whether there is a span. Whatever flags a text is one. */
   flagged: boolean;
+  /**
+   * What flagged it under the caller's rules, and nothing if it is not flagged. The worst harm comes first: `threat`,
+   * `identityAttack`, `severeToxicity`, `insult`, `block`, `toxicity`, `profanity`.
+   */
+  reasons: Reason[];
   /** Each the chance that a rater would say so of the text: its highest word's. Allowed and ignored words have none. */
   attributes: Record<Attribute, number>;
   /** The ranges that were not judged, in order, such as those in another language. */
   unscored: Unscored[];
 }
 
+/** What `analyze` gives: the verdict, and each word's score. */
 export interface Analysis extends Judgement {
   /** The probability of the likeliest word, to rank texts by. */
   score: number;
@@ -69,7 +78,8 @@ function unscoredOf({ reading, verdict }: Decided): Unscored[] {
 
 export function judgementOf(call: Decided): Judgement {
   const spans = spansOf(call);
-  return { spans, flagged: spans.length > 0, attributes: call.verdict.attributes, unscored: unscoredOf(call) };
+  const { reasons, attributes } = call.verdict;
+  return { spans, flagged: spans.length > 0, reasons, attributes, unscored: unscoredOf(call) };
 }
 
 export function analysisOf(call: Decided): Analysis {

@@ -7,8 +7,8 @@ import type { BackendName } from '../backends/load.js';
 import type { Files } from '../common/bytes.js';
 import { checkPath, noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import type { AsyncDetector } from '../detector/detector.js';
-import { createDetector, type Detector } from '../detector/detector.js';
+import { createDetector } from '../detector/create.js';
+import type { AsyncDetector, Detector } from '../detector/detector.js';
 import { DETECTOR, detectorFileNames, hasTransformer } from '../detector/format.js';
 
 export const holdsDetector = (folder: string): boolean => existsSync(join(folder, DETECTOR));

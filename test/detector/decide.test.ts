@@ -2,11 +2,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as embedded from '../../src/detector/embedded.js';
-import { detectorPredictor } from '../../src/detector/predictor.js';
+import { detectorPredictor, withVerdicts } from '../../src/detector/predictor.js';
+import { ensemble } from '../../src/pipeline/ensemble.js';
 import { awkwardText } from '../support/arbitraries.js';
 import { given, WORDS } from './given.js';
 
-const { analyze, censor, marked } = given();
+const { analyze, censor, detect, marked, sweep } = given();
 const texts = fc
   .array(fc.constantFrom(...Object.keys(WORDS), ',', '.', '\n', '\n\n'), { maxLength: 300, size: 'medium' })
   .map((words) => words.join(' '));
@@ -81,6 +82,57 @@ test('judge says what analyze does', async () => {
   const texts = fc.sample(awkwardText, { seed: 1, numRuns: 100 }).map((text, i) => (i % 2 ? `${text} moron` : text));
   const expected = texts
     .map(embedded.analyze)
-    .map(({ spans, flagged, attributes, unscored }) => ({ spans, flagged, attributes, unscored }));
+    .map(({ spans, flagged, reasons, attributes, unscored }) => ({ spans, flagged, reasons, attributes, unscored }));
   expect(await detectorPredictor(embedded).judge(texts)).toEqual(expected);
+});
+
+test.each([
+  ['fine', {}, []],
+  ['darn fool, smite', {}, ['threat', 'insult', 'toxicity', 'profanity']],
+  ['fine kettle', { block: ['kettle'] }, ['block']],
+  ['fine kettle', { block: [{ text: 'kettle', label: 'threat' }] }, ['block']],
+  ['kettle', { block: [{ text: 'kettle', label: 'insult' }], policy: { insult: false } }, []],
+  ['fool', { block: ['fool'] }, ['insult', 'block', 'toxicity']],
+  ['deadmeat', { policy: { toxicity: false, insult: false, threat: 0.05 } }, ['threat']],
+  ['darn', { policy: { profanity: false } }, []],
+  ['fool, see you tonight', { policy: { toxicity: false } }, ['threat', 'insult']],
+  ['silly', { threshold: 0.1 }, ['insult']],
+  ['whatever\n\ntonight', { policy: { toxicity: 0.9, threat: 0.9, severeToxicity: 0.5 } }, ['severeToxicity']],
+  ['...', { policy: { threat: 0 } }, []],
+])('the reasons of %j with %j are %j', (text, options, causes) => {
+  const { reasons, attributes } = analyze(text, options);
+  expect(reasons).toEqual(causes.map((by) => ({ by, score: attributes[by] ?? 1 })));
+});
+
+test('under any policy, a text has reasons just when it is flagged, and none that the policy lets pass', () => {
+  const level = fc.constantFrom(false, 0, 0.3, 0.75, 1);
+  const names = Object.keys(analyze('').attributes);
+  const policies = fc.record(Object.fromEntries(names.map((name) => [name, level])), { requiredKeys: [] });
+  fc.assert(
+    fc.property(texts, policies, fc.constantFrom([], ['fine'], ['fool']), (text, policy, block) => {
+      const { flagged, reasons } = analyze(text, { policy, block });
+      expect(reasons.length > 0).toBe(flagged);
+      for (const { by, score } of reasons) expect(policy[by] !== false && score >= (policy[by] ?? 0)).toBe(true);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('spans that another rule decodes have their reasons too', async () => {
+  const [detector, options] = [given(), { block: ['kettle'] }];
+  const decoder = ensemble([detectorPredictor(detector, options)], { gate: 0.05 });
+  const judged = await withVerdicts(decoder, detector, options).judge(['silly', 'kettle', 'fine']);
+  expect(judged.map(({ reasons }) => reasons.map(({ by }) => by))).toEqual([['insult'], ['block'], []]);
+});
+
+test('a sweep gives what detect gives at each threshold', () => {
+  const [thresholds, policy] = [[0.05, 0.3, 0.95], { profanity: false }];
+  fc.assert(
+    fc.property(texts, (text) => {
+      expect(sweep(text, { policy }, thresholds)).toEqual(
+        thresholds.map((threshold) => detect(text, { policy, threshold })),
+      );
+    }),
+    { seed: 1, numRuns: 30 },
+  );
 });

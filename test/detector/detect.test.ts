@@ -3,9 +3,9 @@ import { scoreSpans, spansToOffsets } from 'toxspan';
 import { analyze, detect } from 'toxspan/detect';
 import { readDataset } from 'toxspan/node';
 import { expect, test } from 'vitest';
-import { detectorOf } from '../../src/detector/detector.js';
 import { embeddedFiles } from '../../src/detector/embedded.js';
 import { loadDetectorModel } from '../../src/detector/format.js';
+import { detectorOf } from '../../src/detector/running.js';
 import { awkwardText } from '../support/arbitraries.js';
 import { dataFile } from '../support/environment.js';
 

@@ -1,6 +1,7 @@
 // A detector whose network gives each word the scores of a table, so that tests can try the deciding step alone.
-import { detectorOf } from '../../src/detector/detector.js';
+
 import { Dictionary } from '../../src/detector/reading/dictionary.js';
+import { detectorOf } from '../../src/detector/running.js';
 import { logit } from '../../src/kernels/logistic.js';
 
 /** Each word's chance to be marked, and its toxicity, insult, profanity, threat and identity attack. */

@@ -1,9 +1,9 @@
 // Gives a flag its place, where a level flags a passage in which no word is marked.
-import { ATTRIBUTE_OF, LEARNED, type ToxicLabel } from '../attributes.js';
+import { ATTRIBUTE_OF, type Attribute, attributeOf, type ToxicLabel } from '../attributes.js';
 import { endsClause } from '../reading/passages.js';
 import { isScored } from '../reading/word.js';
-import { SCORES, type ScoredPassage } from '../score.js';
-import { labelsOf } from './labels.js';
+import { chancesOf, SCORES, type ScoredPassage } from '../score.js';
+import { BY_HARM, labelsOf } from './labels.js';
 import { countedToxicity, letsPass, type Policy } from './policy.js';
 import type { ScoredWord } from './spans.js';
 
@@ -12,30 +12,32 @@ const STANDS_OUT = 0.3;
 
 /**
  * The words that stand for the passage's flags: for each, its highest word or that word's clause. They get the
- * attribute's score.
- *
- * @param flags the label of each attribute that flags it, the worst harm first
+ * attribute's score. Severity is placed as toxicity is.
  */
-export function placeFlags(passage: ScoredPassage, flags: readonly ToxicLabel[], policy: Policy): ScoredWord[] {
+export function placeFlags(passage: ScoredPassage, flags: readonly Attribute[], policy: Policy): ScoredWord[] {
   const { words, from, to, scores } = passage;
-  const chancesOf = (word: number): Float64Array => scores.subarray(word * SCORES + 1, (word + 1) * SCORES);
+  const labels = BY_HARM.filter(
+    (label) => flags.includes(attributeOf(label)) || (label === 'other' && flags.includes('severeToxicity')),
+  );
   const counts = (word: number): boolean => isScored(words[word]) && words[word].listed !== 0;
   const own = Array.from({ length: to - from }, (_, i) => from + i).filter(counts);
   const standsOut = (word: number): boolean => scores[word * SCORES] >= STANDS_OUT;
   const placed: ScoredWord[] = [];
 
-  for (const flag of own.length > 0 ? flags : []) {
+  for (const flag of own.length > 0 ? labels : []) {
     const chanceOf = (word: number): number =>
-      flag === 'other' ? countedToxicity(chancesOf(word), policy) : chancesOf(word)[ATTRIBUTE_OF[flag]];
+      flag === 'other'
+        ? countedToxicity(chancesOf(passage, word), policy)
+        : chancesOf(passage, word)[ATTRIBUTE_OF[flag]];
     const highest = own.reduce((best, word) => (chanceOf(word) > chanceOf(best) ? word : best));
     let [first, last] = [highest, highest];
     while (!standsOut(highest) && first > from && !endsClause(words[first - 1])) first--;
     while (!standsOut(highest) && last + 1 < to && !endsClause(words[last + 1])) last++;
     // Toxicity has no label of its own. It takes the word's, unless the site has set a rule for that.
-    const isFree = (label: ToxicLabel): boolean => policy[LEARNED[ATTRIBUTE_OF[label]]] === undefined;
-    const label = flag === 'other' ? (labelsOf(chancesOf(highest)).find(isFree) ?? flag) : flag;
+    const isFree = (label: ToxicLabel): boolean => policy[attributeOf(label)] === undefined;
+    const label = flag === 'other' ? (labelsOf(chancesOf(passage, highest)).find(isFree) ?? flag) : flag;
     const passes = (word: number): boolean =>
-      word !== highest && standsOut(word) && labelsOf(chancesOf(word)).every((each) => letsPass(policy, each));
+      word !== highest && standsOut(word) && labelsOf(chancesOf(passage, word)).every((each) => letsPass(policy, each));
     for (const word of own.filter((each) => each >= first && each <= last && !passes(each)))
       placed[word] ??= { start: words[word].start, end: words[word].end, score: chanceOf(highest), label };
   }

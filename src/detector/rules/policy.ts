@@ -1,9 +1,15 @@
 // A site's own rules: which attributes flag a text, and which marked words are kept.
 import * as v from 'valibot';
 import { probability } from '../../common/schema.js';
-import type { ToxicLabel } from '../attributes.js';
-import { ATTRIBUTE_OF, ATTRIBUTES, type Attribute, LEARNED, toAttributes } from '../attributes.js';
-import { BY_HARM } from './labels.js';
+import {
+  ATTRIBUTE_OF,
+  ATTRIBUTES,
+  type Attribute,
+  attributeOf,
+  LEARNED,
+  type ToxicLabel,
+  toAttributes,
+} from '../attributes.js';
 
 /**
  * For each attribute, the score from which it flags a text and keeps its spans, or `false` to let it pass. One that is
@@ -38,7 +44,7 @@ export interface TextScores {
 }
 
 export const letsPass = (policy: Policy | undefined, label: ToxicLabel): boolean =>
-  policy?.[LEARNED[ATTRIBUTE_OF[label]]] === false;
+  policy?.[attributeOf(label)] === false;
 
 /**
  * A passage's toxicity without the share that an attribute set to `false` explains. What another attribute accounts for
@@ -60,12 +66,11 @@ export function keepsLabel(policy: Policy, label: ToxicLabel, { learned, counted
   return least !== false && (at === 0 ? counted : learned[at]) >= least;
 }
 
-/** The labels of the attributes that flag, the worst harm first. `levels` are the model's own. Severity is `other`. */
-export function flagsOf(policy: Policy, { learned, counted }: TextScores, levels: readonly number[]): ToxicLabel[] {
+/** The attributes that reach their levels. `levels` are the model's own, in the order of `LEARNED`. */
+export function flagsOf(policy: Policy, { learned, counted }: TextScores, levels: readonly number[]): Attribute[] {
   const reaches = (score: number, least: number | false = false): boolean => least !== false && score >= least;
-  return BY_HARM.filter((label) => {
-    const at = ATTRIBUTE_OF[label];
-    if (reaches(at === 0 ? counted : learned[at], policy[LEARNED[at]] ?? levels[at])) return true;
-    return at === 0 && reaches(toAttributes(learned).severeToxicity, policy.severeToxicity);
-  });
+  const flags: Attribute[] = LEARNED.filter((name, at) =>
+    reaches(at === 0 ? counted : learned[at], policy[name] ?? levels[at]),
+  );
+  return reaches(toAttributes(learned).severeToxicity, policy.severeToxicity) ? [...flags, 'severeToxicity'] : flags;
 }

@@ -42,7 +42,7 @@ test('the threshold still decides which words are marked, and a blocked word alw
 test('swearing may pass while an insult does not, in all five functions', () => {
   const [text, options] = ['this game is fucking great', { policy: { profanity: false } }];
   expect(analyze(text).flagged).toBe(true);
-  expect(analyze(text, options)).toEqual({ ...analyze(text), flagged: false, spans: [] });
+  expect(analyze(text, options)).toEqual({ ...analyze(text), reasons: [], flagged: false, spans: [] });
   expect([detect, censor, highlight, segments].map((each) => each(text, options))).toEqual([
     [],
     text,

@@ -10,7 +10,7 @@ import { htmlView } from './html.js';
 import { markdownView } from './markdown.js';
 import type { View } from './view.js';
 
-const VIEWS = { html: htmlView, markdown: markdownView };
+export const VIEWS = { html: htmlView, markdown: markdownView };
 export const MARKUPS = Object.keys(VIEWS);
 
 const MAX_USERNAME = 1000;
