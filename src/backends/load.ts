@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import util from 'node:util';
 import * as v from 'valibot';
-import { checkOptions, oneOf } from '../common/choices.js';
+import { oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import { fileAccess } from '../common/file-access.js';
 import { checkPeers, hasPeer, requirePeer } from '../common/peers.js';
@@ -47,7 +47,7 @@ const threadsOf = async (count: number): Promise<Heap | undefined> =>
  */
 export async function loadBackend(name: BackendName = 'auto', options: OnnxOptions = {}): Promise<Backend> {
   oneOf('loadBackend: the back end', name, BACKEND_NAMES);
-  checkOptions('loadBackend', options);
+  parseOptions('loadBackend', v.looseObject({}), options);
   if (name === 'onnx') return (await import('./onnx.js')).withOnnx(await loadBackend(), options);
   const [option] = Object.keys(options);
   if (option && name !== 'plain')

@@ -1,9 +1,10 @@
 // Turns the scores of all spans into a consistent set of spans.
 
-import { knownKeys, oneOf } from '../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import * as v from 'valibot';
+import { OptionError, ToxspanError } from '../common/errors.js';
 import { MAX_SPAN_SCORES } from '../common/limits.js';
-import { PADDING_KEYS, type Padding, readPadding } from '../kernels/padding.js';
+import { parseOptions, probability } from '../common/schema.js';
+import { Padded, type Padding, readPadding } from '../kernels/padding.js';
 import { readScores, type ScoresInput } from '../kernels/scores.js';
 import type { SpanMatrix } from '../kernels/span-scan.js';
 import type { TokenSpan } from '../spans/types.js';
@@ -28,6 +29,20 @@ export interface BiaffineSpanDecoderOptions {
   strategy?: 'greedy' | 'exact';
 }
 
+const Options = v.strictObject({
+  labels: v.optional(v.array(v.string())),
+  nested: v.optional(v.boolean()),
+  maxWidth: v.optional(
+    v.pipe(
+      v.number(),
+      v.check((width) => width >= 1 && Math.floor(width) === width, 'must be a whole number from 1 up'),
+    ),
+  ),
+  threshold: v.optional(probability),
+  strategy: v.optional(v.picklist(['greedy', 'exact'])),
+});
+const DecodeOptions = v.strictObject({ layout: v.optional(v.picklist(['square', 'banded'])), ...Padded.entries });
+
 /** Stands in for the infinite lead over a class 0 of -Infinity, so that sums can still be compared. */
 const CERTAIN_LEAD = 1e9;
 
@@ -42,31 +57,10 @@ export class BiaffineSpanDecoder {
   readonly #options: BiaffineSpanDecoderOptions;
 
   constructor(options: BiaffineSpanDecoderOptions = {}) {
-    const caller = 'BiaffineSpanDecoder';
-    knownKeys(caller, options, ['labels', 'nested', 'maxWidth', 'threshold', 'strategy']);
-    const { labels, nested = false, maxWidth = Infinity, threshold, strategy = 'greedy' } = options;
-    const check = (name: keyof typeof options, valid: boolean, expected: string): void => {
-      if (!valid) throw new OptionError(`${caller}: ${name} must be ${expected}, but is ${quote(options[name])}`);
-    };
-    check(
-      'labels',
-      labels === undefined || (Array.isArray(labels) && labels.every((label) => typeof label === 'string')),
-      'a list of strings',
-    );
-    check('nested', typeof nested === 'boolean', 'true or false');
-    check(
-      'maxWidth',
-      typeof maxWidth === 'number' && maxWidth >= 1 && Math.floor(maxWidth) === maxWidth,
-      'a whole number from 1 up',
-    );
-    check(
-      'threshold',
-      threshold === undefined || (typeof threshold === 'number' && threshold >= 0 && threshold <= 1),
-      'a probability',
-    );
-    oneOf(`${caller}: strategy`, strategy, ['greedy', 'exact']);
-    check('strategy', !nested || strategy === 'greedy', 'greedy for nested spans');
-    this.#options = { ...options, labels: labels?.slice() };
+    this.#options = parseOptions('BiaffineSpanDecoder', Options, options);
+    if (options.nested && options.strategy === 'exact') {
+      throw new OptionError('BiaffineSpanDecoder: strategy must be greedy for nested spans, but is "exact"');
+    }
   }
 
   /**
@@ -78,8 +72,7 @@ export class BiaffineSpanDecoder {
    * batch axis of 1 is allowed.
    */
   decode(scores: ScoresInput, options: { layout?: 'square' | 'banded' } & Padding = {}): TokenSpan[] {
-    knownKeys('BiaffineSpanDecoder.decode', options, ['layout', ...PADDING_KEYS]);
-    const layout = oneOf('BiaffineSpanDecoder.decode: layout', options.layout ?? 'square', ['square', 'banded']);
+    const { layout } = parseOptions('BiaffineSpanDecoder.decode', DecodeOptions, options);
     const { labels, nested = false, threshold, strategy } = this.#options;
     const padded = this.#read(scores, layout === 'banded');
     const matrix = withoutPadding(

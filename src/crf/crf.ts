@@ -1,9 +1,10 @@
 // A linear-chain conditional random field on typed arrays.
 
-import { knownKeys } from '../common/choices.js';
+import * as v from 'valibot';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { parseOptions, unchecked } from '../common/schema.js';
 import { type Chain, type ScoredPath, vectorViterbi } from '../kernels/chain.js';
-import { type Listed, PADDING_KEYS, type Padding } from '../kernels/padding.js';
+import { type Listed, Padded, type Padding } from '../kernels/padding.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Scores, ScoresInput } from '../kernels/scores.js';
 import type { TokenSpan } from '../spans/types.js';
@@ -60,6 +61,14 @@ function checkPathCount(what: string, count: number, limit: number, length: numb
   );
 }
 
+const Weights = v.strictObject(v.entriesFromList(WEIGHT_NAMES, unchecked));
+const Options = v.strictObject({ tags: unchecked, scheme: unchecked, ...Weights.entries });
+const SampleOptions = v.strictObject({
+  seed: v.pipe(v.number(), v.safeInteger('must be a whole number')),
+  count: unchecked,
+  ...Padded.entries,
+});
+
 /**
  * A path has one tag index for each token. Its score is the sum of its emissions, transitions, start and end; its
  * probability is proportional to the exponential of that. Emissions are [length, tags], finite or -Infinity.
@@ -87,7 +96,7 @@ export class Crf {
 
   /** Weights are copied, and are zero if left out. The options may be another CRF, or its parsed JSON. */
   constructor(options: CrfOptions) {
-    knownKeys('Crf', options, ['tags', 'scheme', ...WEIGHT_NAMES]);
+    parseOptions('Crf', Options, options);
     let { tags, scheme } = options;
     let tagSet = tagSets.get(tags);
     if (!tagSet || tagSet.scheme !== scheme) {
@@ -118,7 +127,7 @@ export class Crf {
 
   /** A copy with these weights, and this CRF's own for those left out. O(tags²). */
   withWeights(weights: CrfWeights): Crf {
-    knownKeys('Crf.withWeights', weights, WEIGHT_NAMES);
+    parseOptions('Crf.withWeights', Weights, weights);
     const copy = new Crf({ tags: this.tags, scheme: this.scheme });
     copy.#weights = { ...this.#weights, ...readWeights('Crf.withWeights', this.tags.length, weights) };
     copy.#chain = constrain(this.#tagSet.allowed, copy.#weights);
@@ -133,7 +142,7 @@ export class Crf {
   /** The best path of each sequence, without the padding. emissions: [batch, length, tags]. */
   viterbiBatch(emissions: ScoresInput, padding: Padding = {}): ScoredPath[] {
     const caller = 'Crf.viterbiBatch';
-    knownKeys(caller, padding, PADDING_KEYS);
+    parseOptions(caller, Padded, padding);
     const scores = readEmissions(caller, this.tags, emissions, [BATCH]);
     return splitBatch(caller, scores, padding).map((sequence) => this.#best(sequence));
   }
@@ -185,7 +194,7 @@ export class Crf {
   /** The probability of each tag at each token, and 0 at padding. emissions: [length, tags] or [batch, length, tags]. */
   marginals(emissions: ScoresInput, padding: Padding = {}): Scores {
     const caller = 'Crf.marginals';
-    knownKeys(caller, padding, PADDING_KEYS);
+    parseOptions(caller, Padded, padding);
     const scores = readEmissions(caller, this.tags, emissions, [SINGLE, BATCH]);
     const data = new Float64Array(scores.data.length);
     splitBatch(caller, scores, padding).forEach((sequence, row, { length: batch }) => {
@@ -214,10 +223,7 @@ export class Crf {
 
   /** Draws `count` paths (1 by default), each with its probability. The same seed gives the same paths. */
   sample(emissions: ScoresInput, options: { seed: number; count?: number } & Padding): number[][] {
-    knownKeys('Crf.sample', options, ['seed', 'count', ...PADDING_KEYS]);
-    const { seed, count = 1, ...padding } = options;
-    if (!Number.isSafeInteger(seed))
-      throw new OptionError(`Crf.sample: seed must be a whole number, but is ${quote(seed)}`);
+    const { seed, count = 1, ...padding } = parseOptions('Crf.sample', SampleOptions, options);
     const sequence = this.#sequence('Crf.sample', emissions, padding);
     checkPathCount('Crf.sample: count', count, Infinity, sequence.length);
     const lattice = new Lattice(this.#chain, sequence);
@@ -226,7 +232,7 @@ export class Crf {
   }
 
   #single(caller: string, input: ScoresInput, padding: Padding): Scores {
-    knownKeys(caller, padding, PADDING_KEYS);
+    parseOptions(caller, Padded, padding);
     const scores = readEmissions(caller, this.tags, input, [SINGLE, ['1', ...SINGLE]]);
     if ((batchOf(scores) ?? 1) === 1) return scores;
     throw new ToxspanError(

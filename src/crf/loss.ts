@@ -1,9 +1,10 @@
 // The negative log-likelihood of a batch, and its gradients: expected counts under the model less those under the gold.
 
-import { knownKeys, oneOf } from '../common/choices.js';
+import * as v from 'valibot';
 import { quote, ToxspanError } from '../common/errors.js';
+import { parseOptions, unchecked } from '../common/schema.js';
 import { type Chain, type Posterior, scaledPosterior } from '../kernels/chain.js';
-import { type Listed, PADDING_KEYS, type Padding, readList } from '../kernels/padding.js';
+import { type Listed, Padded, type Padding, readList } from '../kernels/padding.js';
 import type { FloatArray, Scores } from '../kernels/scores.js';
 import { Lattice } from './lattice.js';
 import { positionOf, readTags, type Sequence, sequenceError, splitBatch } from './sequences.js';
@@ -140,6 +141,12 @@ function sequenceLoss(
   return { steps, marginals, pairs, loss };
 }
 
+const Options = v.strictObject({
+  ...Padded.entries,
+  reduction: v.optional(v.picklist(REDUCTIONS), 'sum'),
+  weights: unchecked,
+});
+
 export function batchLoss(
   chain: Chain,
   tags: readonly string[],
@@ -148,8 +155,7 @@ export function batchLoss(
   options: CrfLossOptions,
 ): CrfLoss {
   const caller = 'Crf.loss';
-  knownKeys(caller, options, [...PADDING_KEYS, 'reduction', 'weights']);
-  const reduction = oneOf(`${caller}: reduction`, options.reduction ?? 'sum', REDUCTIONS);
+  const { reduction } = parseOptions(caller, Options, options);
   const sequences = splitBatch(caller, emissions, options);
   const { size } = chain;
   const { data, shape } = emissions;

@@ -5,12 +5,6 @@ import { checkSpans } from '../spans/check.js';
 import { isObject } from './tools/task.js';
 import type { DatasetRow, Rows } from './types.js';
 
-/** Each of the options must be of `type`, or be left out. */
-export function checkTypes<T>(caller: string, options: T, type: string, keys: readonly (keyof T & string)[]): void {
-  const wrong = keys.find((key) => options[key] != null && typeof options[key] !== type);
-  if (wrong) throw new OptionError(`${caller}: ${wrong} must be a ${type}, but is ${quote(options[wrong])}`);
-}
-
 export function checkRows(caller: string, rows: Rows): Rows {
   const { [Symbol.iterator]: now, [Symbol.asyncIterator]: later } = Object(rows);
   if (typeof rows === 'object' && typeof (later ?? now) === 'function') return rows;

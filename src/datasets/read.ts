@@ -1,11 +1,12 @@
 // Reads a file, a folder or a stream of any format into rows.
+
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { knownKeys, oneOf } from '../common/choices.js';
+import * as v from 'valibot';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import type { Example } from '../spans/types.js';
-import { checkTypes } from './arguments.js';
 import { attemptWith } from './attempt.js';
 import { addAttributes, wantedAttributes } from './attributes.js';
 import { findFormat, refuseBinary } from './format.js';
@@ -21,7 +22,6 @@ import { resolveRow } from './offsets.js';
 import { unplacedIn } from './quotations.js';
 import { INFO_FILE } from './tools/hugging-face.js';
 import { finishTools } from './tools/read.js';
-import { isObject } from './tools/task.js';
 import {
   type DatasetRow,
   type DatasetSource,
@@ -42,30 +42,19 @@ const READERS = {
   text: readTextLines,
 };
 
+const Options = v.strictObject({
+  format: v.nullish(v.picklist(READ_FORMATS)),
+  ...v.entriesFromList(['textColumn', 'spansColumn', 'featureColumns', 'annotator'], v.nullish(v.string())),
+  offsets: v.nullish(v.picklist(OFFSET_UNITS)),
+  tagNames: v.nullish(v.array(v.string())),
+  ...v.entriesFromList(['onWarning', 'onProgress', 'onBadRow'], v.nullish(v.function())),
+});
+const StreamOptions = v.strictObject({ ...Options.entries, requireSpans: v.nullish(v.boolean()) });
+
 export function readContext(caller: string, given: ReadOptions, needs: ReadContext['needs']): ReadContext {
   // Predictions pair with the gold by their order, so none of them can be skipped.
-  const skipping = needs.text ? (['onBadRow'] as const) : [];
-  knownKeys(caller, given, [
-    'format',
-    'textColumn',
-    'spansColumn',
-    'featureColumns',
-    'offsets',
-    'tagNames',
-    'annotator',
-    'onWarning',
-    'onProgress',
-    ...skipping,
-  ]);
+  parseOptions(caller, needs.text ? Options : v.omit(Options, ['onBadRow']), given);
   const options: ReadOptions = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  if (options.format !== undefined) oneOf(`${caller}: format`, options.format, READ_FORMATS);
-  if (options.offsets !== undefined) oneOf(`${caller}: offsets`, options.offsets, OFFSET_UNITS);
-  checkTypes(caller, options, 'string', ['textColumn', 'spansColumn', 'featureColumns', 'annotator']);
-  checkTypes(caller, options, 'function', ['onWarning', 'onBadRow', 'onProgress']);
-  const { tagNames = [] } = options;
-  if (!Array.isArray(tagNames) || tagNames.some((name) => typeof name !== 'string')) {
-    throw new OptionError(`${caller}: tagNames must be a list of strings, such as ['O', 'B-PER', 'I-PER']`);
-  }
   const { onWarning = console.warn, onBadRow } = options;
   const raised = new Set<string>();
   const warn = (place: string, doubt: string): void => {
@@ -169,9 +158,7 @@ export async function* streamDataset(
   source: DatasetSource,
   options: ReadOptions & { requireSpans?: boolean } = {},
 ): AsyncGenerator<DatasetRow> {
-  if (!isObject(options as unknown))
-    throw new OptionError(`streamDataset: options must be an object, but are ${quote(options)}`);
-  checkTypes('streamDataset', options, 'boolean', ['requireSpans']);
+  parseOptions('streamDataset', StreamOptions, options);
   const { requireSpans = true, ...reading } = options;
   yield* wholeRows(source, readContext('streamDataset', reading, { text: true, spans: requireSpans }));
 }

@@ -1,10 +1,12 @@
 // Writes rows in any format, and says what the format could not hold.
 
+import * as v from 'valibot';
 import { writeFileAtomic } from '../common/atomic.js';
-import { checkPath, knownKeys, oneOf } from '../common/choices.js';
+import { checkPath, oneOf } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import { SCHEMES } from '../tagging/schemes.js';
-import { checkRow, checkRows, checkTypes, placeOf } from './arguments.js';
+import { checkRow, checkRows, placeOf } from './arguments.js';
 import { attemptWith } from './attempt.js';
 import { conllWriter } from './formats/conll/write.js';
 import { csvWriter } from './formats/csv/write.js';
@@ -14,14 +16,17 @@ import { MAX_RECORD_LENGTH } from './input.js';
 import { formatOfName } from './names.js';
 import { type Lose, OFFSET_UNITS, type Rows, type RowWriter, WRITE_FORMATS, type WriteOptions } from './types.js';
 
-const OPTIONS = ['format', 'scheme', 'keepColumns', 'offsets', 'onWarning', 'onBadRow'] as const;
+const Options = v.strictObject({
+  format: v.nullish(v.picklist(WRITE_FORMATS)),
+  scheme: v.nullish(v.picklist(SCHEMES), 'BIO'),
+  keepColumns: v.nullish(v.boolean()),
+  offsets: v.nullish(v.picklist(OFFSET_UNITS), 'utf16'),
+  onWarning: v.nullish(v.function()),
+  onBadRow: v.nullish(v.function()),
+});
 
 function createWriter(options: WriteOptions, lose: Lose): RowWriter {
-  knownKeys('formatDataset', options, OPTIONS);
-  checkTypes('formatDataset', options, 'function', ['onWarning', 'onBadRow']);
-  checkTypes('formatDataset', options, 'boolean', ['keepColumns']);
-  const scheme = oneOf('formatDataset: scheme', options.scheme ?? 'BIO', SCHEMES);
-  const offsets = oneOf('formatDataset: offsets', options.offsets ?? 'utf16', OFFSET_UNITS);
+  const { scheme, offsets } = parseOptions('formatDataset', Options, options);
   return {
     csv: () => csvWriter(lose),
     jsonl: () => jsonlWriter(offsets),
@@ -69,7 +74,7 @@ export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOp
 /** Replaces the file only once every row is written. The format is taken from the name if it is not given. */
 export async function writeDataset(path: string, rows: Rows | (() => Rows), options: WriteOptions = {}): Promise<void> {
   checkPath('writeDataset: the file', path);
-  knownKeys('writeDataset', options, OPTIONS);
+  parseOptions('writeDataset', Options, options);
   const format = options.format ?? formatOfName(path);
   if (!format)
     throw new OptionError(`writeDataset: ${path} does not end in .csv, .jsonl or .conll, so give the format`);

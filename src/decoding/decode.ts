@@ -28,7 +28,7 @@ export const Decoding = v.strictObject({
   gate: v.optional(probability),
 });
 
-export const DECODING_NAMES = Object.keys(Decoding.entries) as (keyof DecodingOptions)[];
+const DECODING_NAMES = Object.keys(Decoding.entries) as (keyof DecodingOptions)[];
 
 /** Whether the options ask for anything. */
 export const decodes = (options: DecodingOptions): boolean =>

@@ -1,13 +1,16 @@
 // From a token classifier's logits to spans in the original text, for one text or a padded batch.
-import { checkList, knownKeys, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
+import { checkList } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
+import { parseOptions, unchecked } from '../common/schema.js';
 import { type FloatArray, readScores, type ScoresInput } from '../kernels/scores.js';
 import { POOLINGS, type Pooling } from '../preprocess/subwords/pooling.js';
 import { tokenize } from '../preprocess/tokenize.js';
 import { solidTokens } from '../spans/align.js';
 import type { Range, Span } from '../spans/types.js';
-import { type Logits, type TagDecoding, tagDecoder } from './tag-decoder.js';
+import { type Logits, type TagDecoding, tagDecoder, tagOptions } from './tag-decoder.js';
 
 export interface LogitsToSpansOptions<Words = readonly Range[]> extends TagDecoding {
   /** Which of a word's subwords give its logits. Default `first`. */
@@ -20,6 +23,8 @@ export interface LogitsToSpansOptions<Words = readonly Range[]> extends TagDecod
 type Subwords = readonly (Range & { special?: boolean })[];
 
 const CALLER = 'logitsToSpans';
+
+const Options = v.strictObject({ ...tagOptions, pooling: v.optional(v.picklist(POOLINGS), 'first'), words: unchecked });
 
 /**
  * What no tokenizer drops. Marks, and the later letters of a Hangul syllable, may fold into the character before, and
@@ -110,8 +115,7 @@ export function logitsToSpans(
   const callerOf = (index: number): string => (batched ? `${CALLER}: text ${index}` : CALLER);
   const texts = perText<string>(given);
   for (const [index, text] of texts.entries()) checkText(callerOf(index), text);
-  knownKeys(CALLER, options, ['labels', 'scheme', 'strict', 'pooling', 'words']);
-  const pooling = oneOf(`${CALLER}: pooling`, options.pooling ?? 'first', POOLINGS);
+  const { pooling } = parseOptions(CALLER, Options, options);
   const { width, decode } = tagDecoder(CALLER, options);
   if (batched) checkEach('subwords', givenSubwords, texts.length);
   else checkList(`${CALLER}: subwords`, givenSubwords);

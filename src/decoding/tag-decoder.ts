@@ -1,6 +1,8 @@
 // Decodes one text's logits under a token classifier's labels.
-import { checkFlag, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
 import { OptionError, quote } from '../common/errors.js';
+import { unchecked } from '../common/schema.js';
 import { Crf } from '../crf/index.js';
 import type { FloatArray, Scores } from '../kernels/scores.js';
 import { type Pooling, pool, poolingRanges, seenWords } from '../preprocess/subwords/pooling.js';
@@ -25,6 +27,12 @@ export interface TagDecoding {
   strict?: boolean;
 }
 
+export const tagOptions = {
+  labels: unchecked,
+  scheme: v.optional(v.picklist(SCHEMES)),
+  strict: v.optional(v.boolean()),
+};
+
 /** rows: [subwords, width], for a text's own subwords. */
 export type Logits = [words: readonly Range[], subwords: readonly Range[], rows: FloatArray, pooling: Pooling];
 
@@ -39,8 +47,6 @@ export function tagDecoder(caller: string, { labels, scheme: given, strict = fal
   if (typeof labels !== 'object' || names.length === 0 || !names.every((name) => typeof name === 'string')) {
     throw new OptionError(`${caller}: labels must give a name for each index from 0 on, but are ${quote(labels)}`);
   }
-  checkFlag(`${caller}: strict`, strict);
-  if (given !== undefined) oneOf(`${caller}: scheme`, given, SCHEMES);
   const { tags, scheme } = readLabels(caller, names, given);
   // Without a tag for one-word spans, as in BIOE, a model marks them by B alone.
   const loneB = !strict && ['BIOES', 'BILOU'].includes(scheme) && !tags.some((tag) => /^[SU]/.test(tag));

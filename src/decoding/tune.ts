@@ -1,9 +1,11 @@
 // Chooses how to decode, on development data.
 
-import { checkFlag, checkList, knownKeys, oneOf } from '../common/choices.js';
+import * as v from 'valibot';
+import { checkList } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
 import { mean } from '../common/mean.js';
-import { chosenMetric, type Fraction, type Metric, postFractions, scoreOf } from '../metrics/metric.js';
+import { parseOptions } from '../common/schema.js';
+import { type Fraction, METRICS, type Metric, postFractions, scoreOf, suitedMetric } from '../metrics/metric.js';
 import type { Example, ScoredSpan } from '../spans/types.js';
 import { checkWords, type DecodingOptions, decodeProbabilities, RULES } from './decode.js';
 import { gateScore } from './mark.js';
@@ -21,19 +23,23 @@ export interface TuningOptions {
 
 const LEVELS = Array.from({ length: 19 }, (_, i) => (i + 1) / 20);
 
+const Options = v.strictObject({
+  metric: v.optional(v.picklist(METRICS)),
+  rule: v.optional(v.picklist(RULES), 'threshold'),
+  gate: v.optional(v.boolean()),
+  alsoOn: v.optional(v.array(v.unknown())),
+});
+
 /** The decoding with the best score on the metric, in steps of 0.05, and that score as `f1`. */
 export function tuneDecoding(
   dev: readonly Example[],
   probabilities: readonly (readonly ScoredSpan[])[],
   options: TuningOptions = {},
 ): { decoding: DecodingOptions; f1: number } {
-  knownKeys('tuneDecoding', options, ['metric', 'rule', 'gate', 'alsoOn']);
-  const metric = chosenMetric('tuneDecoding', options.metric, dev);
-  const rule = oneOf('tuneDecoding: rule', options.rule ?? 'threshold', RULES);
-  checkFlag('tuneDecoding: gate', options.gate);
+  const { rule } = parseOptions('tuneDecoding', Options, options);
+  const metric = options.metric ?? suitedMetric('tuneDecoding', dev);
   checkList('tuneDecoding: probabilities', probabilities);
   for (const words of probabilities) checkWords('tuneDecoding', words);
-  checkList('tuneDecoding: alsoOn', options.alsoOn ?? []);
   const labellings = [dev, ...(options.alsoOn ?? [])];
   const scores = (predicted: readonly (readonly ScoredSpan[])[]): Fraction[][] => {
     const each = labellings.map((gold) => postFractions('tuneDecoding', gold, predicted, metric));

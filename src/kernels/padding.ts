@@ -1,5 +1,8 @@
 // Which tokens of a padded batch are real, and the forms in which runtimes give masks, lengths and tags.
+
+import * as v from 'valibot';
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { unchecked } from '../common/schema.js';
 
 /**
  * A list or a list of lists, a typed array, or a tensor of ONNX Runtime or transformers.js. Bigints count as numbers.
@@ -19,7 +22,7 @@ export interface Padding {
   mask?: Listed<number | boolean>;
 }
 
-export const PADDING_KEYS = ['lengths', 'mask'] as const;
+export const Padded = v.strictObject({ lengths: unchecked, mask: unchecked });
 
 /** The real tokens of one sequence. */
 export interface Kept {

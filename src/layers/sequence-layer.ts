@@ -6,7 +6,6 @@ import type { Work } from '../backends/backend.js';
 import { concat, gather } from '../backends/ops.js';
 import type { Node } from '../backends/tape.js';
 import { computeOnTensors } from '../backends/tfjs-bridge.js';
-import { checkOptions } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
 import { count, parseOptions } from '../common/schema.js';
 import { type Random, seededRandom } from '../kernels/random.js';
@@ -27,7 +26,7 @@ export interface CallOptions {
   training?: boolean;
 }
 
-const seedSchema = v.object({ seed: v.optional(count) });
+const Seeded = v.looseObject({ seed: v.optional(count) });
 
 const publicName = (className = ''): string => className.replace('Toxspan', '');
 
@@ -40,13 +39,16 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
   #nodes: Node[] = [];
 
   constructor(schema: v.GenericSchema<unknown, Options>, options: LayerOptions) {
-    checkOptions(publicName((new.target as { className?: string }).className), options);
-    const { seed, ...args } = options;
+    const { seed, ...args } = parseOptions(
+      publicName((new.target as { className?: string }).className),
+      Seeded,
+      options,
+    );
     const entries = Object.entries(args);
     const isStock = ([key]: [string, unknown]): boolean => (STOCK_KEYS as readonly string[]).includes(key);
     super(Object.fromEntries(entries.filter(isStock)));
     this.options = parseOptions(this.caller, schema, Object.fromEntries(entries.filter((entry) => !isStock(entry))));
-    this.#seed = parseOptions(this.caller, seedSchema, { seed }).seed;
+    this.#seed = seed;
     this.#random = seed === undefined ? Math.random : seededRandom(seed);
     this.supportsMasking = true;
     // `apply` would make a mask tensor here that nothing reads or frees.

@@ -1,11 +1,13 @@
 // Whether one system's F1 differs from another's by more than the choice of posts explains.
-import { knownKeys } from '../common/choices.js';
-import { OptionError, quote } from '../common/errors.js';
+
+import * as v from 'valibot';
+import { OptionError } from '../common/errors.js';
 import { mean } from '../common/mean.js';
+import { parseOptions } from '../common/schema.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Example, Span } from '../spans/types.js';
-import { chosenMatch, type MatchOptions } from './matching.js';
-import { chosenMetric, type Fraction, type Metric, postFractions, scoreOf } from './metric.js';
+import { Matching, type MatchOptions } from './matching.js';
+import { type Fraction, METRICS, type Metric, postFractions, scoreOf, suitedMetric } from './metric.js';
 
 export interface BootstrapOptions extends MatchOptions {
   /** If left out, `entityF1` where the gold spans have labels or `match` is given, else SemEval's `f1`. */
@@ -27,6 +29,24 @@ export interface BootstrapResult {
   pValue: number;
 }
 
+const Options = v.strictObject({
+  metric: v.optional(v.picklist(METRICS)),
+  ...Matching.entries,
+  samples: v.optional(
+    v.pipe(
+      v.number(),
+      v.check((n) => Number.isInteger(n) && n >= 1 && n <= 1e6, 'must be from 1 to 1000000'),
+    ),
+  ),
+  confidence: v.optional(
+    v.pipe(
+      v.number(),
+      v.check((share) => share > 0 && share < 1, 'must be between 0 and 1'),
+    ),
+  ),
+  seed: v.optional(v.pipe(v.number(), v.integer('must be a whole number'))),
+});
+
 /** Resamples posts with replacement, the same ones for both systems. O(samples × posts). */
 export function pairedBootstrap(
   gold: readonly Example[],
@@ -34,23 +54,13 @@ export function pairedBootstrap(
   second: readonly (readonly Span[])[],
   options: BootstrapOptions = {},
 ): BootstrapResult {
-  knownKeys('pairedBootstrap', options, ['metric', 'match', 'samples', 'confidence', 'seed']);
-  const match = chosenMatch('pairedBootstrap', options.match);
-  const metric = chosenMetric('pairedBootstrap', options.metric ?? (options.match && 'entityF1'), gold);
+  const { metric: named, match, ...drawing } = parseOptions('pairedBootstrap', Options, options);
+  const metric = named ?? (options.match ? 'entityF1' : suitedMetric('pairedBootstrap', gold));
   if (metric === 'f1' && match !== 'strict') throw new OptionError('pairedBootstrap: match needs the metric entityF1');
-  const { samples = 10_000, confidence = 0.95, seed = 1 } = options;
-  const refuse = (rule: string, value: unknown): never => {
-    throw new OptionError(`pairedBootstrap: ${rule}, but is ${quote(value)}`);
-  };
-  if (!Number.isInteger(samples) || samples < 1 || samples > 1e6) refuse('samples must be from 1 to 1000000', samples);
-  if (!(typeof confidence === 'number' && confidence > 0 && confidence < 1))
-    refuse('confidence must be between 0 and 1', confidence);
-  if (!Number.isInteger(seed)) refuse('seed must be a whole number', seed);
-
   const [ours, theirs] = [first, second].map((system) => [
     postFractions('pairedBootstrap', gold, system, metric, match),
   ]);
-  return bootstrapScores(ours, theirs, { samples, confidence, seed });
+  return bootstrapScores(ours, theirs, drawing);
 }
 
 /** Each run's posts. */

@@ -1,8 +1,10 @@
 // The SemEval F1 on groups of spans: by length and by word list, as in the paper's Tables 7 and 8.
 
-import { knownKeys, noOptions } from '../common/choices.js';
+import * as v from 'valibot';
+import { noOptions } from '../common/choices.js';
 import { OptionError, quote } from '../common/errors.js';
 import { mean } from '../common/mean.js';
+import { parseOptions } from '../common/schema.js';
 import { firstIndex } from '../spans/algebra.js';
 import type { Example, Range, Span } from '../spans/types.js';
 import { mapPosts, scorePost } from './spans.js';
@@ -43,6 +45,15 @@ function wordFinder(text: string): { words: Range[]; find(span: Span): [number, 
   };
 }
 
+const rises = (from: number[]): boolean =>
+  from.every((least, group) => Number.isInteger(least) && least > (from[group - 1] ?? 0));
+const LengthOptions = v.strictObject({
+  from: v.optional(
+    v.pipe(v.array(v.number()), v.check(rises, 'must be a list of rising whole numbers from 1')),
+    [1, 2, 5],
+  ),
+});
+
 /**
  * F1 on the spans of each length, counted in words between white space. Gold and predicted spans are each grouped by
  * their own length. `from` holds each group's least length: the default gives 1, 2 to 4, and 5 or more.
@@ -52,14 +63,7 @@ export function scoreByLength(
   predicted: Predictions,
   options: { from?: readonly number[] } = {},
 ): (GroupScore & { words: string })[] {
-  knownKeys('scoreByLength', options, ['from']);
-  const { from = [1, 2, 5] } = options;
-  if (
-    !Array.isArray(from) ||
-    !from.every((least, group) => Number.isInteger(least) && least > (from[group - 1] ?? 0))
-  ) {
-    throw new OptionError(`scoreByLength: from must be a list of rising whole numbers from 1, but is ${quote(from)}`);
-  }
+  const { from } = parseOptions('scoreByLength', LengthOptions, options);
   return from.map((least, group) => {
     const most = (from[group + 1] ?? Infinity) - 1;
     const score = scoreGroup('scoreByLength', gold, predicted, (text) => {

@@ -1,9 +1,11 @@
 // Entity precision, recall and F1 from spans, which may nest or overlap.
-import { checkList, knownKeys } from '../common/choices.js';
+
+import { checkList } from '../common/choices.js';
 import { ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import { checkLabelKeys, checkSpans, checkTokenSpans } from '../spans/check.js';
 import type { Span, TokenSpan } from '../spans/types.js';
-import { chosenMatch, type Entity, type EntityMatch, entityKey, type MatchOptions, points } from './matching.js';
+import { type Entity, type EntityMatch, entityKey, Matching, type MatchOptions, points } from './matching.js';
 import { checkPaired } from './paired.js';
 import { type EntityCounts, type EntityScores, Tally } from './tally.js';
 
@@ -77,9 +79,9 @@ export function scoreEntities(
   predicted: readonly AnySpans[],
   options: MatchOptions = {},
 ): EntityScores {
-  knownKeys('scoreEntities', options, ['match']);
+  const { match } = parseOptions('scoreEntities', Matching, options);
   checkPaired('scoreEntities', gold, predicted);
-  const scorer = new EntityScorer(chosenMatch('scoreEntities', options.match));
+  const scorer = new EntityScorer(match);
   const firstIn: { tokens?: string; characters?: string } = {};
   const read = (name: string, spans: AnySpans): Spans => {
     const caller = `scoreEntities: ${name}`;

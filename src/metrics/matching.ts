@@ -1,5 +1,5 @@
 // The four ways in which SemEval-2013 Task 9 lets a predicted entity match a gold one.
-import { oneOf } from '../common/choices.js';
+import * as v from 'valibot';
 import { firstIndex } from '../spans/algebra.js';
 import type { Range } from '../spans/types.js';
 
@@ -17,8 +17,7 @@ export interface MatchOptions {
   match?: EntityMatch;
 }
 
-export const chosenMatch = (caller: string, match: EntityMatch = 'strict'): EntityMatch =>
-  oneOf(`${caller}: match`, match, MATCHES);
+export const Matching = v.strictObject({ match: v.optional(v.picklist(MATCHES), 'strict') });
 
 export interface Entity extends Range {
   label: string;

@@ -1,5 +1,5 @@
 // The two scores that systems are chosen and compared by, split by post so that any choice of posts can be scored.
-import { checkList, oneOf } from '../common/choices.js';
+import { checkList } from '../common/choices.js';
 import type { Example, Span } from '../spans/types.js';
 import { countEntities } from './entities.js';
 import type { EntityMatch } from './matching.js';
@@ -19,9 +19,8 @@ export type Fraction = readonly [part: number, whole: number];
 export const metricFor = (gold: readonly Example[]): Metric =>
   gold.some(({ spans }) => spans.some((span) => span?.label)) ? 'entityF1' : 'f1';
 
-/** The metric that a caller names, or else the one that suits the gold. */
-export function chosenMetric(caller: string, metric: unknown, gold: readonly Example[]): Metric {
-  if (metric !== undefined) return oneOf(`${caller}: metric`, metric, METRICS);
+/** The same, for gold that has not been checked yet. */
+export function suitedMetric(caller: string, gold: readonly Example[]): Metric {
   checkList(`${caller}: the gold`, gold);
   return metricFor(gold.filter((example) => Array.isArray(example?.spans)));
 }

@@ -1,12 +1,14 @@
 // Scores predicted spans against examples, one post at a time.
-import { knownKeys, noOptions } from '../common/choices.js';
+
+import { noOptions } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
+import { parseOptions } from '../common/schema.js';
 import { checkLabelledSpans } from '../spans/check.js';
 import { spansToOffsets } from '../spans/code-points.js';
 import type { Example, Span } from '../spans/types.js';
 import { EntityScorer } from './entities.js';
-import { chosenMatch, type EntityMatch, type MatchOptions } from './matching.js';
+import { type EntityMatch, Matching, type MatchOptions } from './matching.js';
 import { overlapF1 } from './offsets.js';
 import { checkPaired, NO_POSTS } from './paired.js';
 import type { EntityScores, PrecisionRecall } from './tally.js';
@@ -77,8 +79,7 @@ export class SpanScorer {
   #squaredDeviations = 0;
 
   constructor(options: MatchOptions = {}) {
-    knownKeys('SpanScorer', options, ['match']);
-    this.#match = chosenMatch('SpanScorer', options.match);
+    this.#match = parseOptions('SpanScorer', Matching, options).match;
     this.#entities = new EntityScorer(this.#match);
   }
 
@@ -125,8 +126,7 @@ export function scoreSpans(
   predicted: readonly (readonly Span[])[],
   options: MatchOptions = {},
 ): SpanScores {
-  knownKeys('scoreSpans', options, ['match']);
-  const scorer = new SpanScorer({ match: chosenMatch('scoreSpans', options.match) });
+  const scorer = new SpanScorer(parseOptions('scoreSpans', Matching, options));
   mapPosts('scoreSpans', gold, predicted, (example, spans) => scorer.add(example, spans));
   return scorer.result();
 }

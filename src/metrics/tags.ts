@@ -1,6 +1,9 @@
 // Entity precision, recall and F1 from tag sequences, as seqeval gives them. One pass, with no object per token.
-import { checkFlag, knownKeys, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
+import { oneOf } from '../common/choices.js';
 import { locate, quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import { belongsTo, canFollow, continues, leavesOpen, parseTag, SCHEMES, type Scheme } from '../tagging/schemes.js';
 import { checkPaired } from './paired.js';
 import { type EntityCounts, type EntityScores, Tally } from './tally.js';
@@ -92,6 +95,8 @@ function tallySentence(gold: Entities, predicted: Entities): void {
   }
 }
 
+const Options = v.strictObject({ scheme: v.optional(v.picklist(SCHEMES)), strict: v.optional(v.boolean()) });
+
 /**
  * Scores tags, [sentences, tokens], by exact entity and label. O(tokens).
  *
@@ -102,10 +107,8 @@ export function scoreTags(
   predicted: readonly (readonly string[])[],
   options: ScoreTagsOptions = {},
 ): EntityScores {
-  knownKeys('scoreTags', options, ['scheme', 'strict']);
-  const { scheme, strict = false } = options;
-  checkFlag('scoreTags: strict', strict);
-  if (strict || scheme !== undefined) oneOf('scoreTags: scheme', scheme, SCHEMES);
+  const { scheme, strict } = parseOptions('scoreTags', Options, options);
+  if (strict) oneOf('scoreTags: scheme', scheme, SCHEMES);
   checkPaired('scoreTags', gold, predicted);
   const finder = new EntityFinder(scheme, strict ? scheme : undefined);
   const [wanted, found] = [gold, predicted].map((): Entities => ({ size: 0, starts: [], ends: [], counts: [] }));

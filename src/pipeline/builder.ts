@@ -1,9 +1,11 @@
 // Joins steps into a model.
 
+import * as v from 'valibot';
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
-import { knownKeys, noOptions } from '../common/choices.js';
+import { noOptions } from '../common/choices.js';
 import { mapValues } from '../common/records.js';
+import { parseOptions, unchecked } from '../common/schema.js';
 import type { Decoder, Encoder, Head, ScoreHead, Step, Tokenizer } from '../steps/types.js';
 import { wordTokenizer } from '../steps/words.js';
 import { type PipelineConfig, parseConfig, type StepConfig } from './config.js';
@@ -115,7 +117,7 @@ export class PipelineBuilder<Output = unknown> {
  * @example await pipeline().embed(hashedFeatures()).head(crfHead({ scheme: 'BIO' })).build()
  */
 export function pipeline(from?: PresetName | PipelineConfig, options: { steps?: StepSource } = {}): PipelineBuilder {
-  knownKeys('pipeline', options, ['steps']);
+  parseOptions('pipeline', v.strictObject({ steps: unchecked }), options);
   if (from === undefined) return new PipelineBuilder({});
   const given = typeof from === 'string' ? preset(from) : from;
   const [config, call] = [parseConfig(given), presetCallOf(given)];

@@ -1,12 +1,14 @@
 // A built pipeline: the object that users train, run and save.
 
+import * as v from 'valibot';
 import type { Backend } from '../backends/backend.js';
 import { plainBackend } from '../backends/plain.js';
 import { asFiles, type Files, type GivenFiles } from '../common/bytes.js';
-import { checkFlag, knownKeys, noOptions, oneOf } from '../common/choices.js';
+import { noOptions } from '../common/choices.js';
 import { OptionError, ToxspanError } from '../common/errors.js';
 import type { JsonObject } from '../common/schema.js';
-import { DECODING_NAMES, type DecodingOptions, decodes, parseDecoding } from '../decoding/decode.js';
+import { parseOptions, unchecked } from '../common/schema.js';
+import { Decoding, type DecodingOptions, decodes, parseDecoding } from '../decoding/decode.js';
 import { withTextScore } from '../decoding/mark.js';
 import { type SpanScores, scoreSpans } from '../metrics/index.js';
 import type { Example, ScoredSpan, Span } from '../spans/types.js';
@@ -21,8 +23,8 @@ import { loadNetwork, type Manifest, planOf, readManifest, saveNetwork } from '.
 import type { TrainingExample } from './training/data.js';
 import type { TrainingResult } from './training/events.js';
 import { fitEncoders, isPretrained } from './training/fit.js';
-import { parseSettings, SETTING_NAMES, type TrainingSettings } from './training/settings.js';
-import { HOOK_NAMES, type TrainingHooks, train } from './training/train.js';
+import { parseSettings, Settings, type TrainingSettings } from './training/settings.js';
+import { Hooks, type TrainingHooks, train } from './training/train.js';
 import { PRECISIONS } from './weights.js';
 
 export type TrainOptions = TrainingSettings & TrainingHooks;
@@ -76,6 +78,11 @@ export interface ModelParts {
   /** What tuning chose in place of the decoder. */
   decoding?: DecodingOptions;
 }
+
+const TrainSchema = v.strictObject({ ...Settings.entries, ...Hooks.entries });
+const PredictSchema = v.strictObject({ ...Decoding.entries, nested: v.optional(v.boolean()) });
+export const Saving = v.strictObject({ precision: v.optional(v.picklist(PRECISIONS), 'float32') });
+export const Loading = v.strictObject({ backend: unchecked, steps: unchecked });
 
 export class Model implements Predictor {
   readonly #backend: Backend;
@@ -134,7 +141,7 @@ export class Model implements Predictor {
   /** With one head, an example may have any other fields, `targets` among them. */
   train(examples: readonly Example[], options?: TrainOptions): Promise<TrainingResult>;
   async train(examples: readonly TrainingExample[], options: TrainOptions = {}): Promise<TrainingResult> {
-    knownKeys('train', options, [...SETTING_NAMES, ...HOOK_NAMES]);
+    parseOptions('train', TrainSchema, options);
     const { dev, onProgress, signal, checkpoints, addLabels, ...overrides } = options;
     const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
     const [trained, own] = [this.#network, { plan: this.#plan, training: this.#training }];
@@ -181,9 +188,7 @@ export class Model implements Predictor {
 
   /** The model as a call's options decode it, or else as it was tuned, or else by its decoder. */
   #decoded(caller: string, options: PredictOptions): Predictor {
-    knownKeys(caller, options, [...DECODING_NAMES, 'nested']);
-    const { nested, ...rest } = options;
-    checkFlag(`${caller}: nested`, nested);
+    const { nested, ...rest } = parseOptions(caller, PredictSchema, options);
     const given = parseDecoding(caller, rest);
     if (nested && decodes(given)) {
       throw new OptionError(
@@ -266,8 +271,7 @@ export class Model implements Predictor {
 
   /** The model's files. `saveModel` of `toxspan/node` writes them to a folder. */
   save(options: SaveOptions = {}): Files {
-    knownKeys('save', options, ['precision']);
-    const precision = oneOf('save: precision', options.precision ?? 'float32', PRECISIONS);
+    const { precision } = parseOptions('save', Saving, options);
     return saveNetwork(this.network, this.#training as JsonObject, precision, this.#decoding);
   }
 }
@@ -281,7 +285,7 @@ export interface LoadOptions {
 
 /** Opens a model from the bytes of its files, in any runtime. It runs no code from them. */
 export function modelFromFiles(files: GivenFiles, options: LoadOptions = {}): Model {
-  knownKeys('modelFromFiles', options, ['backend', 'steps']);
+  parseOptions('modelFromFiles', Loading, options);
   const { backend = plainBackend(), steps = [] } = options;
   const bytes = asFiles(files);
   const manifest = readManifest(bytes);

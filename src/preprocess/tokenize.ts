@@ -1,6 +1,8 @@
 // The paper's preprocessing, as a tokenizer that never rewrites the text.
-import { checkFlag, knownKeys } from '../common/choices.js';
+
+import * as v from 'valibot';
 import { checkText } from '../common/limits.js';
+import { parseOptions } from '../common/schema.js';
 import type { Token } from '../spans/types.js';
 import { characterEnd, INVISIBLE, kindAt, PUNCTUATION, SPACE, UNSPACED, WORD } from './characters.js';
 
@@ -86,9 +88,8 @@ export function tokenize(text: string, options: TokenizeOptions = {}): Token[] {
   return tokens;
 }
 
+const Steps = v.strictObject(v.entriesFromList(['whitespace', 'punctuation', 'contractions'], v.optional(v.boolean())));
+
 function checkSteps(options: TokenizeOptions | number): TokenizeOptions {
-  if (typeof options === 'number') return {};
-  knownKeys('tokenize', options, ['whitespace', 'punctuation', 'contractions']);
-  for (const [step, on] of Object.entries(options)) checkFlag(`tokenize: ${step}`, on);
-  return options;
+  return typeof options === 'number' ? {} : parseOptions('tokenize', Steps, options);
 }

@@ -1,7 +1,10 @@
 // Between ranges of characters and ranges of tokens, for any tokens: words, subwords that share characters, and
 // special tokens that have none.
-import { knownKeys, noOptions, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
+import { noOptions } from '../common/choices.js';
 import { quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import { firstIndex } from './algebra.js';
 import { checkSpans, checkTokenSpans, describeSpan } from './check.js';
 import type { Range, Span, Token, TokenSpan } from './types.js';
@@ -13,6 +16,8 @@ const ALIGNMENTS = ['expand', 'contract', 'strict'] as const;
  * @useDeclaredType
  */
 export type Alignment = (typeof ALIGNMENTS)[number];
+
+export const Aligning = v.strictObject({ align: v.optional(v.picklist(ALIGNMENTS)) });
 
 /** The indices of the tokens that cover characters. Throws unless they are in text order. */
 export function solidTokens(caller: string, tokens: readonly Range[]): number[] {
@@ -38,7 +43,6 @@ export function aligner(
   tokens: readonly Token[],
   align: Alignment = 'expand',
 ): (span: Span) => TokenSpan | undefined {
-  oneOf(`${caller}: align`, align, ALIGNMENTS);
   const solid = solidTokens(caller, tokens);
   const first = (passes: (token: Token) => boolean): number =>
     firstIndex(solid.length, (i) => passes(tokens[solid[i]]));
@@ -67,7 +71,7 @@ export function spansToTokenSpans(
   spans: readonly Span[],
   options: { align?: Alignment } = {},
 ): TokenSpan[] {
-  knownKeys('spansToTokenSpans', options, ['align']);
+  parseOptions('spansToTokenSpans', Aligning, options);
   checkSpans('spansToTokenSpans', spans);
   const find = aligner('spansToTokenSpans', tokens, options.align);
   return spans.flatMap((span) => find(span) ?? []);

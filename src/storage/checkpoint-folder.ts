@@ -1,10 +1,13 @@
 // Keeps a training run's checkpoint on disk.
+
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { writeFolderAtomic } from '../common/atomic.js';
-import { checkPath, knownKeys } from '../common/choices.js';
-import { OptionError, quote, ToxspanError } from '../common/errors.js';
+import { checkPath } from '../common/choices.js';
+import { quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import type { CheckpointStore } from '../pipeline/training/checkpoint.js';
 
 const OURS = /^checkpoint-(\d+)$/;
@@ -18,14 +21,14 @@ export async function latestCheckpoint(folder: string): Promise<number> {
   return Math.max(0, ...(await entries(folder)).map((name) => Number(OURS.exec(name)?.[1])));
 }
 
+const Options = v.strictObject({
+  interval: v.optional(v.pipe(v.number(), v.minValue(0, 'must be 0 or more seconds'))),
+});
+
 /** Each checkpoint appears whole, as `checkpoint-N` in the folder, and only then are earlier ones removed. */
 export function checkpointFolder(folder: string, options: { interval?: number } = {}): CheckpointStore {
   checkPath('checkpointFolder: the folder', folder);
-  knownKeys('checkpointFolder', options, ['interval']);
-  const { interval } = options;
-  if (interval !== undefined && !(typeof interval === 'number' && interval >= 0)) {
-    throw new OptionError(`checkpointFolder: interval must be 0 or more seconds, but is ${quote(interval)}`);
-  }
+  const { interval } = parseOptions('checkpointFolder', Options, options);
   return {
     interval,
     async read() {

@@ -7,11 +7,12 @@ import type { Backend } from '../backends/backend.js';
 import { BACKEND_NAMES, type BackendName } from '../backends/load.js';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson, type Files } from '../common/bytes.js';
-import { checkPath, knownKeys, oneOf } from '../common/choices.js';
+import { checkPath, oneOf } from '../common/choices.js';
 import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import type { DecodingOptions } from '../decoding/decode.js';
 import { CombinedModel } from '../pipeline/combined.js';
-import { type Model, modelFromFiles, type SaveOptions } from '../pipeline/model.js';
+import { Loading, type Model, modelFromFiles, type SaveOptions, Saving } from '../pipeline/model.js';
 import { stepsOf } from '../pipeline/plan.js';
 import type { StepSource } from '../pipeline/registry.js';
 import { MANIFEST, type Manifest, planOf, readManifest, savedSteps } from '../pipeline/saving/format.js';
@@ -35,7 +36,7 @@ export async function saveModel(model: Model, folder: string, options: SaveOptio
   if (typeof model?.save !== 'function')
     throw new OptionError(`saveModel takes a trained model and then a folder, but the first is ${quote(model)}`);
   checkPath('saveModel: the folder', folder);
-  knownKeys('saveModel', options, ['precision']);
+  parseOptions('saveModel', Saving, options);
   await writeFolderAtomic(folder, model.save(options));
 }
 
@@ -91,7 +92,7 @@ export async function contentOf(folder: string): Promise<Files> {
  */
 export async function loadModel(folder: string, options: LoadModelOptions = {}): Promise<Model> {
   checkPath('loadModel: the folder', folder);
-  knownKeys('loadModel', options, ['backend', 'steps']);
+  parseOptions('loadModel', Loading, options);
   checkBackend('loadModel', options.backend);
   const saved = await savedIn(folder);
   if ('folder' in saved) return openModelFiles(folder, await readModelFiles(folder), options);

@@ -2,10 +2,9 @@
 
 import * as v from 'valibot';
 import type { Files } from '../common/bytes.js';
-import { knownKeys } from '../common/choices.js';
 import { locate, ToxspanError } from '../common/errors.js';
-import { parseOptions } from '../common/schema.js';
-import { type Logits, type TagDecoding, tagDecoder } from '../decoding/tag-decoder.js';
+import { parseOptions, unchecked } from '../common/schema.js';
+import { type Logits, type TagDecoding, tagDecoder, tagOptions } from '../decoding/tag-decoder.js';
 import { documentChunks, type Input, predictInBatches } from '../pipeline/documents.js';
 import { predictorOn } from '../pipeline/ensemble.js';
 import type { Predictor } from '../pipeline/model.js';
@@ -19,7 +18,6 @@ import {
   readTokenizer,
 } from '../steps/encoders/transformer/pretrained.js';
 import { wordTokenizer } from '../steps/words.js';
-import { SCHEMES } from '../tagging/schemes.js';
 import { openClassifier, readClassifier, type WeightOptions } from './classifier-weights.js';
 import { checkBackend } from './model-folder.js';
 
@@ -29,9 +27,13 @@ const Options = v.strictObject({
   pooling: pretrainedOptions.pooling,
   window: pretrainedOptions.window,
   file: v.optional(v.string()),
-  labels: v.optional(v.custom<TagDecoding['labels']>(() => true)),
-  scheme: v.optional(v.picklist(SCHEMES)),
-  strict: v.optional(v.boolean()),
+  ...tagOptions,
+});
+const CallOptions = v.strictObject({
+  backend: unchecked,
+  providers: unchecked,
+  threads: unchecked,
+  ...Options.entries,
 });
 /** `exportModel` leaves the way that the model was trained under `toxspan`. */
 const Config = v.object({
@@ -60,20 +62,10 @@ export const classifierFiles = (model: string, options: WeightOptions): Promise<
  */
 export async function loadTokenClassifier(model: string, options: TokenClassifierOptions = {}): Promise<Predictor> {
   const caller = 'loadTokenClassifier';
-  knownKeys(caller, options, [
-    'backend',
-    'providers',
-    'threads',
-    'file',
-    'pooling',
-    'window',
-    'labels',
-    'scheme',
-    'strict',
-  ]);
+  parseOptions(caller, CallOptions, options);
   const { backend, providers, threads, ...own } = options;
   checkBackend(caller, backend);
-  parseOptions(caller, v.object({ ...Options.entries, model: pretrainedOptions.model }), { ...own, model });
+  parseOptions(caller, v.object({ model: pretrainedOptions.model }), { model });
   const classifier = await readClassifier(model, options);
   const { files } = classifier;
   const { id2label, toxspan } = locate(model, () => checkJson('config.json', Config, readJson(files, 'config.json')));

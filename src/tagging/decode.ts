@@ -1,6 +1,9 @@
 // From tags to spans.
-import { checkList, knownKeys, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
+import { checkList } from '../common/choices.js';
 import { locate, quote, ToxspanError } from '../common/errors.js';
+import { parseOptions } from '../common/schema.js';
 import { absorb } from '../spans/algebra.js';
 import { tokenSpansToSpans } from '../spans/align.js';
 import type { Range, Span, TokenSpan } from '../spans/types.js';
@@ -68,10 +71,18 @@ function isWellFormed(scheme: Scheme, tags: readonly Tag[], { startToken, endTok
     .every(({ prefix }, position) => prefix === prefixAt(scheme, position, endToken - startToken, adjoins));
 }
 
+const Reading = v.strictObject({
+  scheme: v.picklist(SCHEMES),
+  onInvalid: v.optional(v.picklist(INVALID_RULES), 'repair'),
+});
+const Converting = v.strictObject({
+  from: v.picklist(SCHEMES),
+  to: v.picklist(SCHEMES),
+  onInvalid: Reading.entries.onInvalid,
+});
+
 function readTags(caller: string, tags: readonly string[], options: ReadTagsOptions): TokenSpan[] {
-  knownKeys(caller, options, ['scheme', 'onInvalid']);
-  const scheme = oneOf(`${caller}: scheme`, options.scheme, SCHEMES);
-  const onInvalid = oneOf(`${caller}: onInvalid`, options.onInvalid ?? 'repair', INVALID_RULES);
+  const { scheme, onInvalid } = parseOptions(caller, Reading, options);
   checkList(`${caller}: tags`, tags);
   const parsed = tags.map((tag, position) =>
     tag === 'O' ? parseTag(tag) : locate(`${caller}: position ${position}`, () => parseTag(tag)),
@@ -115,9 +126,7 @@ export function convertTags(
   tags: readonly string[],
   options: { from: Scheme; to: Scheme; onInvalid?: OnInvalid },
 ): string[] {
-  knownKeys('convertTags', options, ['from', 'to', 'onInvalid']);
-  const from = oneOf('convertTags: from', options.from, SCHEMES);
-  const to = oneOf('convertTags: to', options.to, SCHEMES);
+  const { from, to } = parseOptions('convertTags', Converting, options);
   const spans = readTags('convertTags', tags, { scheme: from, onInvalid: options.onInvalid });
   return tokenSpansToTags(tags.length, spans, { scheme: to });
 }

@@ -1,8 +1,10 @@
 // From spans to tags.
-import { knownKeys, oneOf } from '../common/choices.js';
+
+import * as v from 'valibot';
 import { quote, ToxspanError } from '../common/errors.js';
 import { MAX_TEXT_LENGTH } from '../common/limits.js';
-import { type Alignment, aligner } from '../spans/align.js';
+import { parseOptions } from '../common/schema.js';
+import { Aligning, type Alignment, aligner } from '../spans/align.js';
 import {
   checkLabelKeys,
   checkLabelledSpans,
@@ -39,9 +41,12 @@ function writeTags(
   return tags;
 }
 
+const Tagging = v.strictObject({ scheme: v.picklist(SCHEMES) });
+const AlignedTagging = v.strictObject({ ...Tagging.entries, ...Aligning.entries });
+
 /** The tags of `length` tokens. */
 export function tokenSpansToTags(length: number, spans: readonly TokenSpan[], options: { scheme: Scheme }): string[] {
-  knownKeys('tokenSpansToTags', options, ['scheme']);
+  const { scheme } = parseOptions('tokenSpansToTags', Tagging, options);
   if (!Number.isInteger(length) || length < 0 || length > MAX_TEXT_LENGTH) {
     throw new ToxspanError(
       `tokenSpansToTags: length must be a whole number from 0 to ${MAX_TEXT_LENGTH}, but is ${quote(length)}`,
@@ -53,7 +58,7 @@ export function tokenSpansToTags(length: number, spans: readonly TokenSpan[], op
   return writeTags(
     length,
     spans,
-    oneOf('tokenSpansToTags: scheme', options.scheme, SCHEMES),
+    scheme,
     (a, b) => `tokenSpansToTags: token spans ${name(a)} and ${name(b)} overlap, but a token has only one tag`,
   );
 }
@@ -69,8 +74,7 @@ export function spansToTags(
   spans: readonly Span[],
   options: { scheme: Scheme; align?: Alignment },
 ): string[] {
-  knownKeys('spansToTags', options, ['scheme', 'align']);
-  const scheme = oneOf('spansToTags: scheme', options.scheme, SCHEMES);
+  const { scheme } = parseOptions('spansToTags', AlignedTagging, options);
   checkLabelledSpans('spansToTags', spans);
   const find = aligner('spansToTags', tokens, options.align);
   const aligned = spans.flatMap((span) => {

@@ -155,9 +155,9 @@ test('a band of 200,000 tokens with rising scores gives a span for each token', 
 test.each([
   [{ nest: true }, 'unknown option "nest"'],
   [{ nested: 'yes' }, 'nested must be true or false'],
-  [{ labels: 'toxic' }, 'labels must be a list of strings'],
+  [{ labels: 'toxic' }, 'labels must be a list'],
   [{ maxWidth: 0 }, 'maxWidth must be a whole number from 1 up, but is 0'],
-  [{ threshold: 2 }, 'threshold must be a probability, but is 2'],
+  [{ threshold: 2 }, 'threshold must be 1 or less, but is 2'],
   [{ strategy: 'best' }, 'must be one of greedy, exact'],
   [{ strategy: 'exact', nested: true }, 'greedy for nested spans'],
 ])('the options %j are refused', (options, message) => {

@@ -176,7 +176,7 @@ test('refuses bad input', () => {
   expect(() => detect('a'.repeat(5_000_001))).toThrow(/past the limit/);
   expect(() => detect('a', { threshold: 50 })).toThrow(/threshold must be 1 or less/);
   expect(() => detect('a', { treshold: 0.5 })).toThrow(/unknown option "treshold"/);
-  expect(() => detect('a', { block: 'word' })).toThrow(/block must be Array/);
+  expect(() => detect('a', { block: 'word' })).toThrow(/block must be a list/);
   expect(() => detect('a', { ignore: [{ start: 0, end: 9 }] })).toThrow(/ignore/);
 });
 

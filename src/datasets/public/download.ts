@@ -1,12 +1,14 @@
 // Downloads the public data sets, and checks the copies that are already here.
+
 import { mkdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import * as v from 'valibot';
 import { writeFileAtomic } from '../../common/atomic.js';
-import { knownKeys, oneOf } from '../../common/choices.js';
+import { oneOf } from '../../common/choices.js';
 import { OptionError, quote, ToxspanError } from '../../common/errors.js';
+import { parseOptions } from '../../common/schema.js';
 import { sha256 } from '../../common/sha256.js';
-import { checkTypes } from '../arguments.js';
 import { DATA_NAMES, type DataName, PUBLIC_SETS, type PublicSet } from './sets.js';
 
 export type { DataName };
@@ -121,11 +123,15 @@ export async function fetchSets(sets: Record<string, PublicSet>, options: FetchD
   return folder;
 }
 
+const Options = v.strictObject({
+  folder: v.nullish(v.string()),
+  baseUrl: v.nullish(v.string()),
+  onProgress: v.nullish(v.function()),
+});
+
 /** The folder that holds each named set, in a subfolder of that name. Downloads only what is not there and right. */
 export async function fetchData(names: readonly DataName[], options: FetchDataOptions = {}): Promise<string> {
-  knownKeys('fetchData', options, ['folder', 'baseUrl', 'onProgress']);
-  checkTypes('fetchData', options, 'string', ['folder', 'baseUrl']);
-  checkTypes('fetchData', options, 'function', ['onProgress']);
+  parseOptions('fetchData', Options, options);
   if (!Array.isArray(names)) throw new OptionError(`fetchData: names must be a list, but is ${quote(names)}`);
   if (options.folder === '') throw new OptionError('--data-dir (folder) needs the name of a folder');
   if (options.baseUrl !== undefined && !(/^https?:/i.test(options.baseUrl) && URL.canParse(options.baseUrl))) {

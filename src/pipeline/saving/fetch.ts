@@ -1,8 +1,10 @@
 // Opens a saved model from a web address, in any runtime that has `fetch`.
+
+import * as v from 'valibot';
 import type { Files } from '../../common/bytes.js';
-import { knownKeys } from '../../common/choices.js';
 import { locate, OptionError, quote, ToxspanError } from '../../common/errors.js';
-import { type LoadOptions, type Model, modelFromFiles } from '../model.js';
+import { parseOptions, unchecked } from '../../common/schema.js';
+import { Loading, type LoadOptions, type Model, modelFromFiles } from '../model.js';
 import { MANIFEST, planOf, readManifest } from './format.js';
 
 export interface FetchModelOptions extends LoadOptions {
@@ -46,7 +48,7 @@ function requestOf({ signal, headers }: FetchModelOptions): RequestInit {
  * @example await fetchModel('/models/entities')
  */
 export async function fetchModel(url: string | URL, options: FetchModelOptions = {}): Promise<Model> {
-  knownKeys('fetchModel', options, ['backend', 'steps', 'signal', 'headers']);
+  parseOptions('fetchModel', v.strictObject({ ...Loading.entries, signal: unchecked, headers: unchecked }), options);
   const { backend, steps = [], signal } = options;
   const [folder, request] = [folderOf(url), requestOf(options)];
   // Without the query, which may hold a secret.

@@ -14,7 +14,7 @@ const Schedule = v.variant('name', [
   v.strictObject({ name: v.literal('linear'), warmup: v.optional(probability, 0.1) }),
 ]);
 
-const Settings = v.strictObject({
+export const Settings = v.strictObject({
   seed: v.optional(count, 1),
   epochs: v.optional(size, 10),
   maxSteps: v.optional(size),
@@ -87,8 +87,6 @@ export interface TrainingSettings {
    */
   discountPast?: number;
 }
-
-export const SETTING_NAMES = Object.keys(Settings.entries) as (keyof TrainingSettings)[];
 
 /** With the defaults filled in. */
 export type Settings = v.InferOutput<typeof Settings>;

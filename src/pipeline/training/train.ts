@@ -4,7 +4,6 @@ import * as v from 'valibot';
 import type { Backend } from '../../backends/backend.js';
 import type { Files } from '../../common/bytes.js';
 import { locate, OptionError, quote, ToxspanError } from '../../common/errors.js';
-import { parseOptions } from '../../common/schema.js';
 import { seededRandom } from '../../kernels/random.js';
 import { scoreSpans } from '../../metrics/index.js';
 import type { Example } from '../../spans/types.js';
@@ -44,15 +43,13 @@ const withMethods = (kind: string, ...names: string[]) =>
     ),
   );
 
-const Hooks = v.object({
+export const Hooks = v.object({
   dev: v.nullish(v.array(v.unknown())),
   onProgress: v.nullish(v.function()),
   addLabels: v.nullish(v.boolean()),
   signal: withMethods('an AbortSignal', 'throwIfAborted'),
   checkpoints: withMethods('a store with read and write, such as checkpointFolder(path)', 'read', 'write'),
 });
-
-export const HOOK_NAMES = Object.keys(Hooks.entries) as (keyof TrainingHooks)[];
 
 /** Steps do not wait for anything, so the loop itself has to let timers, signals and the page run. */
 function reporter({ onProgress, signal }: TrainingHooks): RunOptions['report'] {
@@ -123,7 +120,6 @@ export async function train(
   examples: readonly TrainingExample[],
   hooks: TrainingHooks,
 ): Promise<{ network: Network; settings: Settings; result: TrainingResult }> {
-  parseOptions('train', Hooks, hooks);
   const { backend, trained, origin } = start;
   const { dev, checkpoints: store, addLabels } = hooks;
   hooks.signal?.throwIfAborted();

@@ -1,7 +1,10 @@
 // A Hugging Face tokenizer whose subwords know their place in the original text.
-import { checkFlag, knownKeys, noOptions } from '../../common/choices.js';
+
+import * as v from 'valibot';
+import { noOptions } from '../../common/choices.js';
 import { quote, ToxspanError } from '../../common/errors.js';
 import { checkText } from '../../common/limits.js';
+import { parseOptions } from '../../common/schema.js';
 import { createSectioner, type Section } from './added-tokens.js';
 import { type Aligned, align } from './aligned.js';
 import { type PostProcessorConfig, type TokenizerConfig, type Trimming, unsupported } from './config.js';
@@ -74,6 +77,8 @@ function trim(subword: Subword, text: string, { add_prefix_space: prefixed }: Tr
   }
 }
 
+const EncodeOptions = v.strictObject({ specialTokens: v.optional(v.boolean(), true) });
+
 /**
  * WordPiece, byte-level BPE and Unigram, with the ids and offsets of Python's `tokenizers`, in UTF-16 units.
  * Nothing is truncated or padded, and a special token that the text spells out stays text.
@@ -139,9 +144,7 @@ export class SubwordTokenizer {
   /** The text's subwords in order, between the model's special tokens unless those are switched off. O(text). */
   encode(text: string, options: { specialTokens?: boolean } = {}): Subword[] {
     checkText('SubwordTokenizer.encode', text);
-    knownKeys('SubwordTokenizer.encode', options, ['specialTokens']);
-    const { specialTokens = true } = options;
-    checkFlag('SubwordTokenizer.encode: specialTokens', specialTokens);
+    const { specialTokens } = parseOptions('SubwordTokenizer.encode', EncodeOptions, options);
     const { before, after, typeId, trimming } = this.#frame;
     const copies = (specials: Subword[]): Subword[] => (specialTokens ? specials.map((token) => ({ ...token })) : []);
     const subwords = copies(before);

@@ -1,7 +1,10 @@
 // Places quotations, such as a language model's, on the text that they came from.
-import { checkFlag, checkList, knownKeys } from '../../common/choices.js';
+
+import * as v from 'valibot';
+import { checkList } from '../../common/choices.js';
 import { quote as show, ToxspanError } from '../../common/errors.js';
 import { checkText } from '../../common/limits.js';
+import { parseOptions } from '../../common/schema.js';
 import { checkLabelKeys } from '../check.js';
 import type { Span } from '../types.js';
 import { assign, type Quotation } from './assign.js';
@@ -24,10 +27,10 @@ export interface Aligned {
 /** @inline */
 export type Quote = string | { text: string; label?: string };
 
+const Options = v.strictObject({ fuzzy: v.optional(v.boolean()), wholeWords: v.optional(v.boolean()) });
+
 export function checkAlignment(caller: string, text: string, options: AlignOptions): void {
-  knownKeys(caller, options, ['fuzzy', 'wholeWords']);
-  checkFlag(`${caller}: fuzzy`, options.fuzzy);
-  checkFlag(`${caller}: wholeWords`, options.wholeWords);
+  parseOptions(caller, Options, options);
   checkText(caller, text);
 }
 

@@ -97,7 +97,7 @@ test.each([
   [{ threat: 50 }, /from 0 to 1/],
   [{ threat: Number.NaN }, /from 0 to 1/],
   [[], /must be an object/],
-  [null, /policy must be Object/],
+  [null, /policy must be an object/],
 ])('the policy %j is refused', (policy, message) => {
   expect(() => judging.detect('a', { policy })).toThrow(OptionError);
   expect(() => judging.detect('a', { policy })).toThrow(message);

@@ -168,7 +168,7 @@ test.each([
   [{ requestedAttributes: {} }, 'requestedAttributes must name'],
   [{ requestedAttributes: { TOXICITY: { scoreType: 'RAW' } } }, 'scoreType must be'],
   [{ requestedAttributes: { TOXICITY: { scoreThreshold: 'high' } } }, 'scoreThreshold must be'],
-  [{ comment: { text: 7 } }, 'comment.text must be string'],
+  [{ comment: { text: 7 } }, 'comment.text must be a string'],
 ])('bad request %# names its fault', (rest, fault) => {
   expect(JSON.stringify(ask('Hello', rest))).toContain(fault);
 });

@@ -47,8 +47,8 @@ describe('POST /analyze', () => {
 
   test.each([
     [{}, 'texts is missing'],
-    [{ texts: 'hello' }, 'texts must be Array'],
-    [{ texts: ['a', 7] }, 'texts.1 must be string'],
+    [{ texts: 'hello' }, 'texts must be a list'],
+    [{ texts: ['a', 7] }, 'texts.1 must be a string'],
     [{ texts: Array(1001).fill('') }, 'at most 1000'],
     [{ texts, treshold: 0.5 }, 'unknown option "treshold"'],
     [{ texts, model: 'examples' }, 'unknown option "model"'],

@@ -14,6 +14,6 @@ test.each(cases)("$name gives Python's ids", async ({ files, text, ids }) => {
 
 test('a damaged added_tokens.json is named', async () => {
   await expect(read({ ...cases[0].files, 'added_tokens.json': '{"a": "b"}' })).rejects.toThrow(
-    /^folder: added_tokens.json: a must be number/,
+    /^folder: added_tokens.json: a must be a number/,
   );
 });
