@@ -1,7 +1,9 @@
-// Keeps two runs out of one folder. A lock counts only while its process lives, so a killed run's blocks nobody.
-import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+// Keeps two runs out of one folder. A claim counts only while its process lives, so a killed run's blocks nobody for long.
+// The libraries for this renew a lock from the event loop, which a training step can hold for minutes.
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import { sweepPartials } from './atomic.js';
 import { OptionError } from './errors.js';
 import { ownerOf, ownerTag } from './owner.js';
@@ -11,12 +13,23 @@ const PREFIX = '.toxspan-lock.';
 /** Two that start at once may each see the other's claim and step back, so each tries a few times. */
 const ATTEMPTS = 5;
 
-/** The process that has another claim on the folder, if one has. The claims of ended ones are removed. */
-function rival(folder: string, own: string): number | undefined {
+/** A process on another machine, or in another container, cannot be asked after. So a thread renews each claim. */
+const RENEW_MS = 2000;
+const STALE_MS = 60_000;
+const RENEW = `Promise.all([import('node:fs'), import('node:worker_threads')]).then(([fs, { workerData }]) =>
+  setInterval(() => fs.writeFile(workerData, '.', { flag: 'r+' }, () => {}), ${RENEW_MS}))`;
+
+/** Who has another claim on the folder, if anyone has. The claims of ended runs are removed. */
+function rival(folder: string, own: string): string | undefined {
+  // Both times are the file system's, so the machines' clocks need not agree.
+  const changed = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   for (const name of readdirSync(folder)) {
     if (name === own || !name.startsWith(PREFIX)) continue;
     const owner = ownerOf(name.slice(PREFIX.length));
-    if (typeof owner === 'number') return owner;
+    if (typeof owner === 'number') return `process ${owner}`;
+    const left = Math.ceil((changed(name) + STALE_MS - changed(own)) / 1000);
+    if (owner === 'unknown' && left > 0)
+      return `on another machine or in another container; if it was killed, the folder is free in ${left} s`;
     rmSync(join(folder, name), { force: true });
   }
   return undefined;
@@ -30,7 +43,7 @@ function removeEmpty(folder: string, top: string): void {
 }
 
 /**
- * Runs `work` as the only holder of `folder` on this machine, or refuses. The folder is made if need be, and removed
+ * Runs `work` as the only holder of `folder`, or refuses. The folder is made if need be, and removed
  * again if it then stays empty. Each run writes its claim before it looks for others, so no two can both find none.
  */
 export async function withFolderLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
@@ -42,24 +55,26 @@ export async function withFolderLock<T>(folder: string, work: () => Promise<T>):
     withdraw();
     if (made) removeEmpty(path, made);
   };
+  let renewer: Worker | undefined;
   process.once('exit', release);
   try {
     for (let attempt = 1; ; attempt++) {
       writeFileSync(join(path, name), '');
-      const pid = rival(path, name);
-      if (pid === undefined) break;
+      const other = rival(path, name);
+      if (other === undefined) break;
       withdraw();
       if (attempt === ATTEMPTS) {
-        throw new OptionError(
-          `${folder} is in use by another run (process ${pid}); wait for it, or choose another folder`,
-        );
+        throw new OptionError(`${folder} is in use by another run (${other}); wait for it, or choose another folder`);
       }
       await setTimeout(50 * Math.random());
       made ??= mkdirSync(path, { recursive: true });
     }
+    renewer = new Worker(RENEW, { eval: true, execArgv: [], workerData: join(path, name) });
+    renewer.unref();
     await sweepPartials(path);
     return await work();
   } finally {
+    await renewer?.terminate();
     process.off('exit', release);
     release();
   }

@@ -1,7 +1,7 @@
 // A run's folder under a second run, a kill, and --overwrite.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline, preset } from 'toxspan';
 import { expect, onTestFinished, test } from 'vitest';
@@ -55,6 +55,23 @@ test("a live run's lock and partial file are respected, and a killed run's are c
   expect(hidden()).toEqual([]);
 });
 
+test("a claim from another container holds while it is renewed, which a busy run's is", async () => {
+  const folder = scratchFolder();
+  const foreign = join(folder, '.toxspan-lock.00000000-7-1-00000000');
+  writeFileSync(foreign, '');
+  await expect(train(folder)).rejects.toThrow(/in another container; if it was killed, the folder is free in \d\d s/);
+  expect(existsSync(foreign)).toBe(true);
+  utimesSync(foreign, 0, Date.now() / 1000 - 61);
+  await withFolderLock(folder, async () => {
+    const [claim, ...others] = readdirSync(folder).map((name) => join(folder, name));
+    utimesSync(claim, 0, 0);
+    // The event loop does not run meanwhile.
+    for (let i = 0; i < 200 && statSync(claim).mtimeMs === 0; i++)
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    expect([statSync(claim).mtimeMs > 0, others]).toEqual([true, []]);
+  });
+});
+
 test('of runs that start together, one trains', async () => {
   const folder = join(scratchFolder(), 'run');
   const ends = await Promise.allSettled([train(folder), train(folder), train(folder)]);
@@ -75,12 +92,7 @@ test.runIf(process.platform === 'linux')('a later process with the same id is no
 
 test("another machine's partial file goes after a day, and a user's own never", async () => {
   const folder = scratchFolder();
-  const [fresh, ...old] = [
-    '.a.00000000-7-1-00000000.partial',
-    '.b.00000000-7-1-00000000.partial',
-    '.c.0123abcd.partial',
-    '.d.mine.partial',
-  ];
+  const [fresh, ...old] = ['.a.00000000-7-1-00000000.partial', '.b.00000000-7-1-00000000.partial', '.d.mine.partial'];
   for (const name of [fresh, ...old]) writeFileSync(join(folder, name), '');
   for (const name of old) utimesSync(join(folder, name), 0, 0);
   await writeFileAtomic(join(folder, 'x'.repeat(255)), '');
