@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToxspanError } from '../common/errors.js';
+import { startProgress } from '../common/progress.js';
 import { readPredictions } from '../datasets/predictions.js';
 import type { OffsetUnit, Rows } from '../datasets/types.js';
 import { note, warn } from '../display/messages.js';
@@ -18,7 +19,6 @@ import type { Report, ScoredSystem } from '../research/report/types.js';
 import type { Span } from '../spans/types.js';
 import { openSystem, type SystemChoice } from '../storage/open.js';
 import { writeOutput } from './output.js';
-import { startProgress } from './progress.js';
 import { toSource } from './source.js';
 
 export interface Contest {

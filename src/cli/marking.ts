@@ -1,6 +1,6 @@
 // What detect and queue share: rows go through a runner, and come out as text in the chosen format.
 import type { Command } from 'commander';
-import { withoutGz } from '../datasets/gzip.js';
+import { withoutGz } from '../common/gzip.js';
 import { formatOfName } from '../datasets/names.js';
 import { addsToSpans, describeVerdict, type Verdict } from '../display/flag.js';
 import { counted } from '../display/format.js';

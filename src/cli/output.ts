@@ -8,7 +8,7 @@ import { isatty } from 'node:tty';
 import { createGzip } from 'node:zlib';
 import { writeFileAtomic } from '../common/atomic.js';
 import { OptionError } from '../common/errors.js';
-import { withoutGz } from '../datasets/gzip.js';
+import { withoutGz } from '../common/gzip.js';
 import { neutralise } from '../display/neutralise.js';
 
 type Pieces = Iterable<string> | AsyncIterable<string>;

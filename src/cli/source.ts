@@ -1,7 +1,8 @@
 // Opens a command's input, with a progress bar while it is read.
+
+import { type Progress, startProgress } from '../common/progress.js';
 import { streamDataset } from '../datasets/read.js';
 import type { DatasetRow, DatasetSource, ReadOptions } from '../datasets/types.js';
-import { type Progress, startProgress } from './progress.js';
 
 export const toSource = (path: string): DatasetSource => (path === '-' ? process.stdin : path);
 

@@ -1,8 +1,8 @@
 // Shows a training run: a bar in a terminal, and a line an epoch anywhere.
 
+import { type Progress, startProgress } from '../common/progress.js';
 import { note } from '../display/messages.js';
 import type { EpochRecord, MemoryNeed, TrainingEvent } from '../pipeline/training/events.js';
-import { type Progress, startProgress } from './progress.js';
 
 /** Without a terminal there is no bar, so a long epoch prints a line this often. */
 const LINE_MS = 60_000;

@@ -21,7 +21,7 @@ export function asFiles(files: GivenFiles): Files {
 }
 
 export interface FileAccess {
-  /** The lines of a text file, unpacked if its name ends in `.gz`. */
+  /** The lines of a text file, unpacked if it is gzipped. */
   lines(path: string): AsyncIterable<string>;
   /** One file of a model folder, or of a model on the Hugging Face hub; undefined if the model has no such file. */
   modelFile(nameOrFolder: string, file: string): Promise<Uint8Array | undefined>;

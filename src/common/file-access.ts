@@ -2,11 +2,11 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { Readable } from 'node:stream';
 import type { FileAccess } from './bytes.js';
 import { checkPath } from './choices.js';
 import { quote, ToxspanError } from './errors.js';
+import { unpack } from './gzip.js';
 import { isShipped, shippedFile } from './shipped.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
@@ -15,12 +15,11 @@ export const isFolder = (path: string): boolean => existsSync(path) && statSync(
 
 async function* lines(path: string): AsyncIterable<string> {
   checkPath('lines: the file', path);
-  const file = createReadStream(path);
-  // The pipeline passes the file's errors on to the stream that is read below.
-  const input: Readable = path.endsWith('.gz') ? pipeline(file, createGunzip(), () => {}) : file;
+  const input = Readable.from(unpack(path, createReadStream(path)[Symbol.asyncIterator]() as AsyncGenerator<Buffer>));
   try {
     yield* createInterface({ input, crlfDelay: Infinity });
   } catch (error) {
+    if (error instanceof ToxspanError) throw error;
     throw new ToxspanError(`cannot read ${path}: ${(error as Error).message}`, { cause: error });
   } finally {
     input.destroy();

@@ -1,12 +1,12 @@
-// Sends requests to the Hugging Face hub, with the endpoint, token and proxy that the environment names.
+// Sends requests to the Hugging Face hub, with the endpoint, token and time limits that the environment names.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Dispatcher } from 'undici';
+import type { Response } from 'undici';
+import { head, type RequestOptions } from './download.js';
 import { ToxspanError } from './errors.js';
 
 const PUBLIC_HUB = 'https://huggingface.co';
-const LOOKUP_SECONDS = 10;
 
 export const endpoint = (): string => (process.env.HF_ENDPOINT || PUBLIC_HUB).replace(/\/+$/, '');
 
@@ -29,29 +29,22 @@ function token(): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
 }
 
-/** Node's own fetch takes no notice of the proxy variables. Both drop the token on a redirect to another origin. */
-export async function request(url: string, options: RequestInit = {}): Promise<Response> {
+/** The token, and the seconds that the variable `timeout` allows. */
+export function hubOptions(timeout: 'HF_HUB_ETAG_TIMEOUT' | 'HF_HUB_DOWNLOAD_TIMEOUT'): RequestOptions {
   const secret = token();
   if (/[^!-~]/.test(secret ?? '')) throw new ToxspanError('the Hugging Face token must be one word of ASCII');
-  const headers = { 'Accept-Encoding': 'identity', ...(secret && { Authorization: `Bearer ${secret}` }) };
-  const proxied = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name) && process.env[name]);
-  if (!proxied) return fetch(url, { ...options, headers });
-  const [undici, { getProxyForUrl }] = await Promise.all([import('undici'), import('proxy-from-env')]);
-  const factory = (origin: string | URL): Dispatcher => {
-    const uri = getProxyForUrl(String(origin));
-    return uri ? new undici.ProxyAgent({ uri, proxyTunnel: false }) : new undici.Pool(origin);
+  const seconds = Number(process.env[timeout]);
+  return {
+    headers: secret ? { Authorization: `Bearer ${secret}` } : {},
+    seconds: seconds > 0 ? Math.min(seconds, 3600) : undefined,
   };
-  const dispatcher = new undici.Agent({ factory });
-  return undici.fetch(url, { ...(options as object), headers, dispatcher }) as unknown as Promise<Response>;
 }
 
 /** Asks for a file's commit, hash and size as Python's client does, which every mirror answers. */
-export async function lookUp(url: string, redirects = 5): Promise<Response> {
-  const patience = Math.min(Number(process.env.HF_HUB_ETAG_TIMEOUT) || LOOKUP_SECONDS, 600);
-  const signal = AbortSignal.timeout(Math.ceil(patience * 1000));
-  const response = await request(url, { method: 'HEAD', redirect: 'manual', signal });
+export async function lookUp(url: string, options: RequestOptions, redirects = 5): Promise<Response> {
+  const response = await head(url, options);
   // A short or former name redirects within the hub. A redirect to storage already describes the file.
   const next = new URL(response.headers.get('Location') ?? url, url);
   const moved = next.href !== url && next.origin === new URL(url).origin;
-  return moved && redirects > 0 ? lookUp(next.href, redirects - 1) : response;
+  return moved && redirects > 0 ? lookUp(next.href, options, redirects - 1) : response;
 }

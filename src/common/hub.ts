@@ -5,10 +5,11 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readFile, rm, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { getHFHubCachePath, getRepoFolderName } from '@huggingface/hub';
-import { Presets, SingleBar } from 'cli-progress';
 import { type Content, writeFileAtomic } from './atomic.js';
+import { download } from './download.js';
 import { ToxspanError } from './errors.js';
-import { endpoint, expandPath, isSet, lookUp, request } from './hub-client.js';
+import { endpoint, expandPath, hubOptions, isSet, lookUp } from './hub-client.js';
+import { startProgress } from './progress.js';
 
 /** A model's config, tokenizer and weights. */
 const PARTS = [/^config\.json$/, /^(tokenizer\.json|vocab\.txt)$/, /\.(safetensors|onnx)$/];
@@ -18,23 +19,22 @@ async function write(path: string, content: Content): Promise<void> {
   await writeFileAtomic(path, content);
 }
 
-async function* withProgress(response: Response, size: number, label: string): AsyncIterable<Uint8Array> {
+async function* withProgress(url: string, size: number, name: string): AsyncIterable<Uint8Array> {
   const shown = size > 1e6 && !isSet('HF_HUB_DISABLE_PROGRESS_BARS');
-  const format = `${label} {bar} {percentage}% of ${Math.round(size / 1e6)} MB`;
-  const options = { format, stream: process.stderr, barsize: 20, noTTYOutput: true, notTTYSchedule: 30_000 };
-  const bar = shown ? new SingleBar(options, Presets.shades_classic) : undefined;
+  if (shown) process.stderr.write(`Downloading ${name}, ${Math.round(size / 1e6)} MB\n`);
+  const bar = shown ? startProgress('Downloading', size) : undefined;
   let received = 0;
-  bar?.start(size, 0);
   try {
-    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+    for await (const chunk of download(url, hubOptions('HF_HUB_DOWNLOAD_TIMEOUT'))) {
       received += chunk.length;
+      if (received > size) throw new Error(`more than its ${size} bytes arrived`);
       bar?.update(received);
       yield chunk;
     }
   } finally {
     bar?.stop();
   }
-  if (received !== size) throw new Error(`only ${received} of ${size} bytes arrived`);
+  if (received < size) throw new Error(`only ${received} of ${size} bytes arrived`);
 }
 
 /** Python fetches only the files that it needs, and leaves no trace of most that a model lacks. */
@@ -48,12 +48,15 @@ export async function hubFile(name: string, file: string): Promise<string | unde
   const folder = join(expandPath(getHFHubCachePath()), getRepoFolderName({ type: 'model', name }));
   const branch = join(folder, 'refs', 'main');
   const known = existsSync(branch) ? (await readFile(branch, 'utf8')).trim() : undefined;
-  const cached = async (reason: string, absent = false): Promise<string | undefined> => {
+  const saved = known && join(folder, 'snapshots', known, file);
+  const has = saved !== undefined && existsSync(saved);
+  // Python trusts .no_exist without asking the hub again, so it is read here and never written.
+  const lacks = async (commit: string): Promise<boolean> =>
+    existsSync(join(folder, '.no_exist', commit, file)) || holdsWholeModel(join(folder, 'snapshots', commit));
+  const answers = has || (known && (await lacks(known)));
+  const cached = (reason: string, absent = false): string | undefined => {
     if (!known) throw new ToxspanError(`there is no folder ${name}, nor did the Hugging Face hub give it: ${reason}`);
-    const snapshot = join(folder, 'snapshots', known);
-    if (existsSync(join(snapshot, file))) return join(snapshot, file);
-    // Python trusts .no_exist without asking the hub again, so it is read here and never written.
-    if (absent || existsSync(join(folder, '.no_exist', known, file)) || (await holdsWholeModel(snapshot))) return;
+    if (answers || absent) return has ? saved : undefined;
     throw new ToxspanError(`cannot get ${file} of ${name}: ${reason}`);
   };
   const offline = ['HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'].find((variable) => process.env[variable]);
@@ -61,9 +64,10 @@ export async function hubFile(name: string, file: string): Promise<string | unde
 
   const hub = endpoint();
   const url = `${hub}/${name}/resolve/main/${file.split('/').map(encodeURIComponent).join('/')}`;
-  const response = await lookUp(url).catch((error: Error) => error);
-  if (response instanceof ToxspanError) throw response;
-  if (response instanceof Error) return cached(`${hub} cannot be reached`);
+  // Where the cache can answer, a hub that is down is not waited for.
+  const options = { ...hubOptions('HF_HUB_ETAG_TIMEOUT'), ...(answers && { retries: 0 }) };
+  const response = await lookUp(url, options).catch((error: Error) => error);
+  if (response instanceof Error) return cached(`${hub} cannot be reached (${response.message})`);
   const { status, headers } = response;
   const code = headers.get('X-Error-Code');
   if (code === 'EntryNotFound') return undefined;
@@ -82,11 +86,7 @@ export async function hubFile(name: string, file: string): Promise<string | unde
   const blob = join(folder, 'blobs', etag);
   if (!existsSync(pointer)) {
     try {
-      if (!existsSync(blob)) {
-        const content = await request(url);
-        if (!content.ok) throw new Error(`the answer is ${content.status}`);
-        await write(blob, withProgress(content, size, `${name}/${file}`));
-      }
+      if (!existsSync(blob)) await write(blob, withProgress(url, size, `${name}/${file}`));
     } catch (error) {
       throw new ToxspanError(`the download of ${url} failed: ${(error as Error).message}`, { cause: error });
     }

@@ -1,8 +1,9 @@
 // Checks the types of what callers pass to the readers and writers.
+
 import { OptionError, quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
+import { isObject } from '../common/records.js';
 import { checkSpans } from '../spans/check.js';
-import { isObject } from './tools/task.js';
 import type { DatasetRow, Rows } from './types.js';
 
 export function checkRows(caller: string, rows: Rows): Rows {

@@ -1,12 +1,12 @@
 // Tells a file's format from its name or, for names such as .txt and .tsv that say little, from its first lines.
 import { ToxspanError } from '../common/errors.js';
+import { withoutGz } from '../common/gzip.js';
 import { isBrat } from './formats/brat.js';
 import { findLayout, isBlank, isLabelledTag, tokenLines, toTag } from './formats/conll/layout.js';
 import { EMPTY_SENTENCE, LAYOUT_LINES } from './formats/conll/read.js';
 import { looksLikeConllu } from './formats/conllu.js';
 import { findHeader, HEADER_LINES } from './formats/csv/header.js';
 import { SUBMISSION_LINE } from './formats/lines.js';
-import { withoutGz } from './gzip.js';
 import type { Input } from './input.js';
 import { formatOfName } from './names.js';
 import { PAIR_START, PAIRS_START } from './tools/spacy.js';

@@ -1,13 +1,14 @@
 // Pairs a file of predictions with its gold rows, and refuses one that belongs to other rows.
+
 import { locate, OptionError, quote, ToxspanError } from '../common/errors.js';
 import { checkText } from '../common/limits.js';
+import { isObject } from '../common/records.js';
 import type { Span } from '../spans/types.js';
 import { checkRows, placeOf } from './arguments.js';
 import { readSpans, resolveRow } from './offsets.js';
 import { unplacedIn } from './quotations.js';
 import { rawRows, readContext, sourceName } from './read.js';
 import { linesOfTokens, realign } from './tokens.js';
-import { isObject } from './tools/task.js';
 import type { DatasetRow, DatasetSource, RawRow, ReadContext, ReadOptions, Rows } from './types.js';
 
 /** @inline */

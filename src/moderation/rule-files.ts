@@ -1,12 +1,13 @@
 // Reads the files that hold a site's own rules.
+
 import { locate, quote, ToxspanError } from '../common/errors.js';
+import { isObject } from '../common/records.js';
 import { parseOptions } from '../common/schema.js';
 import { fold, matchingNames } from '../datasets/columns.js';
 import { HEADER_LINES } from '../datasets/formats/csv/header.js';
 import { countLines } from '../datasets/input.js';
 import { checkDepth, parseJson } from '../datasets/json.js';
 import { streamDataset } from '../datasets/read.js';
-import { isObject } from '../datasets/tools/task.js';
 import type { DatasetRow, ReadOptions } from '../datasets/types.js';
 import { ATTRIBUTES } from '../detector/attributes.js';
 import { checkEntry, type ListEntry } from '../detector/rules/list-entry.js';

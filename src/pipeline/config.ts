@@ -1,6 +1,8 @@
 // A whole pipeline as JSON, and overrides of it.
+
 import * as v from 'valibot';
 import { OptionError, quote } from '../common/errors.js';
+import { isObject } from '../common/records.js';
 import { type Json, type JsonObject, parseOptions } from '../common/schema.js';
 import { parseSettings, type TrainingSettings } from './training/settings.js';
 
@@ -48,10 +50,6 @@ export function stepConfigs({
   return [tokenizer, ...Object.values(embed), ...Object.values(encode), head, decoder, ...Object.values(heads)].filter(
     (step) => step !== undefined,
   );
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function merge(base: Json | undefined, change: Json, path: string): Json {

@@ -1,18 +1,18 @@
 // Reading lines and model files, from folders and from a mock hub on the loopback interface.
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer, request } from 'node:http';
+import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { fileAccess } from '../../src/common/file-access.js';
+import { hubOptions } from '../../src/common/hub-client.js';
 import { scratchFolder } from '../support/environment.js';
+import { listen, noWaiting } from './servers.js';
 
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
-  vi.unstubAllGlobals();
 });
 
 const text = async (model, file) => (await fileAccess.modelFile(model, file))?.toString();
@@ -27,10 +27,10 @@ async function linesOf(name, bytes?) {
 
 test('lines are read plain or packed, and a missing or damaged file is named', async () => {
   expect(await linesOf('a.txt', 'né 1\r\n\nb 2')).toEqual(['né 1', '', 'b 2']);
-  expect(await linesOf('a.txt.gz', gzipSync('né 1\nb 2\n'))).toEqual(['né 1', 'b 2']);
+  expect(await linesOf('a.vec', gzipSync('né 1\nb 2\n'))).toEqual(['né 1', 'b 2']);
   await expect(linesOf('none.txt')).rejects.toThrow(/cannot read .*none.txt: ENOENT/);
   await expect(linesOf('none.gz')).rejects.toThrow(/cannot read .*none.gz: ENOENT/);
-  await expect(linesOf('cut.gz', gzipSync('a\n'.repeat(99)).subarray(0, 15))).rejects.toThrow(/cut.gz: unexpected end/);
+  await expect(linesOf('cut.gz', gzipSync('a\n'.repeat(99)).subarray(0, 15))).rejects.toThrow(/cut.gz: .* cut short/);
 });
 
 test('a folder gives its files, and a mistyped one is named', async () => {
@@ -44,14 +44,6 @@ test('a folder gives its files, and a mistyped one is named', async () => {
   await expect(text(join(folder, 'config.json'), 'config.json')).rejects.toThrow(/is a file/);
   await expect(text(folder, '../config.json')).rejects.toThrow(/outside the model/);
 });
-
-async function listen(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const stop = () => server.close().closeAllConnections();
-  onTestFinished(stop);
-  return { url: `http://127.0.0.1:${server.address().port}`, stop };
-}
 
 /** Serves the model acme/tiny, also known as tiny. As on the real hub, weights come from another origin. */
 async function mockHub() {
@@ -127,7 +119,7 @@ describe('the hub', () => {
     const hub = await mockHub();
     vi.stubEnv('HF_TOKEN', 'hf_test');
     expect(await text('acme/tiny', 'onnx/model.onnx')).toHaveLength(1_200_000);
-    expect(hub.stderr.mock.calls.join('')).toMatch(/acme\/tiny\/onnx\/model.onnx .* 100% of 1 MB/);
+    expect(hub.stderr.mock.calls.join('')).toMatch(/acme\/tiny\/onnx\/model.onnx, 1 MB/);
     expect(hub.tokens).toEqual({ hub: new Set(['Bearer hf_test']), storage: new Set([undefined]) });
   });
 
@@ -143,6 +135,7 @@ describe('the hub', () => {
     ['cannot be reached', (hub) => hub.stop()],
   ])('the cache answers when %s', async (reason, cutOff) => {
     const hub = await mockHub();
+    noWaiting();
     await text('acme/tiny', 'config.json');
     cutOff(hub);
     expect(await text('acme/tiny', 'config.json')).toBe('{"a":1}');
@@ -159,9 +152,9 @@ describe('the hub', () => {
 
   test("a server's fault is not taken for a missing file", async () => {
     const hub = await mockHub();
-    hub.missing = [503];
+    hub.missing = [503, { 'Retry-After': 0.001 }];
     await text('acme/tiny', 'config.json');
-    await expect(text('acme/tiny', 'tokenizer_config.json')).rejects.toThrow(/tokenizer_config.json.*answers 503/);
+    await expect(text('acme/tiny', 'tokenizer_config.json')).rejects.toThrow(/tokenizer_config.json.*HTTP 503/);
   });
 
   test('offline, a cache that Python filled says which files a model lacks', async () => {
@@ -204,8 +197,7 @@ describe('the hub', () => {
     await text('acme/tiny', 'config.json');
     expect([...hub.tokens.hub]).toEqual([undefined, 'Bearer saved']);
 
-    const fetch = vi.fn(async () => new Response(null, { status: 401 }));
-    vi.stubGlobal('fetch', fetch);
+    const sent = [];
     for (const name of ['HF_TOKEN_PATH', 'HF_ENDPOINT']) vi.stubEnv(name, '');
     for (const [name, value] of [
       ['HF_TOKEN', ''],
@@ -213,9 +205,8 @@ describe('the hub', () => {
       ['HF_HUB_DISABLE_IMPLICIT_TOKEN', '1'],
     ]) {
       vi.stubEnv(name, value);
-      await text('acme/tiny', 'config.json');
+      sent.push(hubOptions('HF_HUB_ETAG_TIMEOUT').headers.Authorization);
     }
-    const sent = fetch.mock.calls.map(([, { headers }]) => headers.Authorization);
     expect(sent).toEqual(['Bearer saved', 'Bearer given', undefined]);
   });
 

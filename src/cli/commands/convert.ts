@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { OptionError } from '../../common/errors.js';
-import { withoutGz } from '../../datasets/gzip.js';
+import { withoutGz } from '../../common/gzip.js';
 import { formatOfName } from '../../datasets/names.js';
 import type { Rows, WriteOptions } from '../../datasets/types.js';
 import { warn } from '../../display/messages.js';

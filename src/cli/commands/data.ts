@@ -1,11 +1,11 @@
 // toxspan data: downloads the public data sets, or lists them.
 import type { Command } from 'commander';
 import { oneOf } from '../../common/choices.js';
+import { type Progress, startProgress } from '../../common/progress.js';
 import { DATA_NAMES, type DataName, PUBLIC_SETS } from '../../datasets/public/sets.js';
 import { note } from '../../display/messages.js';
 import { examples } from '../options.js';
 import { writeOutput } from '../output.js';
-import { type Progress, startProgress } from '../progress.js';
 
 export interface DataFlags {
   dataDir?: string;

@@ -67,7 +67,7 @@ async function readComments(file: string, flags: TuneFlags): Promise<Row[]> {
 function judging({ accurate, model, allow, block, markup, username }: TuneFlags, foreign: ForeignRows): Judge<Row> {
   const seen = new Set<Row>();
   return async (rows, policy = {}) => {
-    const { startProgress } = await import('../progress.js');
+    const { startProgress } = await import('../../common/progress.js');
     // Only a lone detector opens with a policy.
     const { judge } = (await openSystem({
       accurate,

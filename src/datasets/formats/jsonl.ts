@@ -1,5 +1,7 @@
 // JSON Lines: one { text, spans } a line, with any other keys kept.
+
 import { locate, ToxspanError } from '../../common/errors.js';
+import { isObject } from '../../common/records.js';
 import { spansToCodePoints } from '../../spans/code-points.js';
 import type { Span } from '../../spans/types.js';
 import { findColumn, uniqueNames } from '../columns.js';
@@ -9,7 +11,7 @@ import { statedUnit } from '../offsets.js';
 import { isProdigy } from '../tools/prodigy.js';
 import { isOwn, readOwn, readTool, readToolText } from '../tools/read.js';
 import { isPair, PAIR_START, PAIRS_START, readPair } from '../tools/spacy.js';
-import { type Fields, isObject } from '../tools/task.js';
+import type { Fields } from '../tools/task.js';
 import type { OffsetUnit, RawRow, ReadContext, RowWriter } from '../types.js';
 import { listItems } from './json-list.js';
 

@@ -61,25 +61,20 @@ async function isWanted(file: PinnedFile, mayReplace: boolean): Promise<boolean>
   );
 }
 
-async function download(file: PinnedFile, onBytes: (count: number) => void): Promise<Uint8Array> {
+async function bytesOf(file: PinnedFile, onBytes: (count: number) => void): Promise<Uint8Array> {
+  const { download } = await import('../../common/download.js');
   const chunks: Uint8Array[] = [];
   try {
-    const response = await fetch(file.url);
-    if (!response.ok) {
-      await response.body?.cancel();
-      throw new Error(`HTTP ${response.status}`);
-    }
     let size = 0;
-    for await (const chunk of (response.body ?? []) as unknown as AsyncIterable<Uint8Array>) {
+    for await (const chunk of download(file.url)) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > file.size) break;
       onBytes(chunk.length);
     }
   } catch (error) {
-    const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
     throw new ToxspanError(
-      `could not download ${file.url} (${cause?.message || cause?.code || message}); try again, or save it yourself as ${file.path}`,
+      `could not download ${file.url} (${(error as Error).message}); try again, or save it yourself as ${file.path}`,
       { cause: error },
     );
   }
@@ -88,8 +83,7 @@ async function download(file: PinnedFile, onBytes: (count: number) => void): Pro
   throw new ToxspanError(`${file.url} did not give the published file (SHA-256 ${file.sha256}), so it was not saved`);
 }
 
-/** `fetchData` for any table of sets. */
-export async function fetchSets(sets: Record<string, PublicSet>, options: FetchDataOptions): Promise<string> {
+async function fetchSets(sets: Record<string, PublicSet>, options: FetchDataOptions): Promise<string> {
   const { folder: own = process.env.TOXSPAN_DATA || undefined, baseUrl = GITHUB, onProgress } = options;
   const folder = resolve(own ?? cacheFolder());
   const wanted: PinnedFile[] = [];
@@ -101,7 +95,7 @@ export async function fetchSets(sets: Record<string, PublicSet>, options: FetchD
   const total = wanted.reduce((sum, file) => sum + file.size, 0);
   let done = 0;
   const save = async (file: PinnedFile): Promise<void> => {
-    const bytes = await download(file, (count) => {
+    const bytes = await bytesOf(file, (count) => {
       done += count;
       onProgress?.(done, total);
     });

@@ -1,17 +1,10 @@
 // doccano's JSON Lines, in the shapes of its several versions and kinds of project.
+
 import { quote, ToxspanError } from '../../common/errors.js';
+import { isObject } from '../../common/records.js';
 import { readSpans, statedUnit } from '../offsets.js';
 import type { OffsetUnit, ReadContext } from '../types.js';
-import {
-  type Annotation,
-  checkEmptied,
-  type Fields,
-  findKey,
-  isObject,
-  type ToolReader,
-  takeText,
-  without,
-} from './task.js';
+import { type Annotation, checkEmptied, type Fields, findKey, type ToolReader, takeText, without } from './task.js';
 
 const SPAN_KEYS = ['label', 'labels', 'entities', 'annotations'];
 

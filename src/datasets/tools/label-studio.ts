@@ -1,11 +1,13 @@
 // Label Studio's exports: JSON, a record a task, and JSON-MIN and CSV, a record an annotation.
+
 import { quote, ToxspanError } from '../../common/errors.js';
+import { isObject } from '../../common/records.js';
 import type { Span } from '../../spans/types.js';
 import { fold } from '../columns.js';
 import { checkDepth, parseJson } from '../json.js';
 import type { ReadContext } from '../types.js';
 import { readQuoted } from './quoted.js';
-import { checkEmptied, type Fields, findKey, isObject, objects, type ToolReader, takeText, without } from './task.js';
+import { checkEmptied, type Fields, findKey, objects, type ToolReader, takeText, without } from './task.js';
 
 /** Regions of HTML and of dialogues hold their labels under the other names. */
 const LABEL_KEYS = ['labels', 'hypertextlabels', 'htmllabels', 'paragraphlabels'];

@@ -1,9 +1,11 @@
 // spaCy's training pairs, [text, { entities: [[start, end, label]] }], whose offsets count code points.
+
 import { quote, ToxspanError } from '../../common/errors.js';
+import { isObject } from '../../common/records.js';
 import type { Span } from '../../spans/types.js';
 import { readSpans } from '../offsets.js';
 import type { RawRow, ReadContext } from '../types.js';
-import { type Fields, findKey, isObject, without } from './task.js';
+import { type Fields, findKey, without } from './task.js';
 
 /** How a list of pairs starts, and how a pair on a line of its own does. */
 export const PAIRS_START = /^\s*\[\s*\[\s*"(?:[^"\\]|\\.)*"\s*,\s*\{/;

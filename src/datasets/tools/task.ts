@@ -1,5 +1,7 @@
 // What the annotation tools' records have in common.
+
 import { quote, ToxspanError } from '../../common/errors.js';
+import { isObject } from '../../common/records.js';
 import type { Token } from '../../spans/types.js';
 import { findColumn, matchingNames } from '../columns.js';
 import type { OffsetUnit, ReadContext } from '../types.js';
@@ -28,9 +30,6 @@ export interface Task {
 
 /** Gives nothing for a record of another shape. */
 export type ToolReader = (record: Fields, context: ReadContext) => Task | undefined;
-
-export const isObject = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** The objects of a list that may be missing. */
 export function objects(name: string, list: unknown): Fields[] {

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, 
 import { basename, dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fetchData } from '../../../src/datasets/index.js';
-import { fetchSets } from '../../../src/datasets/public/download.js';
 import { DATA_NAMES, PUBLIC_SETS } from '../../../src/datasets/public/sets.js';
 import { toxspan } from '../../cli/run.js';
+import { noWaiting } from '../../common/servers.js';
 import { dataFile, root, scratchFolder } from '../../support/environment.js';
 import { serve } from '../server.js';
 
@@ -13,7 +13,14 @@ const contents = { 'a.csv': 'first\n', 'b.csv': 'second\n' };
 const files = Object.entries(contents).map(
   ([name, text]) => `${createHash('sha256').update(text).digest('hex')} ${text.length} ${name}`,
 );
-const sets = { tiny: { repository: 'owner/name', commit: 'abc', path: 'data/', files } };
+const tiny = { repository: 'owner/name', commit: 'abc', path: 'data/', files };
+
+/** `fetchData`, with the tiny set in the place of a real one. */
+async function fetchTiny(options) {
+  const real = PUBLIC_SETS.wnut17;
+  PUBLIC_SETS.wnut17 = tiny;
+  return fetchData(['wnut17'], options).finally(() => Object.assign(PUBLIC_SETS, { wnut17: real }));
+}
 const honest = (url, response) => response.end(contents[basename(url)]);
 
 afterEach(() => vi.unstubAllEnvs());
@@ -23,16 +30,16 @@ test('the cache is filled once, and only what is missing or changed is fetched a
   vi.stubEnv('TOXSPAN_DATA', '').stubEnv('XDG_CACHE_HOME', cache);
   const { baseUrl, requests } = await serve(honest);
   const onProgress = vi.fn();
-  const folder = await fetchSets(sets, { baseUrl: `${baseUrl}/`, onProgress });
+  const folder = await fetchTiny({ baseUrl: `${baseUrl}/`, onProgress });
   expect(folder).toBe(join(cache, 'toxspan/data'));
   expect(requests.splice(0).sort()).toEqual(['/owner/name/abc/data/a.csv', '/owner/name/abc/data/b.csv']);
   expect(onProgress).toHaveBeenLastCalledWith(13, 13);
-  await fetchSets(sets, { baseUrl });
+  await fetchTiny({ baseUrl });
   expect(requests).toEqual([]);
-  const path = join(folder, 'tiny/b.csv');
+  const path = join(folder, 'wnut17/b.csv');
   for (const spoil of [() => rmSync(path), () => writeFileSync(path, 'secant\n')]) {
     spoil();
-    await fetchSets(sets, { baseUrl });
+    await fetchTiny({ baseUrl });
     expect(requests.splice(0)).toEqual(['/owner/name/abc/data/b.csv']);
     expect(readFileSync(path, 'utf8')).toBe('second\n');
   }
@@ -41,13 +48,13 @@ test('the cache is filled once, and only what is missing or changed is fetched a
 test("a changed file in the user's own folder is named, and left alone", async () => {
   const folder = scratchFolder();
   vi.stubEnv('TOXSPAN_DATA', folder);
-  mkdirSync(join(folder, 'tiny'));
-  writeFileSync(join(folder, 'tiny/b.csv'), 'second\r\n');
+  mkdirSync(join(folder, 'wnut17'));
+  writeFileSync(join(folder, 'wnut17/b.csv'), 'second\r\n');
   const { baseUrl, requests } = await serve(honest);
-  await expect(fetchSets(sets, { baseUrl })).rejects.toThrow(/b\.csv differs from the published file/);
-  expect([readFileSync(join(folder, 'tiny/b.csv'), 'utf8'), requests]).toEqual(['second\r\n', []]);
+  await expect(fetchTiny({ baseUrl })).rejects.toThrow(/b\.csv differs from the published file/);
+  expect([readFileSync(join(folder, 'wnut17/b.csv'), 'utf8'), requests]).toEqual(['second\r\n', []]);
   const other = scratchFolder();
-  expect(await fetchSets(sets, { baseUrl, folder: other })).toBe(other);
+  expect(await fetchTiny({ baseUrl, folder: other })).toBe(other);
 });
 
 function endless(response) {
@@ -65,18 +72,17 @@ test.each([
   ],
 ])('%s saves nothing of that file, and keeps the other', async (_, fail, message) => {
   const folder = scratchFolder();
+  noWaiting();
   const { baseUrl } = await serve((url, response) => (url.endsWith('b.csv') ? fail(response) : honest(url, response)));
-  await expect(fetchSets(sets, { baseUrl, folder })).rejects.toThrow(message);
-  expect(readdirSync(join(folder, 'tiny'))).toEqual(['a.csv']);
+  await expect(fetchTiny({ baseUrl, folder })).rejects.toThrow(message);
+  expect(readdirSync(join(folder, 'wnut17'))).toEqual(['a.csv']);
 });
 
 test('a folder that cannot be written is named', async () => {
   const folder = scratchFolder();
-  symlinkSync(join(folder, 'gone/away'), join(folder, 'tiny'));
+  symlinkSync(join(folder, 'gone/away'), join(folder, 'wnut17'));
   const { baseUrl } = await serve(honest);
-  await expect(fetchSets(sets, { baseUrl, folder })).rejects.toThrow(
-    /a\.csv is needed, but cannot be written.*--data-dir/,
-  );
+  await expect(fetchTiny({ baseUrl, folder })).rejects.toThrow(/a\.csv is needed, but cannot be written.*--data-dir/);
 });
 
 test('a wrong call is named', async () => {
@@ -97,16 +103,16 @@ test('the docs give each source as it is pinned', () => {
 });
 
 test('toxspan data lists without downloading, and tells a wrong name from a failed download', async () => {
-  const { baseUrl, requests } = await serve((_, response) => response.writeHead(503).end());
+  const { baseUrl, requests } = await serve((_, response) => response.writeHead(403).end());
   const folder = join(scratchFolder(), 'data');
   const run = (...args) => toxspan(['data', ...args, '--data-dir', folder, '--base-url', baseUrl]);
   expect((await run('--list', 'WNUT17')).stdout).toMatch(/^wnut17: .*\n.*e52a2d2a.*\n.*CC BY 4\.0\n.*annotators\n$/);
   expect(await run('wnut')).toMatchObject({ code: 2, stderr: expect.stringContaining('wnut17, litbank') });
   expect(requests).toEqual([]);
-  expect(await run('wnut17')).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('HTTP 503') });
+  expect(await run('wnut17')).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('HTTP 403') });
   expect(await run()).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^error: could not download .*503.*\n$/),
+    stderr: expect.stringMatching(/^error: could not download .*403.*\n$/),
   });
   expect(existsSync(folder)).toBe(false);
 });

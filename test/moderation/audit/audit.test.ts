@@ -193,9 +193,9 @@ test('toxspan audit does what it can with three sets and no way to get more', as
   const data = scratchFolder();
   for (const name of ['semeval2021', 'identity-templates', 'wikipedia-talk'])
     symlinkSync(dataFile(context, name), join(data, name));
-  const { baseUrl } = await serve((_, response) => response.writeHead(503).end());
+  const { baseUrl } = await serve((_, response) => response.writeHead(404).end());
   const args = ['audit', '--split', 'dev', '--sample', '10', '--json', '--data-dir', data, '--base-url', baseUrl];
   const { code, stdout, stderr } = await toxspan(args);
   expect([code, Object.keys(JSON.parse(stdout))]).toEqual([0, ['civil', 'identity', 'disguises']]);
-  expect(stderr).toMatch(/left out: could not download .*HTTP 503/);
+  expect(stderr).toMatch(/left out: could not download .*HTTP 404/);
 });

@@ -1,7 +1,7 @@
 // Unpacks gzip as it is read, and lets other bytes through.
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { ToxspanError } from '../common/errors.js';
+import { ToxspanError } from './errors.js';
 
 export const withoutGz = (name: string): string => name.replace(/\.gz$/i, '');
 
