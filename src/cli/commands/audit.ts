@@ -13,7 +13,6 @@ import { addDataOptions, type DataFlags, openData } from './data.js';
 
 interface AuditFlags extends DataFlags, ModelFlags, TableFlags {
   split: Split;
-  dev?: boolean;
   civil?: string;
   limit?: number;
   sample?: number;
@@ -62,7 +61,7 @@ export function addAudit(program: Command): void {
     .description(
       'check a model on public sources, languages, identity terms, names, slurs, dialect, dilution and disguises',
     )
-    .addOption(choice('--split <split>', 'take dev while you choose settings', ['dev', 'test']).default('test'))
+    .addOption(choice('--split <split>', 'take test only for a final figure', ['dev', 'test']).default('dev'))
     .addOption(new Option('--dev', 'the same as --split dev').conflicts('split'))
     .option('--civil <file>', "your own site's civil comments, in place of Wikipedia's")
     .option('--sample <n>', 'draw at most n texts from each source and group, for a slow model', wholeNumber(10))
@@ -77,9 +76,9 @@ export function addAudit(program: Command): void {
       'after',
       examples(
         'toxspan audit',
-        'toxspan audit --dev --sample 500',
+        'toxspan audit --split test --sample 500',
         'toxspan audit --model runs/mine --civil our-comments.csv --limit 500',
       ),
     )
-    .action((flags: AuditFlags) => run(flags.dev ? { ...flags, split: 'dev' } : flags));
+    .action(run);
 }

@@ -168,7 +168,7 @@ test('markers of dialect are whole words, and the pairs are not in the written t
 
 test('toxspan audit draws from the development part of every source', async (context) => {
   const data = dirname(dirname(dataFile(context, 'convabuse/ConvAbuseEMNLPvalid.csv')));
-  const { stdout, stderr } = await toxspan(['audit', '--dev', '--sample', '40', '--json', '--data-dir', data]);
+  const { stdout, stderr } = await toxspan(['audit', '--sample', '40', '--json', '--data-dir', data]);
   const { civil, identity, sources, languages, dilution, names, slurs, dialect } = JSON.parse(stdout);
   expect(stderr).toBe('');
   expect([civil.texts, identity.sentences, names.texts, slurs.texts, dialect.otherTweets.texts]).toEqual([
@@ -194,7 +194,7 @@ test('toxspan audit does what it can with three sets and no way to get more', as
   for (const name of ['semeval2021', 'identity-templates', 'wikipedia-talk'])
     symlinkSync(dataFile(context, name), join(data, name));
   const { baseUrl } = await serve((_, response) => response.writeHead(404).end());
-  const args = ['audit', '--split', 'dev', '--sample', '10', '--json', '--data-dir', data, '--base-url', baseUrl];
+  const args = ['audit', '--dev', '--sample', '10', '--json', '--data-dir', data, '--base-url', baseUrl];
   const { code, stdout, stderr } = await toxspan(args);
   expect([code, Object.keys(JSON.parse(stdout))]).toEqual([0, ['civil', 'identity', 'disguises']]);
   expect(stderr).toMatch(/left out: could not download .*HTTP 404/);
