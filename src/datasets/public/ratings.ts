@@ -1,4 +1,5 @@
 // The raters' own spans behind SemEval's labels, for 16,100 posts. Test posts never leave this file.
+
 import { join } from 'node:path';
 import crc32 from 'crc-32';
 import { checkPath, noOptions } from '../../common/choices.js';
@@ -8,6 +9,7 @@ import { aligner } from '../../spans/align.js';
 import { offsetsToSpans, spansFromCodePoints, spansToOffsets } from '../../spans/code-points.js';
 import type { Example, ScoredSpan, Span } from '../../spans/types.js';
 import { readTable } from '../table.js';
+import { quoting } from './quoting.js';
 
 /** Each rater's spans, typed where the file says. A rater who marked nothing has an empty list. */
 export interface RatedPost {
@@ -120,7 +122,7 @@ export function strictExample({ text, raters }: RatedPost): Example {
 
 /**
  * Reads the ratings, for training with `softTargets`. Trial and test posts are dropped from `train`, and so are texts
- * that differ from one only in letter case, spaces or punctuation.
+ * that differ from one only in letter case, spaces or punctuation, or that quote half of one.
  *
  * @param folder holds `toxic-spans-ratings` and `semeval2021`, as `fetchData` leaves them
  */
@@ -128,8 +130,11 @@ export async function readRatings(folder: string): Promise<Ratings> {
   noOptions('readRatings', arguments[1]);
   checkPath('readRatings: the folder', folder);
   const { train, trial } = await readRatedPosts(folder);
+  const quotes = quoting([...trial.map(({ text }) => text), ...(await semevalTexts(folder, 'test'))]);
   return {
-    train: train.map((post) => ({ text: post.text, spans: softSpans(raterShares(post)) })),
+    train: train
+      .filter(({ text }) => !quotes(text))
+      .map((post) => ({ text: post.text, spans: softSpans(raterShares(post)) })),
     strictTrial: trial.map(strictExample),
   };
 }

@@ -7,7 +7,6 @@ import { ToxspanError } from '../../common/errors.js';
 import { sha256 } from '../../common/sha256.js';
 import { readCivil } from '../../datasets/public/civil.js';
 import type { DataName } from '../../datasets/public/download.js';
-import { quoting } from '../../datasets/public/quoting.js';
 import {
   postKey,
   type Ratings,
@@ -119,10 +118,7 @@ export class Corpus {
   async training({ protocol, holdOut }: Diet): Promise<Example[]> {
     if (protocol !== 'extra-data') return this.split('train');
     const { train } = await this.#ratings();
-    // Without holdOut, the posts are those that a checkpoint of the first release was made from.
-    if (!holdOut) return train;
-    const quotes = quoting([...(await this.split('dev')), ...(await this.split('test'))].map(({ text }) => text));
-    return train.filter(outside(await this.#heldOut())).filter(({ text }) => !quotes(text));
+    return holdOut ? train.filter(outside(await this.#heldOut())) : train;
   }
 
   /** Whether each training post's gold is empty. With the raters' shares, that is its strict gold. */

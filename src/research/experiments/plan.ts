@@ -22,6 +22,8 @@ export interface Recipe
   metric?: Metric;
   /** The whole config of each step of the user's own that it uses. */
   steps?: Pick<Step, 'name' | 'config'>[];
+  /** Its rated posts quote no trial or test post. A folder with neither this nor `holdOut` has learned from some that do. */
+  unquoted?: true;
 }
 
 export interface Run {
@@ -86,6 +88,7 @@ export async function planRun(
     seeds,
     holdOut,
     steps: config && ownSteps(config, own),
+    unquoted: (protocol === 'extra-data' && !holdOut) || undefined,
   };
   const needs = await Promise.all(
     needsOf(grid.runs[name]).flatMap((other) =>

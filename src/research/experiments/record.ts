@@ -9,7 +9,7 @@ import type { Analysis } from './analysis.js';
 import type { ChoiceSet } from './corpus.js';
 import type { Recipe, Run } from './plan.js';
 
-/** On trial as published, or on a user's dev file. A run of the first release has none. */
+/** On trial as published, or on a user's dev file. Without it, a run's row has no `devGain`. */
 export const DEV_PREDICTIONS = 'dev-predictions.jsonl';
 
 /** SemEval's submission lines hold no labels, and join spans that touch. */

@@ -163,7 +163,7 @@ test('runs keep the keys that their finished folders have', async () => {
   };
   const corpus = new Corpus(bench().data, parseGrid({ runs, metric: 'f1' }));
   const plans = await Promise.all(Object.keys(runs).map((name) => planRun(corpus, 'out', name, 2)));
-  expect(plans.map(({ key }) => key)).toEqual(['e399e690', '8ff6e24d', '1a0aa6f3', '9b6c6fc1']);
+  expect(plans.map(({ key }) => key)).toEqual(['e399e690', '385d5389', '49416713', 'f6cac5bf']);
 });
 
 test('the held-out posts are chosen on, and no teacher or student learns from them', async () => {
