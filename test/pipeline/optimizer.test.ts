@@ -63,7 +63,7 @@ test('each group has its own rate', () => {
 });
 
 describe('schedules', () => {
-  const history = (gains) => [...gains].map((gain) => ({ best: gain === '+' }));
+  const history = (gains) => [...gains].map((gain) => ({ best: gain === '+', dev: {} }));
   const factors = (schedule) => [0, 1, 2, 3, 4, 5].map((step) => rateFactor(settings({ schedule }), [], step, 6));
 
   test('warm-up with linear decay, and step decay', () => {
@@ -76,5 +76,13 @@ describe('schedules', () => {
     const runs = ['+---', '+----', '+---+---', '+----+---', '+--------'].map(history);
     expect(runs.map((run) => rateFactor(plateau, run, 0, 0))).toEqual([1, 0.5, 1, 0.5, 0.25]);
     expect(runs.map((run) => stopsEarly(plateau, run))).toEqual([false, false, false, false, true]);
+  });
+
+  test('without a dev set, a gain is a lower loss', () => {
+    const epochs = [3, 2, 2.5, 2, 1, 1].map((loss) => ({ best: true, loss }));
+    const soFar = epochs.map((_, i) => epochs.slice(0, i + 1));
+    const plateau = settings({ schedule: { name: 'plateau', patience: 2 } });
+    expect(soFar.map((run) => rateFactor(plateau, run, 0, 0))).toEqual([1, 1, 1, 0.5, 0.5, 0.5]);
+    expect(soFar.findIndex((run) => stopsEarly(settings({ patience: 2 }), run))).toBe(3);
   });
 });

@@ -2,15 +2,14 @@
 import type { EpochRecord } from './events.js';
 import type { Settings } from './settings.js';
 
-/** How often the dev score has gone `patience` epochs without a gain, counting anew after each time. */
-function plateaus(history: readonly EpochRecord[], patience: number): number {
-  let found = 0;
-  let stale = 0;
-  for (const { best } of history) {
-    stale = best ? 0 : stale + 1;
-    if (stale > 0 && stale % patience === 0) found++;
-  }
-  return found;
+/** For each epoch, how many have passed since the last gain: in the dev score or, without a dev set, in the loss. */
+function staleness(history: readonly EpochRecord[]): number[] {
+  let [stale, lowest] = [0, Infinity];
+  return history.map(({ dev, best, loss }) => {
+    stale = (dev ? best : loss < lowest) ? 0 : stale + 1;
+    lowest = Math.min(lowest, loss);
+    return stale;
+  });
 }
 
 /** The factor on every learning rate, after `step` of `steps` updates. */
@@ -24,7 +23,9 @@ export function rateFactor(
     case 'constant':
       return 1;
     case 'plateau':
-      return schedule.factor ** plateaus(history, schedule.patience);
+      return (
+        schedule.factor ** staleness(history).filter((stale) => stale > 0 && stale % schedule.patience === 0).length
+      );
     case 'step':
       return schedule.factor ** Math.floor(step / schedule.every);
     case 'linear': {
@@ -41,6 +42,6 @@ export function baseRate({ learningRate = 1e-3 }: Settings): number {
 
 export function stopsEarly(settings: Settings, history: readonly EpochRecord[]): boolean {
   const { schedule, patience = Infinity } = settings;
-  if (history.length - 1 - history.findLastIndex(({ best }) => best) >= patience) return true;
+  if ((staleness(history).at(-1) ?? 0) >= patience) return true;
   return schedule.name === 'plateau' && baseRate(settings) * rateFactor(settings, history, 0, 0) < schedule.minimumRate;
 }

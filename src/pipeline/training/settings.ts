@@ -62,7 +62,7 @@ export interface TrainingSettings {
   /**
    * How the rates change; `constant` if left out.
    *
-   * - `plateau` multiplies them by `factor` (0.5) after each `patience` (4) epochs without a better dev score, and ends
+   * - `plateau` multiplies them by `factor` (0.5) after each `patience` (4) epochs without a gain, and ends
    *   the run below `minimumRate` (0.0001).
    * - `step` multiplies them by `factor` (0.999) after each `every` (100) updates.
    * - `linear` raises them over the share `warmup` (0.1) of the updates, and then lowers them to 0.
@@ -74,7 +74,7 @@ export interface TrainingSettings {
     | { name: 'linear'; warmup?: number };
   /** The dev score that picks the best epoch. If left out, `entityF1` where spans have labels, else SemEval's `f1`. */
   metric?: 'f1' | 'entityF1';
-  /** Ends the run after this many epochs without a better dev score. */
+  /** Ends the run after this many epochs without a gain: a better dev score or, without a dev set, a lower loss. */
   patience?: number;
   /**
    * Reads each gold span's `score` as its probability, such as the share of raters who marked it. Spans of one label
