@@ -22,8 +22,7 @@ const asSaved = (defaults: JsonObject, saved: JsonObject): JsonObject =>
   mapValues(defaults, (_, key) => saved[key] ?? null);
 
 /**
- * What a run changes in its preset to suit the training data. One that is resumed keeps what its checkpoint `saved`,
- * whichever release chose that.
+ * What a run changes in its preset to suit the training data. One that is resumed keeps what its checkpoint `saved`.
  */
 export function dataDefaults(
   name: PresetName,

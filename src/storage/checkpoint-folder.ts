@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { checkPath } from '../common/choices.js';
-import { quote, ToxspanError } from '../common/errors.js';
+import { locate, quote, ToxspanError } from '../common/errors.js';
 import { parseOptions } from '../common/schema.js';
+import { MANIFEST, type Manifest, readManifest } from '../pipeline/saving/format.js';
 import type { CheckpointStore } from '../pipeline/training/checkpoint.js';
 
 const OURS = /^checkpoint-(\d+)$/;
@@ -19,6 +20,14 @@ async function entries(folder: string): Promise<string[]> {
 /** The number of the latest whole checkpoint, or 0. */
 export async function latestCheckpoint(folder: string): Promise<number> {
   return Math.max(0, ...(await entries(folder)).map((name) => Number(OURS.exec(name)?.[1])));
+}
+
+/** The steps and settings of the latest checkpoint, if there is one. */
+export async function checkpointManifest(folder: string): Promise<Manifest | undefined> {
+  const latest = await latestCheckpoint(folder);
+  if (latest === 0) return undefined;
+  const files = { [MANIFEST]: await readFile(join(folder, `checkpoint-${latest}`, MANIFEST)) };
+  return locate('cannot resume the checkpoint', () => readManifest(files));
 }
 
 const Options = v.strictObject({

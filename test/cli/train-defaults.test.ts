@@ -1,17 +1,19 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dataDefaults } from '../../src/cli/train-defaults.js';
+import { dataDefaults } from '../../src/pipeline/data-defaults.js';
 import { preset } from '../../src/pipeline/presets.js';
 import { buildModel, trainInFolder } from '../../src/storage/training-folder.js';
 import { scratchFolder } from '../support/environment.js';
-import { sourceCommand } from './run.js';
+import { sourceCommand, toxspan } from './run.js';
 
 const rows = (count, label?) => Array(count).fill({ text: 'a b', spans: [{ start: 0, end: 1, label }] });
-const configOf = async (flags, examples) => preset(flags.preset, await dataDefaults(flags, examples));
+const configOf = async (flags, examples) => preset(flags.preset, dataDefaults(flags.preset, examples));
 
 test("spans without labels, and the paper's presets, change nothing", async () => {
-  expect(await dataDefaults({ preset: 'tagger' }, rows(10))).toEqual({});
-  expect(await dataDefaults({ preset: 'paper-bert-io' }, rows(10, 'X'))).toEqual({});
+  expect(dataDefaults('tagger', rows(10))).toEqual({});
+  expect(dataDefaults('paper-bert-io', rows(10, 'X'))).toEqual({});
 });
 
 test('a new tagger uses BIO for labelled spans', async () => {
@@ -37,8 +39,16 @@ test.each([
   const began = preset('bilstm-crf', overrides);
   const model = await buildModel({ ...began, training: { ...began.training, maxSteps: 1 } }, 'plain');
   await trainInFolder(model, rows(2, 'X'), out, {});
-  expect(await configOf({ preset: 'bilstm-crf', resume: true, out }, rows(2, 'X'))).toEqual(began);
-  expect((await configOf({ preset: 'bilstm-crf', out }, rows(2, 'X'))).head.missCost).toBe(1.6);
+  const train = join(scratchFolder(), 'train.jsonl');
+  writeFileSync(
+    train,
+    rows(2, 'X')
+      .map((row) => JSON.stringify(row))
+      .join('\n'),
+  );
+  const args = ['train', '--preset', 'bilstm-crf', '--train', train, '--out', out, '--print-config'];
+  expect(JSON.parse((await toxspan([...args, '--resume'])).stdout)).toEqual(began);
+  expect(JSON.parse((await toxspan(args)).stdout).head.missCost).toBe(1.6);
 });
 
 test.skipIf(process.platform === 'win32')('the config may come through a pipe', () => {

@@ -8,11 +8,13 @@ import type { ReadOptions } from '../../datasets/types.js';
 import { note } from '../../display/messages.js';
 import { configColumns, withColumns } from '../../pipeline/columns.js';
 import { override, type PipelineConfig } from '../../pipeline/config.js';
+import { dataDefaults } from '../../pipeline/data-defaults.js';
 import { distill } from '../../pipeline/distill.js';
 import type { Input } from '../../pipeline/documents.js';
 import { composePreset, PRESET_NAMES, type PresetName } from '../../pipeline/presets.js';
 import { columnLabel } from '../../spans/attributes.js';
 import type { Example } from '../../spans/types.js';
+import { checkpointManifest, latestCheckpoint } from '../../storage/checkpoint-folder.js';
 import { type ConfigFile, overrideFromFile, readJsonFile } from '../../storage/config-file.js';
 import { openSystem } from '../../storage/open.js';
 import { chosenBackend } from '../../storage/steps.js';
@@ -23,7 +25,6 @@ import { refuseOverwriting } from '../overwriting.js';
 import { repeated } from '../predictor.js';
 import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
 import { threadsOption } from '../threads.js';
-import { dataDefaults } from '../train-defaults.js';
 import { checkInitFlags, checkSameSteps, describeStart, savedConfig } from '../train-init.js';
 import { showTraining } from '../train-progress.js';
 
@@ -55,7 +56,8 @@ interface TrainFlags extends TableFlags, SkipFlags {
 /** The preset, then the flags that add steps, then what suits the data. */
 async function fromPreset(flags: TrainFlags, gold: Example[], columns?: string[]): Promise<PipelineConfig> {
   const { encoder, vectors, backend } = flags;
-  const overrides = await dataDefaults(flags, gold);
+  const saved = flags.resume && flags.out && gold.length > 0 ? await checkpointManifest(flags.out) : undefined;
+  const overrides = dataDefaults(flags.preset, gold, saved);
   const config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
   return columns ? withColumns(config, columns) : config;
 }
@@ -127,7 +129,6 @@ async function train(flags: TrainFlags, command: Command): Promise<void> {
   refuseOverwriting('--out', flags.out, { models: flags.teacher });
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../../storage/training-folder.js');
-  const { latestCheckpoint } = await import('../../storage/checkpoint-folder.js');
   const gold = await readExamples(flags.train, reading);
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
   const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), { init: flags.init });
