@@ -53,10 +53,15 @@ type CharacterStep<Options> = (
   options?: Options & { minCount?: number },
 ) => Encoder<{ characters: string[] }, string[], tf.Tensor>;
 
+/** `biaffineHead` of `toxspan/neural`, typed for tensors. */
 export const biaffineHead = neural.biaffineHead<tf.Tensor>;
+/** `biLstm` of `toxspan/neural`, typed for tensors. */
 export const biLstm = neural.biLstm<tf.Tensor>;
+/** `charCnn` of `toxspan/neural`, typed for tensors. */
 export const charCnn: CharacterStep<CharCnnOptions> = neural.charCnn;
+/** `charLstm` of `toxspan/neural`, typed for tensors. */
 export const charLstm: CharacterStep<CharLstmOptions> = neural.charLstm;
+/** `transformer` of `toxspan/neural`, typed for tensors. */
 export const transformer = neural.transformer<tf.Tensor>;
 
 /** Lets `tf.loadLayersModel` read models that hold these layers. Call it once, before loading. */

@@ -14,7 +14,10 @@ import type { OnnxOptions } from './onnx.js';
 import { plainOn } from './plain.js';
 
 export const BACKEND_NAMES = ['auto', 'plain', 'cpu', 'wasm', 'node', 'node-gpu', 'webgpu', 'onnx'] as const;
-/** @useDeclaredType */
+/**
+ * What `loadBackend` and `--backend` take.
+ * @useDeclaredType
+ */
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
 const TFJS = '@tensorflow/tfjs';

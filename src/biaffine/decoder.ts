@@ -12,12 +12,13 @@ import { bestLabel, cellOf, findCandidates, probabilityOf, withoutPadding } from
 import { chooseExact } from './exact.js';
 import { chooseGreedy } from './greedy.js';
 
+/** The options of `BiaffineSpanDecoder`. */
 export interface BiaffineSpanDecoderOptions {
   /** Names for the classes from 1 up. Without them, several such classes are labelled `1`, `2` and so on. */
   labels?: readonly string[];
-  /** Lets a span lie inside another. Crossing spans always clash. */
+  /** Lets a span lie inside another. Crossing spans always clash. False if left out. */
   nested?: boolean;
-  /** The most tokens in a span. */
+  /** The most tokens in a span. No limit if left out. */
   maxWidth?: number;
   /** The probability that a span's best label must reach. Without it, that label must outscore class 0. */
   threshold?: number;

@@ -20,6 +20,7 @@ export function asFiles(files: GivenFiles): Files {
   });
 }
 
+/** How a back end reads pretrained files. */
 export interface FileAccess {
   /** The lines of a text file, unpacked if it is gzipped. */
   lines(path: string): AsyncIterable<string>;

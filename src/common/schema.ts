@@ -2,7 +2,9 @@
 import * as v from 'valibot';
 import { OptionError, quote } from './errors.js';
 
+/** Any value that JSON can hold. */
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+/** A JSON object. A key whose value is undefined is not saved. */
 export type JsonObject = { readonly [key: string]: Json | undefined };
 
 export const count = v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(0, 'must be 0 or more'));

@@ -35,6 +35,7 @@ import {
 } from './weights.js';
 
 export interface CrfOptions extends CrfWeights {
+  /** The names of the tags, in the order of their scores. */
   tags: readonly string[];
   /** Forbids the paths that are invalid in it, in training as in decoding. */
   scheme?: Scheme;

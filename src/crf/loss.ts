@@ -23,10 +23,11 @@ export type CrfTarget = number | readonly number[] | ReadonlySet<number>;
 export interface CrfLossOptions<R extends Reduction = Reduction> extends Padding {
   /** `sum` if left out. */
   reduction?: R;
-  /** A factor for each sequence's loss. */
+  /** A factor for each sequence's loss; 1 if left out. */
   weights?: Listed;
 }
 
+/** The result of `Crf.loss`. */
 export interface CrfLoss<R extends Reduction = Reduction> {
   /** The negative log-likelihood; under `none`, one for each sequence. */
   loss: R extends 'none' ? number[] : number;

@@ -13,7 +13,10 @@ export const OFFSET_UNITS = ['utf16', 'codepoints'] as const;
  */
 export type DatasetFormat = (typeof READ_FORMATS)[number];
 
-/** @useDeclaredType */
+/**
+ * What `start` and `end` count in a file.
+ * @useDeclaredType
+ */
 export type OffsetUnit = (typeof OFFSET_UNITS)[number];
 
 /** The path of a file or folder, or bytes such as `process.stdin`. They are UTF-8, and may be gzipped. */
@@ -38,6 +41,7 @@ export interface DatasetRow {
   place?: string;
 }
 
+/** The options of the data readers. */
 export interface ReadOptions {
   /**
    * If left out, the extensions `.csv`, `.jsonl`, `.ndjson`, `.json`, `.conll`, `.conllu`, `.ann`, `.bio`, `.iob` and
@@ -67,7 +71,9 @@ export interface ReadOptions {
   onProgress?: (bytes: number, total?: number) => void;
 }
 
+/** The options of `writeDataset` and `formatDataset`. */
 export interface WriteOptions {
+  /** If left out, `writeDataset` tells it from the file's name. */
   format?: (typeof WRITE_FORMATS)[number];
   /** For CoNLL; `BIO` if left out. */
   scheme?: Scheme;

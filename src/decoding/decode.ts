@@ -10,6 +10,7 @@ import { gateScore, joinMarked, markByThreshold } from './mark.js';
 
 export const RULES = ['threshold', 'expected-f1'] as const;
 
+/** How words' probabilities become spans. */
 export interface DecodingOptions {
   /**
    * `threshold`, the default, marks each word that reaches one. `expected-f1` marks the likeliest words, as many as give

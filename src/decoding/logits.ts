@@ -12,6 +12,7 @@ import { solidTokens } from '../spans/align.js';
 import type { Range, Span } from '../spans/types.js';
 import { type Logits, type TagDecoding, tagDecoder, tagOptions } from './tag-decoder.js';
 
+/** The options of `logitsToSpans`. */
 export interface LogitsToSpansOptions<Words = readonly Range[]> extends TagDecoding {
   /** Which of a word's subwords give its logits. Default `first`. */
   pooling?: Pooling;

@@ -10,12 +10,13 @@ import type { Example, ScoredSpan } from '../spans/types.js';
 import { checkWords, type DecodingOptions, decodeProbabilities, RULES } from './decode.js';
 import { gateScore } from './mark.js';
 
+/** The options of `tuneDecoding`. */
 export interface TuningOptions {
   /** If left out, `entityF1` where the gold spans have labels, else SemEval's `f1`. */
   metric?: Metric;
   /** `threshold` if left out. */
   rule?: DecodingOptions['rule'];
-  /** Chooses a gate too. */
+  /** Chooses a gate too. False if left out. */
   gate?: boolean;
   /** Other labellings of the same texts. The choice is then made on the mean of all their scores. */
   alsoOn?: readonly (readonly Example[])[];

@@ -1,9 +1,11 @@
 // The kinds of abuse: the attributes that words and texts are scored for, and the labels of spans.
 
+/** The kind of a toxic span. */
 export type ToxicLabel = 'insult' | 'profanity' | 'threat' | 'identity attack' | 'other';
 
 export const LABELS = ['insult', 'profanity', 'threat', 'identity attack', 'other'] as const;
 
+/** A kind of harm that each word and text gets a score for. */
 export type Attribute = 'toxicity' | 'severeToxicity' | 'insult' | 'profanity' | 'threat' | 'identityAttack';
 
 export const ATTRIBUTES: readonly Attribute[] = [

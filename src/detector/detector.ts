@@ -3,6 +3,7 @@ import type { CensorOptions, DetectOptions } from './options.js';
 import type { ToxicSpan } from './rules/spans.js';
 import type { Analysis, Judgement, Segment } from './show.js';
 
+/** The functions of one detector. They need no `this`, so they can be taken apart. */
 export interface Detector {
   /**
    * The toxic spans of a text, in text order. O(text).

@@ -6,6 +6,7 @@ import type { ListEntry } from './rules/list-entry.js';
 import { type Policy, PolicySchema } from './rules/policy.js';
 import type { ToxicSpan } from './rules/spans.js';
 
+/** The options that all of a detector's functions take. */
 export interface DetectOptions {
   /** Marks each word whose probability reaches this. Lower finds more; higher is surer. */
   threshold?: number;
@@ -42,6 +43,7 @@ export interface DetectOptions {
   username?: boolean;
 }
 
+/** The options of `censor`. */
 export interface CensorOptions extends DetectOptions {
   /**
    * Stands for each character of a span but its white space. `*` if left out. With `markup` it is escaped, so in Markdown

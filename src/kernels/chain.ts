@@ -11,6 +11,7 @@ export interface Chain {
   end: Float64Array;
 }
 
+/** A tag's index for each token, and the sum of that path's scores. */
 export interface ScoredPath {
   path: number[];
   score: number;

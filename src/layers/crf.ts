@@ -18,6 +18,7 @@ import {
 } from './sequence-layer.js';
 
 export interface CrfLayerOptions extends LayerOptions {
+  /** The names of the tags, in the order of their scores. */
   tags: readonly string[];
   /** Forbids the transitions that the scheme does not allow. */
   scheme?: Scheme;

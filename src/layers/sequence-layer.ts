@@ -15,8 +15,11 @@ import type { Pass } from '../steps/types.js';
 type StockArgs = NonNullable<ConstructorParameters<typeof tf.layers.Layer>[0]>;
 const STOCK_KEYS = ['name', 'trainable', 'inputShape', 'batchInputShape', 'batchSize', 'dtype', 'weights'] as const;
 
-/** The options that every layer takes. `seed` fixes the starting weights and the dropout. */
-export type LayerOptions = Pick<StockArgs, (typeof STOCK_KEYS)[number]> & { seed?: number };
+/** The options that every layer takes. */
+export type LayerOptions = Pick<StockArgs, (typeof STOCK_KEYS)[number]> & {
+  /** Fixes the starting weights and the dropout. They are random if left out. */
+  seed?: number;
+};
 
 export type Inputs = tf.Tensor | tf.Tensor[];
 export type Shapes = tf.Shape | tf.Shape[];

@@ -9,6 +9,7 @@ import type { Example, Span } from '../spans/types.js';
 import { Matching, type MatchOptions } from './matching.js';
 import { type Fraction, METRICS, type Metric, postFractions, scoreOf, suitedMetric } from './metric.js';
 
+/** The options of `pairedBootstrap`. */
 export interface BootstrapOptions extends MatchOptions {
   /** If left out, `entityF1` where the gold spans have labels or `match` is given, else SemEval's `f1`. */
   metric?: Metric;
@@ -20,6 +21,7 @@ export interface BootstrapOptions extends MatchOptions {
   seed?: number;
 }
 
+/** The result of `pairedBootstrap`. */
 export interface BootstrapResult {
   /** The first system's F1 less the second's. */
   difference: number;

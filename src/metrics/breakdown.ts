@@ -9,6 +9,7 @@ import { firstIndex } from '../spans/algebra.js';
 import type { Example, Range, Span } from '../spans/types.js';
 import { mapPosts, scorePost } from './spans.js';
 
+/** SemEval's F1 on one kind of span. */
 export interface GroupScore {
   /** Posts with a gold or predicted span in the group. The others are left out, or they would all score 1. */
   posts: number;

@@ -12,6 +12,7 @@ export const MATCHES = ['strict', 'exact', 'partial', 'type'] as const;
  */
 export type EntityMatch = (typeof MATCHES)[number];
 
+/** How a predicted entity is compared with the gold ones. */
 export interface MatchOptions {
   /** When an entity is right. `strict` if left out. */
   match?: EntityMatch;

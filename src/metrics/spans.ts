@@ -101,6 +101,7 @@ export class SpanScorer {
     return f1;
   }
 
+  /** The scores of all posts so far. */
   result(): SpanScores {
     noOptions('SpanScorer.result', arguments[0]);
     const posts = this.#posts;

@@ -8,6 +8,7 @@ import { belongsTo, canFollow, continues, leavesOpen, parseTag, SCHEMES, type Sc
 import { checkPaired } from './paired.js';
 import { type EntityCounts, type EntityScores, Tally } from './tally.js';
 
+/** The options of `scoreTags`. */
 export interface ScoreTagsOptions {
   /** A tag from outside it is an error. */
   scheme?: Scheme;

@@ -1,11 +1,13 @@
 // Counts of entities by label, and the precision, recall and F1 that follow from them.
 
+/** Three ratios, each from 0 to 1. */
 export interface PrecisionRecall {
   precision: number;
   recall: number;
   f1: number;
 }
 
+/** The entities in the gold, in the predictions, and in both. */
 export interface EntityCounts {
   gold: number;
   predicted: number;

@@ -52,6 +52,7 @@ export class PipelineBuilder<Output = unknown> {
     return this.#with({ encode: encoders });
   }
 
+  /** The head that turns the vectors into the scores of spans. Every pipeline needs one. */
   head<Next>(head: Head<unknown, Next>): PipelineBuilder<Next> {
     noOptions('pipeline().head', arguments[1]);
     return this.#with({ head });

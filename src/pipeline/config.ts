@@ -9,15 +9,21 @@ import { parseSettings, type TrainingSettings } from './training/settings.js';
 /** A step's name, beside its options. */
 export type StepConfig = { step: string } & JsonObject;
 
+/** A whole pipeline as JSON, such as `preset` gives and `pipeline` takes. */
 export interface PipelineConfig {
+  /** `wordTokenizer` if left out. */
   tokenizer?: StepConfig;
   /** The keys are free; they let an override name one encoder. The order counts. */
   embed: Record<string, StepConfig>;
+  /** The steps that read the vectors, in order. None if left out. */
   encode?: Record<string, StepConfig>;
+  /** Turns the vectors into the scores of spans. */
   head: StepConfig;
   /** More heads, by name. */
   heads?: Record<string, StepConfig>;
+  /** The head's own if left out. */
   decoder?: StepConfig;
+  /** What `train` takes where its own options say nothing. */
   training?: TrainingSettings;
 }
 

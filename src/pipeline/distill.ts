@@ -11,6 +11,7 @@ import type { Input } from './documents.js';
 import { readBoth } from './ensemble.js';
 import type { Predictor } from './model.js';
 
+/** The options of `distill`. */
 export interface DistillOptions {
   /** The share of a text's own spans in its target, where it has `spans`. 0.5 if left out. */
   goldWeight?: number;

@@ -14,6 +14,7 @@ import type { Predictor, Reading } from './model.js';
 
 export const COMBINATIONS = ['average', 'vote'] as const;
 
+/** The options of `ensemble`. */
 export interface EnsembleOptions extends DecodingOptions {
   /** `average`, the default, takes the mean of the members' probabilities; `vote`, the share that marks a character. */
   combine?: 'average' | 'vote';

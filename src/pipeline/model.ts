@@ -27,8 +27,10 @@ import { parseSettings, Settings, type TrainingSettings } from './training/setti
 import { Hooks, type TrainingHooks, train } from './training/train.js';
 import { PRECISIONS } from './weights.js';
 
+/** The options of `Model.train`. */
 export type TrainOptions = TrainingSettings & TrainingHooks;
 
+/** The options of `Model.save` and `saveModel`. */
 export interface SaveOptions {
   /** `int8` makes the files a quarter of the size, and prediction on the plain back end quicker. `float32` if left out. */
   precision?: 'float32' | 'int8';
@@ -43,9 +45,11 @@ export interface Predictor {
   predict(texts: readonly Input[], options?: DecodingOptions): Promise<Span[][]>;
   /** Each text's words in order, each with its probability of lying in a span and its likeliest label. */
   probabilities(texts: readonly Input[]): Promise<ScoredSpan[][]>;
+  /** Predicts the examples' spans, and scores them against their own. */
   evaluate(examples: readonly Example[], options?: DecodingOptions): Promise<SpanScores>;
 }
 
+/** The options of a model's `predict` and `evaluate`. */
 export interface PredictOptions extends DecodingOptions {
   /** For a biaffine model: whether a span may lie inside another. As it was trained if left out. */
   nested?: boolean;
@@ -84,6 +88,7 @@ const PredictSchema = v.strictObject({ ...Decoding.entries, nested: v.optional(v
 export const Saving = v.strictObject({ precision: v.optional(v.picklist(PRECISIONS), 'float32') });
 export const Loading = v.strictObject({ backend: unchecked, steps: unchecked });
 
+/** A built pipeline, which can be trained, run and saved. */
 export class Model implements Predictor {
   readonly #backend: Backend;
   readonly #suit: Suit | undefined;
@@ -276,6 +281,7 @@ export class Model implements Predictor {
   }
 }
 
+/** The options of `modelFromFiles`. */
 export interface LoadOptions {
   /** The plain back end if left out. */
   backend?: Backend;

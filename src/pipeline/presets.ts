@@ -134,7 +134,10 @@ const PRESETS = {
   'paper-biaffine': paperBiaffine,
 } satisfies Record<string, PipelineConfig>;
 
-/** @useDeclaredType */
+/**
+ * The name of a ready pipeline.
+ * @useDeclaredType
+ */
 export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];

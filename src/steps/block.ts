@@ -18,6 +18,7 @@ export interface Block {
   forward(x: Node, pass: Pass): Node;
 }
 
+/** Three kinds of dropout, each a share from 0 to below 1. */
 export interface DropoutRates {
   /** Drops single values. */
   rate?: number;

@@ -22,6 +22,7 @@ function spread({ rows, width, values }: Touched, size: number): Float32Array<Ar
   return whole;
 }
 
+/** A step's weights, with the gradient that a pass gathers for them. */
 export class Parameter implements Floats {
   /** The gradient, packed: `#used` rows in the order of `#rows`, or the whole shape once `#dense`. */
   #values = new Float32Array(0);

@@ -16,6 +16,7 @@ export interface Step {
 export interface Tokenizer extends Step {
   /** Raise it when the same config gives other tokens. A model saved with another version is refused. */
   readonly version?: number;
+  /** The tokens in text order, with their places in `text`. */
   tokenize(text: string): Token[];
 }
 
@@ -33,11 +34,13 @@ export interface Fitted<State> {
   weights?: ReadonlyMap<string, Floats>;
 }
 
+/** How a step's weights start, and how they are trained. */
 export interface ParameterOptions {
   /** One starting value a call; zeros if left out. Saved or fitted weights take its place. */
   init?: (random: Random) => number;
   /** The step's name if left out. */
   group?: string;
+  /** True if left out. */
   trainable?: boolean;
   /** The rate that suits these weights under Adam. Used only when training is given no `learningRate`. */
   learningRate?: number;
@@ -48,6 +51,7 @@ export interface ParameterOptions {
   tagAxes?: number[];
 }
 
+/** What every step's `create` is given. */
 export interface ModuleContext<Value = unknown> {
   backend: Backend<Value>;
   /** The width of the rows that the step is given; 0 for a step under `embed`. */
@@ -56,6 +60,7 @@ export interface ModuleContext<Value = unknown> {
   parameter(name: string, shape: number[], options?: ParameterOptions): Parameter;
 }
 
+/** What an encoder's `create` is given: also the `state` and `files` that its `fit` returned. */
 export interface EncoderContext<State = unknown, Value = unknown> extends ModuleContext<Value> {
   state: State;
   files: Record<string, Uint8Array>;
@@ -63,6 +68,7 @@ export interface EncoderContext<State = unknown, Value = unknown> extends Module
   scoreWidth?: number;
 }
 
+/** What a head's `create` is given. */
 export interface HeadContext<Value = unknown> extends ModuleContext<Value> {
   /** Empty when spans have none. */
   labels: readonly string[];
@@ -84,9 +90,11 @@ export interface Encoder<State = unknown, Prepared = unknown, Value = unknown> e
   readonly reads: 'text' | 'vectors';
   /** Called once, before a new model's first training: builds a vocabulary, or reads pretrained files. */
   fit?(documents: readonly TokenizedText[], backend: Backend<Value>): Fitted<State> | Promise<Fitted<State>>;
+  /** Declares the weights, for a new model and for one that is loaded. */
   create(context: EncoderContext<State, Value>): EncoderModule<Prepared, Value>;
 }
 
+/** An encoder with its weights. */
 export interface EncoderModule<Prepared = unknown, Value = unknown> {
   readonly width: number;
   /** Says that the vectors are the head's scores, `scoreWidth` a token, and need no projection. */
@@ -132,6 +140,7 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
   readonly output: string;
   /** Used when the pipeline names none. */
   readonly decoder: Decoder<Output>;
+  /** How many scores it takes for a token, if an only encoder may give them itself. */
   scoreWidth?(labels: readonly string[]): number;
   /**
    * What its scores stand for, so that their weights can be found again under other labels.
@@ -140,9 +149,11 @@ export interface Head<Target = unknown, Output = unknown, Value = unknown> exten
   tags?(labels: readonly string[]): string[];
   /** @internal */
   readonly nesting?: Nesting<Head<Target, Output, Value>>;
+  /** Declares the weights, for a new model and for one that is loaded. */
   create(context: HeadContext<Value>): HeadModule<Target, Output, Value>;
 }
 
+/** A head with its weights. */
 export interface HeadModule<Target = unknown, Output = unknown, Value = unknown> {
   /** Throws if the texts are too much for one batch. It is asked before any step has worked on them. */
   check?(documents: readonly TokenizedText[]): void;
@@ -165,7 +176,9 @@ export interface HeadModule<Target = unknown, Output = unknown, Value = unknown>
  * and its outputs are returned as they are.
  */
 export interface ScoreHead<Gold = unknown, Target = unknown, Output = unknown, Value = unknown> extends Step {
+  /** Declares the weights, for a new model and for one that is loaded. */
   create(context: ModuleContext<Value>): Omit<HeadModule<Target, Output, Value>, 'target' | 'probabilities'> & {
+    /** What `loss` reads of one example. Training keeps it across epochs. */
     target(document: TokenizedText, gold: Gold): Target;
   };
 }
@@ -174,5 +187,6 @@ export interface Decoder<Output = unknown> extends Step {
   readonly reads: string;
   /** @internal */
   readonly nesting?: Nesting<Decoder<Output>>;
+  /** One text's spans, from the head's output. */
   decode(output: Output, document: TokenizedText): Span[];
 }

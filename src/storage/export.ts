@@ -19,6 +19,7 @@ import { transposed } from './classifier-weights.js';
 import { holdsDetector } from './detector-folder.js';
 import { readModelFiles } from './model-folder.js';
 
+/** The result of `exportModel`. */
 export interface ExportResult {
   /** The Python class that loads the folder, such as `BertForTokenClassification`. */
   architecture: string;

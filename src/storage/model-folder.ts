@@ -19,6 +19,7 @@ import { MANIFEST, type Manifest, planOf, readManifest, savedSteps } from '../pi
 import { savedIn } from './run-folder.js';
 import { backendFor, startBackend, stepsFor } from './steps.js';
 
+/** The options of `loadModel`. */
 export interface LoadModelOptions {
   /** A back end or its name. If left out, the best one that is installed and that the model's steps need. */
   backend?: Backend | BackendName;

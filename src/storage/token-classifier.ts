@@ -21,6 +21,7 @@ import { wordTokenizer } from '../steps/words.js';
 import { openClassifier, readClassifier, type WeightOptions } from './classifier-weights.js';
 import { checkBackend } from './model-folder.js';
 
+/** The options of `loadTokenClassifier`. */
 export type TokenClassifierOptions = WeightOptions & PretrainedOptions & Partial<TagDecoding>;
 
 const Options = v.strictObject({

@@ -92,6 +92,7 @@ function readTags(caller: string, tags: readonly string[], options: ReadTagsOpti
   return onInvalid === 'drop' ? spans.filter((span) => isWellFormed(scheme, parsed, span)) : spans;
 }
 
+/** The spans that tags mark, counted in tokens. `onInvalid` is `repair` if left out. */
 export function tagsToTokenSpans(tags: readonly string[], options: ReadTagsOptions): TokenSpan[] {
   return readTags('tagsToTokenSpans', tags, options);
 }

@@ -61,7 +61,7 @@ describe('overwriting', () => {
       if (/^(report|expected)\./.test(name)) check();
       else expect(check, name).toThrow('belongs to the model');
     }
-    expect(() => refuseOverwriting('--output', join(model, 'detector.json'), { models: [model] })).toThrow();
+    expect(() => refuseOverwriting('--output', join(model, 'detector.json'), { models: [model] })).toThrow(/--output/);
   });
 
   test.each([

@@ -28,6 +28,8 @@ export function brokenLinks(folder, page) {
   const links = [...proseOf(path).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)];
   return links.flatMap(([link, file, anchor]) => {
     const target = file ? join(dirname(path), file) : path;
+    // The build writes the reference, so a fresh clone has none.
+    if (/^(\.\.\/)?reference\//.test(file) && !existsSync(join(folder, 'reference'))) return [];
     return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
   });
 }

@@ -13,6 +13,7 @@ import { DATA_NAMES, type DataName, PUBLIC_SETS, type PublicSet } from './sets.j
 
 export type { DataName };
 
+/** The options of `fetchData`. */
 export interface FetchDataOptions {
   /** A folder of your own, where files may be added but are never replaced. Else `TOXSPAN_DATA`, else the cache. */
   folder?: string;

@@ -17,6 +17,7 @@ export interface RatedPost {
   raters: Span[][];
 }
 
+/** The result of `readRatings`. */
 export interface Ratings {
   /** Every rated post but those of trial and test. A span's `score` is the share of all raters who marked it. */
   train: Example[];

@@ -14,6 +14,7 @@ export interface PublicSet {
   files: string[];
 }
 
+/** The name of a public data set. */
 export type DataName =
   | 'semeval2021'
   | 'toxic-spans-ratings'

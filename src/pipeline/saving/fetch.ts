@@ -7,6 +7,7 @@ import { parseOptions, unchecked } from '../../common/schema.js';
 import { Loading, type LoadOptions, type Model, modelFromFiles } from '../model.js';
 import { MANIFEST, planOf, readManifest } from './format.js';
 
+/** The options of `fetchModel`. */
 export interface FetchModelOptions extends LoadOptions {
   /** Cancels the downloads, and the call then rejects with the signal's reason. */
   signal?: AbortSignal;

@@ -20,6 +20,7 @@ import { parseSettings, type Settings } from './settings.js';
 export interface CheckpointStore {
   /** Seconds between checkpoints inside an epoch; 300 if left out. Each epoch's end has one too. */
   readonly interval?: number;
+  /** The latest checkpoint, or undefined if there is none. */
   read(): Promise<Files | undefined>;
   /** Must replace the earlier checkpoint whole, or not at all. */
   write(files: Files): Promise<void>;

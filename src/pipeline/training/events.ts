@@ -29,6 +29,7 @@ export interface MemoryNeed {
   copies: number;
 }
 
+/** What `onProgress` is told during training. */
 export type TrainingEvent =
   /** The encoders do their one-off work on each text, such as a frozen transformer's features. */
   | { type: 'prepare'; done: number; total: number }
@@ -47,6 +48,7 @@ export type TrainingEvent =
   | { type: 'step'; epoch: number; step: number; steps: number; loss: number; secondsLeft: number }
   | ({ type: 'epoch' } & EpochRecord);
 
+/** The result of `Model.train`. */
 export interface TrainingResult {
   history: EpochRecord[];
   /** The epoch whose weights the model now has. */

@@ -33,12 +33,13 @@ export const Settings = v.strictObject({
   discountPast: v.optional(size),
 });
 
+/** The options of `Model.train` that a config holds under `training`. */
 export interface TrainingSettings {
   /** Decides the starting weights, the batches and dropout. 1 if left out. */
   seed?: number;
   /** 10 if left out. */
   epochs?: number;
-  /** Ends the run after this many updates. */
+  /** Ends the run after this many updates. No limit if left out. */
   maxSteps?: number;
   /** Texts in one pass; 8 if left out. */
   batchSize?: number;
@@ -78,7 +79,7 @@ export interface TrainingSettings {
   patience?: number;
   /**
    * Reads each gold span's `score` as its probability, such as the share of raters who marked it. Spans of one label
-   * that touch count as one.
+   * that touch count as one. False if left out.
    */
   softTargets?: boolean;
   /**

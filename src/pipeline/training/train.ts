@@ -20,9 +20,11 @@ import { fitEncoders } from './fit.js';
 import { Run, type RunOptions, STREAMS } from './run.js';
 import type { Settings } from './settings.js';
 
+/** The options of `Model.train` that a config cannot hold. */
 export interface TrainingHooks {
   /** Scored after each epoch. The model ends with the weights of the best one. */
   dev?: readonly Example[];
+  /** Called as the run starts, and after each update and epoch. */
   onProgress?(event: TrainingEvent): void;
   /** Cancels the run, which then rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -30,7 +32,7 @@ export interface TrainingHooks {
   checkpoints?: CheckpointStore;
   /**
    * Lets a trained model learn labels that it has not seen. Its own labels stay, with their weights. The new ones start
-   * at zero, or from the weights of the unlabelled spans if the model had no labels.
+   * at zero, or from the weights of the unlabelled spans if the model had no labels. False if left out.
    */
   addLabels?: boolean;
 }

@@ -12,6 +12,7 @@ interface Uses {
   marked: number;
 }
 
+/** A run's test scores by span length and by swear words, and how it marks an identity word. */
 export interface Analysis {
   byLength: (GroupScore & { words: string })[];
   byWords: { listed: GroupScore; others: GroupScore };

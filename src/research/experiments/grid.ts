@@ -13,22 +13,28 @@ import { composePreset, PRESET_NAMES, type PresetName } from '../../pipeline/pre
 import { columnLabel } from '../../spans/attributes.js';
 import type { Example } from '../../spans/types.js';
 
+/** Which data a run may learn from and choose on. */
 export type GridProtocol = 'official' | 'extra-data' | 'own-data';
 
 /** Each split is a list of examples, or a file or folder that `readDataset` reads with these options. */
 export interface GridData extends Omit<ReadOptions, 'onWarning' | 'onBadRow' | 'onProgress'> {
+  /** What the runs learn from. */
   train: string | readonly Example[];
   /** Chooses epochs and decoding. */
   dev?: string | readonly Example[];
+  /** Scored once a run has made its choices. */
   test?: string | readonly Example[];
 }
 
 /** A run either trains a `preset` or combines `members`. */
 export interface GridRun {
+  /** The pipeline to train. */
   preset?: PresetName;
-  /** As `toxspan train` takes them. */
+  /** A pretrained transformer, as `--encoder` takes it. */
   encoder?: string;
+  /** A file of word vectors, as `--vectors` takes it. */
   vectors?: string;
+  /** Overrides of the preset, as a `--config` file holds them. */
   config?: JsonObject;
   /** The run to distil. */
   teacher?: string;
@@ -40,7 +46,9 @@ export interface GridRun {
   members?: string[];
   /** Takes this many seeds of each member. With 3, the ensemble's seed 1 has 1 to 3, and its seed 2 has 4 to 6. */
   seeds?: number;
+  /** As `ensemble` takes it; `average` if left out. */
   combine?: 'average' | 'vote';
+  /** One for each member; equal if left out. */
   weights?: number[];
   /** Chooses the decoding on trial, or on dev. */
   tune?: { rule?: 'threshold' | 'expected-f1'; gate?: boolean };
@@ -61,11 +69,13 @@ export interface GridRun {
   paper?: { trial?: number; test?: number; byLength?: number[]; byWords?: number[] };
 }
 
+/** Named runs, and the data that they share. */
 export interface Grid {
   /** SemEval's if left out. */
   data?: GridData;
   /** Chooses and scores every run. If left out, `entityF1` where the training spans have labels, else `f1`. */
   metric?: Metric;
+  /** By name. A run may build on those before it. */
   runs: Record<string, GridRun>;
 }
 

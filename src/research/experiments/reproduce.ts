@@ -15,6 +15,7 @@ import { recordOf } from './record.js';
 import { Runner } from './runner.js';
 import { type Finished, type GridRow, summarize } from './summary.js';
 
+/** The options of `runGrid`. */
 export interface GridOptions {
   /** Holds each run's model and record. A run that is finished there is not done again. */
   out: string;
@@ -33,12 +34,15 @@ export interface GridOptions {
    * give a changed step another config.
    */
   steps?: StepSource;
+  /** The quickest that suits each model if left out. */
   backend?: BackendName;
   /** Shares each batch's arithmetic among threads, on the plain back end. */
   threads?: number;
+  /** Cancels the grid, which can be taken up again. */
   signal?: AbortSignal;
   /** Gets each doubt about a data file. `console.warn` if left out. */
   onWarning?(message: string): void;
+  /** Told when each stage of a run begins, and of all that its training reports. */
   onProgress?(event: TrainingEvent | { type: 'run'; name: string; seed: number; stage: 'trial' | 'test' }): void;
 }
 

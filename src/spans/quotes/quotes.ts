@@ -10,6 +10,7 @@ import type { Span } from '../types.js';
 import { assign, type Quotation } from './assign.js';
 import { type Candidates, Source } from './source.js';
 
+/** The options of `alignQuotes` and `alignTagged`. */
 export interface AlignOptions {
   /** Whether a quotation may have a dropped, added, wrong or swapped letter. True if left out. */
   fuzzy?: boolean;
@@ -17,6 +18,7 @@ export interface AlignOptions {
   wholeWords?: boolean;
 }
 
+/** The spans of the quotations that were placed, and the indices of those that were not. */
 export interface Aligned {
   /** In the order of the quotations. `quote` is the index of the one that the span is for. */
   spans: (Span & { quote: number; match: 'exact' | 'normalized' | 'fuzzy' })[];

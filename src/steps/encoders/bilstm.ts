@@ -10,6 +10,7 @@ import { type Block, type Declare, drop } from '../block.js';
 import { uniform } from '../init.js';
 import type { Encoder } from '../types.js';
 
+/** The options of `biLstm`. */
 export interface BiLstmOptions {
   /** Units in each direction; 256 by default. */
   hidden?: number;

@@ -12,6 +12,7 @@ import { checkSteps, lstmPair, mostSteps } from './bilstm.js';
 import { convolveAndPool } from './convolution.js';
 import { countPieces, distinct, frequent, numberPieces } from './vocabulary.js';
 
+/** The options of `charLstm`. */
 export interface CharLstmOptions {
   /** Units in each direction; 25 by default. */
   hidden?: number;
@@ -19,6 +20,7 @@ export interface CharLstmOptions {
   width?: number;
 }
 
+/** The options of `charCnn`. */
 export interface CharCnnOptions {
   /** Of a character's embedding; 8 by default. */
   width?: number;

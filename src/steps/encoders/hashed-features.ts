@@ -9,6 +9,7 @@ import { checkProbes, makeProbes } from './feature-probes.js';
 import { compileTemplates, TemplateOptions } from './feature-templates.js';
 import { type FeatureFunction, type FeatureSet, type Features, hashFeatures } from './hashed-templates.js';
 
+/** The options of `hashedFeatures`. */
 export interface HashedFeaturesOptions {
   /** Rows in the table; 262,144 if left out. */
   buckets?: number;

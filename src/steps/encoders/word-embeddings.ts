@@ -8,6 +8,7 @@ import type { Encoder, Fitted, TokenizedText } from '../types.js';
 import { countPieces, frequent, numberPieces } from './vocabulary.js';
 import { readWordVectors } from './word-vectors.js';
 
+/** The options of `wordEmbeddings`. */
 export interface WordEmbeddingsOptions {
   /**
    * A fastText `.vec`, word2vec or GloVe text file, gzipped or not. It is read once: the model keeps what it needs.

@@ -4,6 +4,7 @@ import type { Floats } from '../../backends/backend.js';
 import { quote, ToxspanError } from '../../common/errors.js';
 import { count, parseOptions } from '../../common/schema.js';
 
+/** The options of `readWordVectors`. */
 export interface WordVectorOptions {
   /** Names the file in messages. */
   source?: string;
@@ -17,6 +18,7 @@ export interface WordVectorOptions {
   normalize?: boolean;
 }
 
+/** The result of `readWordVectors`. */
 export interface WordVectors {
   words: string[];
   /** [words, width] */

@@ -14,6 +14,7 @@ export interface SpanOutput {
   labels: readonly string[];
 }
 
+/** The options of `biaffineDecoder`. */
 export interface BiaffineDecoderOptions {
   /** Lets a span lie inside another. If left out, `greedy` does so once a training example has such spans. */
   nested?: boolean;
@@ -29,6 +30,7 @@ const schema = v.strictObject({
   strategy: v.optional(v.picklist(['greedy', 'exact']), 'greedy'),
 });
 
+/** Chooses spans from a `biaffineHead`'s scores, as `BiaffineSpanDecoder` does. */
 export function biaffineDecoder(options: BiaffineDecoderOptions = {}): Decoder<SpanOutput> {
   const config = parseOptions('biaffineDecoder', schema, options);
   const unlabelled = new BiaffineSpanDecoder(config);

@@ -12,6 +12,7 @@ import { biaffineDecoder, type SpanOutput } from './biaffine-decoder.js';
 import { type BiaffineOptions, biaffineBlock, biaffineEntries } from './biaffine-scorer.js';
 import { spanProbabilities } from './span-probabilities.js';
 
+/** The options of `biaffineHead`. */
 export interface BiaffineHeadOptions extends BiaffineOptions {
   /** Whether the default decoder lets a span lie inside another. If left out, it does so once a training example has such spans. */
   nested?: boolean;

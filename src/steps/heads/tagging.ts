@@ -15,6 +15,7 @@ import type { Head, HeadContext, HeadModule } from '../types.js';
 import { tagProbabilities } from './threshold.js';
 import { type TagScores, viterbiDecoder } from './viterbi.js';
 
+/** The options of `crfHead` and `softmaxHead`. */
 export interface TaggingHeadOptions {
   /** `BIO` if left out. */
   scheme?: Scheme;

@@ -9,6 +9,7 @@ import { logistic } from '../../kernels/logistic.js';
 import { glorot } from '../init.js';
 import type { ScoreHead } from '../types.js';
 
+/** The options of `textHead`. */
 export interface TextHeadOptions {
   /** Each gets a probability of its own, so a text may have several or none. */
   labels: readonly string[];

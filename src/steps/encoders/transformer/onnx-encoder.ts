@@ -17,6 +17,7 @@ import {
 } from './pretrained.js';
 import { joinVectors, runsOf, splitVectors } from './vectors.js';
 
+/** The options of `onnxEncoder`. */
 export interface OnnxEncoderOptions extends PretrainedOptions {
   /** The graph's path inside the model. Default: model.onnx, or onnx/model.onnx. */
   file?: string;

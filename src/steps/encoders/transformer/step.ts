@@ -28,6 +28,7 @@ import {
 } from './pretrained.js';
 import { joinVectors, runsOf, splitVectors } from './vectors.js';
 
+/** The options of `transformer`. */
 export interface TransformerOptions extends PretrainedOptions {
   /** How many of the last hidden states to use, or a list of their depths, where the embeddings' is 0. Default 1. */
   layers?: number | number[];
