@@ -96,3 +96,12 @@ test('train-detector runs with all its options', async () => {
   const { stdout } = await runShell(script, { command, cwd: folderFor(script) });
   expect(JSON.parse(stdout)).toMatchObject({ text: 'a fool', attributes: { toxicity: expect.any(Number) } });
 });
+
+test.for([
+  ['npx toxspan convert --help\n# => no such words', /lacks no such words/],
+  ['touch empty.txt; npx toxspan detect --input empty.txt --format jsonl', /nothing came of/],
+])('a shell block fails for a wrong or missing result: %s', async ([script, message]) => {
+  await expect(runShell(script, { command, cwd: scratchFolder() })).rejects.toMatchObject({
+    stderr: expect.stringMatching(message),
+  });
+});

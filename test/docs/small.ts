@@ -41,6 +41,26 @@ const ENCODERS = {
   'xlnet/xlnet-large-cased': 'xlnet',
 };
 
+/** Runs a command, which must then have printed something, or have written all that it was told to. */
+const CHECKED = `case "$3" in worker | serve) exec "$@" ;; esac
+set -eo pipefail
+"$@" | tee "$PRINTED"
+made=()
+for word in "$@"; do
+  case "$flag" in --out | --output | --report) made+=("$word") ;; esac
+  flag=$word
+done
+for path in "\${made[@]:-$PRINTED}"; do
+  [ -n "$(find "$path" -type f -size +0)" ] || { echo "nothing came of $*" >&2; exit 1; }
+done`;
+
+/** A line `# => text` must be in what the command before it printed. In it, … stands for any text. */
+const withChecks = (script) =>
+  script.replace(/^# => (.+)$/gm, (_, text) => {
+    const pattern = text.replace(/[\\^$.*[]/g, '\\$&').replaceAll('…', '.*').replaceAll("'", `'"'"'`);
+    return `grep -qe '${pattern}' "$PRINTED" || { cat "$PRINTED" - <<< 'lacks ${pattern}' >&2; exit 1; }`;
+  });
+
 export async function runShell(script, { command, cwd, env = {} }) {
   const place = (name) => {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
@@ -49,21 +69,23 @@ export async function runShell(script, { command, cwd, env = {} }) {
   for (const [name, family] of Object.entries(ENCODERS)) symlinkSync(fixture(family), place(name));
   writeFileSync(place('.cache/glove-100d.txt'), 'you 0.1 0.2\nfool 0.9 -0.4\nidiot 0.8 -0.5\nfriend -0.7 0.3\n');
   const programs = {
-    npx: `[ "$1" = toxspan ] && shift && exec "${process.execPath}" "${command}" "$@"`,
+    npx: `[ "$1" = toxspan ] && shift && exec checked "${process.execPath}" "${command}" "$@"`,
     // That is what runs these tests.
     npm: '[ "$*" = test ]',
-    node: `exec "${process.execPath}" --import "${createRequire(import.meta.url).resolve('tsx')}" "$@"`,
+    node: `exec checked "${process.execPath}" --import "${createRequire(import.meta.url).resolve('tsx')}" "$@"`,
+    checked: CHECKED,
   };
   for (const [name, code] of Object.entries(programs))
-    writeFileSync(place(`.bin/${name}`), `#!/bin/sh\n${code}\n`, { mode: 0o755 });
+    writeFileSync(place(`.bin/${name}`), `#!/usr/bin/env bash\n${code}\n`, { mode: 0o755 });
   const all = {
     ...process.env,
     PATH: join(cwd, '.bin') + delimiter + process.env.PATH,
     TOXSPAN_DATA: writeData(scratchFolder()),
     TSX_TSCONFIG_PATH: join(root, 'test/examples/tsconfig.json'),
+    PRINTED: join(cwd, '.bin/printed'),
     ...env,
   };
-  return promisify(execFile)('bash', ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${script}`], {
+  return promisify(execFile)('bash', ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${withChecks(script)}`], {
     cwd,
     env: all,
     maxBuffer: 2 ** 26,
