@@ -50,9 +50,14 @@ export class Skipper {
     for await (const row of rows) yield Object.assign(row, { index: this.#seen++ });
   }
 
-  /** Passes on whatever is made of the rows, and then sums up. It fails at the end if no row was left. */
+  /** Passes on whatever is made of the rows, and then sums up. */
   async *summed<T>(results: AsyncIterable<T>): AsyncGenerator<T> {
     yield* results;
+    this.sumUp();
+  }
+
+  /** It fails if no row was left. */
+  sumUp(): void {
     const skipped = this.unread.size + this.#refused;
     if (skipped === 0) return;
     if (skipped === this.#seen) throw new ToxspanError('every row was skipped, so there are no results');

@@ -1,5 +1,5 @@
 // One training run in a folder: its checkpoint, its log and, at the end, its model.
-import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';
 import type { BackendName } from '../backends/load.js';
@@ -44,9 +44,20 @@ export async function buildModel(
   return model;
 }
 
+const LOG = 'log.jsonl';
+
+/** A file in the folder that a run would replace. The log of one that was stopped before its first checkpoint is no loss. */
+function fileInTheWay(folder: string): string | undefined {
+  const isOurs = (name: string): boolean =>
+    name === LOG && /^\{"type":"start",.*"parameters":/.test(readFileSync(join(folder, name), 'utf8'));
+  return readdirSync(folder).find(
+    (name) => ([LOG, WEIGHTS].includes(name.toLowerCase()) || /^encoders\.\d+\./i.test(name)) && !isOurs(name),
+  );
+}
+
 /** A resumed run's log is written anew from its checkpoint, so it holds each epoch once. */
 function logTo(folder: string): (event: TrainingEvent) => void {
-  const path = join(folder, 'log.jsonl');
+  const path = join(folder, LOG);
   const line = (record: object): string => `${JSON.stringify(record)}\n`;
   return (event) => {
     if (event.type === 'epoch') appendFileSync(path, line(event));
@@ -77,6 +88,8 @@ export async function trainInLockedFolder(
       `${folder} holds a model and no checkpoint; choose another folder, or replace it by --overwrite`,
     );
   }
+  const taken = existing !== 'overwrite' && !resumable && fileInTheWay(folder);
+  if (taken) throw new OptionError(`${folder} holds a ${taken}; choose another folder, or replace it by --overwrite`);
   const log = logTo(folder);
   let held: TrainingEvent[] | undefined = existing === 'overwrite' ? [] : undefined;
   const write: typeof store.write = async (files) => {

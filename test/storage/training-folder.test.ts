@@ -72,6 +72,27 @@ test("a claim from another container holds while it is renewed, which a busy run
   });
 });
 
+test.each([
+  ['log.jsonl', 'holds a log.jsonl'],
+  ['weights.safetensors', 'holds a weights.safetensors'],
+  ['detector.json', 'holds a detector'],
+])("a user's %s is not replaced", async (name, message) => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, name), '{"type":"start"}');
+  for (const existing of ['refuse', 'resume']) await expect(train(folder, { existing })).rejects.toThrow(message);
+  expect(contents(folder)).toEqual([[name, '{"type":"start"}']]);
+});
+
+test('a run that was stopped before its first checkpoint starts again', async () => {
+  const folder = scratchFolder();
+  await expect(train(folder, { onProgress: ({ type }) => type === 'step' && JSON.parse('stop') })).rejects.toThrow(
+    'stop',
+  );
+  expect(readdirSync(folder)).toEqual(['log.jsonl']);
+  await train(folder);
+  expect(readdirSync(folder)).toContain('toxspan.json');
+});
+
 test('of runs that start together, one trains', async () => {
   const folder = join(scratchFolder(), 'run');
   const ends = await Promise.allSettled([train(folder), train(folder), train(folder)]);

@@ -2,33 +2,26 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { OptionError, ToxspanError } from '../../common/errors.js';
-import { checkText } from '../../common/limits.js';
 import type { Judged, JudgingPredictor } from '../../detector/predictor.js';
-import { counted } from '../../display/format.js';
 import { note, warn } from '../../display/messages.js';
-import type { Comment, Judge } from '../../moderation/tuning/tune.js';
+import type { Decision } from '../../moderation/tuning/decisions.js';
+import type { Judge } from '../../moderation/tuning/tune.js';
 import { holdsDetector } from '../../storage/detector-folder.js';
 import { openSystem, type SystemChoice } from '../../storage/open.js';
+import { addDecisionOptions, type DecisionFlags, openDecisions } from '../decisions.js';
 import { ForeignRows } from '../foreign-rows.js';
-import { choice, examples, readOptions, type TableFlags } from '../options.js';
+import { choice, examples } from '../options.js';
 import { isFile, writeOutput } from '../output.js';
 import { refuseOverwriting } from '../overwriting.js';
 import { addTextOptions } from '../predictor.js';
 import { addRuleOptions } from '../rules.js';
-import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
 
-interface TuneFlags
-  extends TableFlags,
-    SkipFlags,
-    Pick<SystemChoice, 'accurate' | 'allow' | 'block' | 'markup' | 'username'> {
+interface TuneFlags extends DecisionFlags, Pick<SystemChoice, 'accurate' | 'allow' | 'block' | 'markup' | 'username'> {
   falseAlarms: number;
-  labelColumn?: string;
   model?: string;
   output?: string;
   json?: boolean;
 }
-
-type Row = Comment & { place?: string };
 
 /** Rows between two looks at the progress bar, and at Ctrl-C. */
 const BATCH = 32;
@@ -39,33 +32,11 @@ function share(value: string): number {
   throw new InvalidArgumentError('It must be above 0 and below 1, such as 0.02 or 2%.');
 }
 
-async function readComments(file: string, flags: TuneFlags): Promise<Row[]> {
-  const { decisionColumn, wasRemoved } = await import('../../moderation/tuning/decisions.js');
-  const skipper = new Skipper(flags);
-  async function* comments(): AsyncGenerator<Row> {
-    let undecided = 0;
-    let column: string | undefined;
-    for await (const row of skipper.read(file, { ...readOptions(flags), requireSpans: false }, 'Reading')) {
-      column ??= decisionColumn(row, flags.labelColumn);
-      try {
-        checkText(row.place ?? file, row.text);
-        const removed = wasRemoved(row, column);
-        if (removed === undefined) undecided++;
-        else yield { text: row.text, place: row.place, removed };
-      } catch (error) {
-        if (!skipper.onBadRow || !(error instanceof ToxspanError)) throw error;
-        skipper.onBadRow(error);
-      }
-    }
-    if (undecided > 0) warn(`left out, as neither kept nor removed: ${counted(undecided, 'row')}`);
-  }
-  const rows: Row[] = [];
-  for await (const row of skipper.summed(comments())) rows.push(row);
-  return rows;
-}
-
-function judging({ accurate, model, allow, block, markup, username }: TuneFlags, foreign: ForeignRows): Judge<Row> {
-  const seen = new Set<Row>();
+function judging(
+  { accurate, model, allow, block, markup, username }: TuneFlags,
+  foreign: ForeignRows,
+): Judge<Decision> {
+  const seen = new Set<string>();
   return async (rows, policy = {}) => {
     const { startProgress } = await import('../../common/progress.js');
     // Only a lone detector opens with a policy.
@@ -87,8 +58,8 @@ function judging({ accurate, model, allow, block, markup, username }: TuneFlags,
     }
     bar.stop();
     for (const [i, row] of rows.entries()) {
-      if (!seen.has(row)) foreign.add(row, verdicts[i].unscored);
-      seen.add(row);
+      if (!seen.has(row.text)) foreign.add(row, verdicts[i].unscored);
+      seen.add(row.text);
     }
     return verdicts;
   };
@@ -101,7 +72,10 @@ async function run(file: string, flags: TuneFlags): Promise<void> {
   refuseOverwriting('--output', output, { models: model ? [model] : [], inputs: [file] });
   const { renderTuned, tunePolicy } = await import('../../moderation/tuning/tune.js');
   const foreign = new ForeignRows();
-  const tuned = await tunePolicy(await readComments(file, flags), flags.falseAlarms, judging(flags, foreign));
+  const { checkDirection } = await import('../../moderation/tuning/decisions.js');
+  const [decisions, judge] = [await openDecisions(file, flags), judging(flags, foreign)];
+  await checkDirection(decisions, judge);
+  const tuned = await tunePolicy(decisions.rows, flags.falseAlarms, judge);
   foreign.report();
   await writeOutput([`${flags.json ? JSON.stringify(tuned) : JSON.stringify(tuned.policy, null, 2)}\n`], output);
   if (isFile(output)) await writeOutput([renderTuned(tuned)]);
@@ -114,9 +88,11 @@ export function addTune(program: Command): void {
   const command = program
     .command('tune')
     .description('learn a policy from comments that your site kept or removed')
-    .argument('<file>', 'CSV or JSON Lines, with a text and a label a row; a folder; or - for standard input')
+    .argument(
+      '<file>',
+      "the review page's file, or any with a text and a decision a row; a folder; or - for standard input",
+    )
     .option('--false-alarms <share>', 'the share of kept comments that may be flagged', share, 0.05)
-    .option('--label-column <name>', 'the column that says kept or removed, if its name and values do not tell')
     .option('--text-column <name>', 'the column or key with the text (default: text)')
     .addOption(
       choice('--from <format>', "the input's format, if its name and first lines do not tell", ['csv', 'jsonl']),
@@ -124,9 +100,8 @@ export function addTune(program: Command): void {
     .option('--accurate', 'tune for the accurate detector')
     .option('--model <dir>', 'tune for a detector of your own')
     .option('--output <file>', 'write the policy here')
-    .option('--json', 'one JSON object with the policy and the rates; --policy reads it too')
-    .addOption(skipOption());
-  addRuleOptions(addTextOptions(command), ['allow', 'block'])
+    .option('--json', 'one JSON object with the policy and the rates; --policy reads it too');
+  addRuleOptions(addTextOptions(addDecisionOptions(command)), ['allow', 'block'])
     .addHelpText(
       'after',
       examples(

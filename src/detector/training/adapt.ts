@@ -19,7 +19,7 @@ import { TRANSFORMER_SETTINGS, untrainedTransformer } from './fit-transformer.js
 import { type Lesson, lessonsOf } from './lessons.js';
 import type { DetectorOptions } from './train.js';
 import { countUsage } from './usage.js';
-import { writtenTexts } from './written/index.js';
+import { isHeldOut, writtenTexts } from './written/index.js';
 
 /** A site's rows are repeated until they are this many. */
 const ENOUGH = 1000;
@@ -66,23 +66,24 @@ async function trainable(files: Files, backend: Backend): Promise<{ model: Model
   return { model: await untrainedTransformer('detector', encoder, backend, async () => encoder), learningRate: 1e-2 };
 }
 
+export interface AdaptOptions extends Pick<DetectorOptions, 'epochs' | 'seed' | 'onStage' | 'onProgress'> {
+  /** For a detector that has a transformer. */
+  backend?: Backend;
+}
+
 export async function adaptDetector(
   model: SavedDetector,
   own: readonly CorpusText[],
-  {
-    epochs,
-    seed,
-    backend,
-    onStage,
-    onProgress,
-  }: Pick<DetectorOptions, 'epochs' | 'seed' | 'onStage' | 'onProgress'> & { backend?: Backend },
+  { epochs, seed, backend, onStage, onProgress }: AdaptOptions,
 ): Promise<DetectorModel> {
   const read = (dictionary: Dictionary, rows: readonly CorpusText[]): Lesson[] => {
     const reader = new Reader(dictionary);
     return rows.flatMap((row) => lessonsOf(reader, new Map(), row));
   };
   const examplesWith = async (dictionary: Dictionary, count: number): Promise<TrainingExample[]> => {
-    const known = writtenTexts().filter(({ language = 'en' }) => model.languages.includes(language));
+    const known = writtenTexts().filter(
+      ({ group, language = 'en' }) => !isHeldOut(group) && model.languages.includes(language),
+    );
     const rows = shuffle(known, seededRandom(seed))
       .slice(0, count)
       .map(({ text, source }) => ({ text, source, attributes: {} }));

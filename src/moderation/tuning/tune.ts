@@ -1,19 +1,14 @@
 // Tunes a policy on some of a site's comments, and measures it on the rest.
 import { ToxspanError } from '../../common/errors.js';
-import { postKey } from '../../datasets/public/ratings.js';
 import { LEARNED } from '../../detector/attributes.js';
 import type { Policy } from '../../detector/rules/policy.js';
 import type { Judgement } from '../../detector/show.js';
 import { sample } from '../../detector/training/corpus/hash.js';
 import { counted } from '../../display/format.js';
-import { table } from '../../display/terminal.js';
 import { type Proportion, proportion } from '../../metrics/proportion.js';
+import { byKind } from './decisions.js';
 import { fitPolicy, keptToFit } from './fit.js';
-
-export interface Comment {
-  text: string;
-  removed: boolean;
-}
+import { type Comment, distinct, renderRates } from './held-out.js';
 
 /** The detector's verdicts, under a policy or under none. */
 export type Judge<T> = (
@@ -41,20 +36,6 @@ const FEWEST = 30;
 /** Under this policy, only the block list flags. */
 const ONLY_LISTS: Policy = Object.fromEntries(LEARNED.map((name) => [name, 1]));
 
-/** Copies would be measured on after they were tuned on. They count once, as most of them were decided; a tie is kept. */
-function distinct<T extends Comment>(comments: readonly T[]): T[] {
-  const groups = new Map<string, { comment: T; lead: number }>();
-  for (const comment of comments) {
-    const key = postKey(comment.text) || comment.text;
-    const group = groups.get(key) ?? { comment, lead: 0 };
-    // The choice among copies does not depend on the rows' order.
-    if (comment.text < group.comment.text) group.comment = comment;
-    group.lead += comment.removed ? 1 : -1;
-    groups.set(key, group);
-  }
-  return [...groups.values()].map(({ comment, lead }) => ({ ...comment, removed: lead > 0 }));
-}
-
 function checkEnough(kept: number, removed: number, rows: number, accepted: number): void {
   const needed = Math.max(FEWEST, Math.ceil(1.5 * keptToFit(accepted)));
   if (kept >= needed && removed >= FEWEST) return;
@@ -72,7 +53,7 @@ export async function tunePolicy<T extends Comment>(
   judge: Judge<T>,
 ): Promise<Tuned> {
   const comments = distinct(rows);
-  const [kept, removed] = [false, true].map((kind) => comments.filter((comment) => comment.removed === kind));
+  const [kept, removed] = byKind(comments);
   checkEnough(kept.length, removed.length, rows.length, accepted);
   const [heldKept, heldRemoved] = [kept, removed].map((kind) => sample(kind, Math.floor(kind.length / 3)));
   const held = new Set([...heldKept, ...heldRemoved]);
@@ -95,18 +76,15 @@ export async function tunePolicy<T extends Comment>(
 
 const percent = (share: number): string => `${Number((100 * share).toPrecision(3))}%`;
 
-function describe({ rate, interval }: Proportion): string {
-  const [value, low, high] = [rate, ...interval].map((share) => (100 * share).toFixed(1));
-  return `${value}% (${low} to ${high})`;
-}
-
 export function renderTuned(tuned: Tuned): string {
   const { accepted, tunedOn, caught, falseAlarms, withoutPolicy } = tuned;
-  const rates = table([
-    ['', 'With this policy', 'With none'],
-    [`Caught, of ${caught.of} removed`, describe(caught), describe(withoutPolicy.caught)],
-    [`False alarms, of ${falseAlarms.of} kept`, describe(falseAlarms), describe(withoutPolicy.falseAlarms)],
-  ]);
+  const rates = renderRates(
+    ['With this policy', 'With none'],
+    [
+      ['Caught', 'removed', caught, withoutPolicy.caught],
+      ['False alarms', 'kept', falseAlarms, withoutPolicy.falseAlarms],
+    ],
+  );
   const tunedFor = `Tuned for at most ${percent(accepted)} false alarms on ${tunedOn.kept} kept and ${tunedOn.removed} removed comments.`;
   return `${tunedFor}\nOn the comments that were held out, with 95% intervals:\n\n${rates}`;
 }

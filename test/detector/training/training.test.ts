@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createDetector } from 'toxspan/detect';
@@ -164,8 +164,8 @@ test('training fails if one of its sets is missing', async () => {
 
 /** A site on which "blorp" is abuse and "wibble" is not. */
 const SITE = ['you are a _', 'what a _', 'go away _', '_ again', 'such a _ today'].flatMap((frame) => [
-  { text: frame.replace('_', 'blorp'), fields: { toxic: 'yes' } },
-  { text: frame.replace('_', 'wibble'), fields: { toxic: 'no' } },
+  { text: frame.replace('_', 'blorp'), attributes: { toxicity: 1 } },
+  { text: frame.replace('_', 'wibble'), attributes: { toxicity: 0 } },
 ]);
 
 /** The tiny encoder has random, frozen embeddings, so it learns only a little of this. */
@@ -194,54 +194,6 @@ test('with an encoder, it makes an accurate detector and a fast one, and the acc
   const { analyze } = detectorFromFiles(saveDetector(adapted, {}));
   const [before, after] = [detectors[1], { analyze }].map(gapOf);
   expect(after).toBeGreaterThan(2 * Math.max(0, before));
-});
-
-test("--init learns a site's rows that have only a label, with no public data, and keeps what it knew", async () => {
-  const cwd = scratchFolder();
-  writeFileSync(
-    join(cwd, 'site.csv'),
-    `Text;Status\r\n${SITE.map(({ text }, i) => `${text};${i % 2 ? 'kept' : 'Removed'}\r\n`).join('')}`,
-  );
-  const command = ['train-detector', '--init', 'fast', '--train', 'site.csv', '--data-dir', 'none', '--out', 'ours'];
-  const unnamed = await toxspan(command, { cwd });
-  expect(unnamed.stderr).toMatch(/site.csv, line 2: the row has neither spans nor a label .* --label-column/);
-  expect(existsSync(join(cwd, 'ours/detector.json'))).toBe(false);
-  expect(await toxspan([...command, '--label-column', 'status'], { cwd })).toMatchObject({ code: 0 });
-  const { analyze } = await loadDetector(join(cwd, 'ours'));
-  const texts = ['hey blorp', 'hey wibble', 'You stupid idiot.', 'Thanks for the edit.'];
-  expect(texts.map((text) => analyze(text).flagged)).toEqual([true, false, true, false]);
-});
-
-test.for([
-  [{ fields: { Toxic: 'TRUE' } }, { toxicity: 1 }],
-  [{ fields: { toxicity: '0,75', identity_hate: 1, threat: '' } }, { toxicity: 0.75, identityAttack: 1 }],
-  [{ fields: { threat: 0 } }, { threat: 0 }],
-  [{ fields: { threat: true } }, { toxicity: 1, threat: 1 }],
-  [{ fields: { label: 'non-toxic' } }, { toxicity: 0, insult: 0, profanity: 0, threat: 0, identityAttack: 0 }],
-  [{ spans: [] }, { toxicity: 0, insult: 0, profanity: 0, threat: 0, identityAttack: 0 }],
-  [{ spans: [], fields: { toxic: 1 } }, { toxicity: 1 }],
-  [{ spans: [{ start: 0, end: 1, label: 'threat', score: 0.6 }] }, { toxicity: 0.6, threat: 0.6 }],
-])("a site's row teaches only what it says: %j", ([row, attributes]) => {
-  expect(ownTexts([{ text: 'a b', ...row }])[0].attributes).toEqual(attributes);
-});
-
-test.for([
-  [{ toxic: 'maybe' }, 'f.csv, line 3: toxic must be from 0 to 1'],
-  [{ toxic: 7 }, 'but is "7"'],
-  [{ toxic: 1, removed: 0 }, 'both toxic and removed may be the label'],
-])('a label that says nothing sure is refused: %j', ([fields, message]) => {
-  expect(() => ownTexts([{ text: 'a', fields, place: 'f.csv, line 3' }])).toThrow(message);
-});
-
-test('a model that is in the folder is not lost by a slip', async () => {
-  const cwd = scratchFolder();
-  mkdirSync(join(cwd, 'old'));
-  writeFileSync(join(cwd, 'old/weights.safetensors'), '');
-  const { code, stderr } = await toxspan(['train-detector', '--out', 'old', '--data-dir', 'none'], { cwd });
-  expect([code, stderr]).toEqual([2, expect.stringContaining('--overwrite')]);
-  writeFileSync(join(cwd, 'old/detector.json'), '');
-  const other = await toxspan(['train', '--train', join(root, 'examples/comments.csv'), '--out', 'old'], { cwd });
-  expect([other.code, other.stderr]).toEqual([2, expect.stringContaining('holds a detector')]);
 });
 
 const saved = (name) => join(root, 'test/storage/fixtures', name);

@@ -4,7 +4,6 @@ import { LEARNED, toAttributes } from '../../../src/detector/attributes.js';
 import { countedToxicity, flagsOf } from '../../../src/detector/rules/policy.js';
 import { seededRandom } from '../../../src/kernels/random.js';
 import { proportion } from '../../../src/metrics/proportion.js';
-import { decisionColumn, wasRemoved } from '../../../src/moderation/tuning/decisions.js';
 import { fitPolicy } from '../../../src/moderation/tuning/fit.js';
 import { chooseThresholds } from '../../../src/moderation/tuning/thresholds.js';
 import { tunePolicy } from '../../../src/moderation/tuning/tune.js';
@@ -105,37 +104,4 @@ test("the block list's false alarms count", () => {
   const alarms = (rows, policy) => rows.filter((row) => !row.removed && (row.blocked || flags(policy, row))).length;
   expect(alarms(blocking(16), fitPolicy(blocking(16), 0.05))).toBe(12);
   expect(() => fitPolicy(blocking(40), 0.05)).toThrow(/--block alone flags 30 of 300/);
-});
-
-function read(fields, column) {
-  const row = { text: 'a', fields, place: 'f, line 2' };
-  return wasRemoved(row, decisionColumn(row, column));
-}
-
-test.each([
-  [{ status: 'Removed' }, true],
-  [{ toxic: '', status: 'new' }, undefined],
-  [{ status: ' kept ', toxic: '1' }, false],
-  [{ state: 'approved' }, false],
-  [{ decision: '' }, undefined],
-  [{ decision: 'toxic' }, true],
-  [{ is_deleted: 'TRUE' }, true],
-  [{ removed: 0 }, false],
-  [{ Kept: 'yes' }, false],
-  [{ kept: false }, true],
-  [{ kept: 'removed' }, true],
-  [{ toxic: '0,8' }, true],
-  [{ label: 'ok' }, false],
-])('the fields %j say removed: %s', (fields, removed) => {
-  expect(read(fields)).toBe(removed);
-});
-
-test.each([
-  [undefined, { parent: 'removed', removed: '0' }, /both/],
-  [undefined, { id: '1' }, /--label-column/],
-  [undefined, { ours: 'kept', theirs: 'removed' }, /both "ours" and "theirs"/],
-  [undefined, { decision: 'pending' }, /f, line 2: decision must be .*"pending"/],
-  ['gone', { id: '1' }, /no "gone" column among "id"/],
-])('the column %s of %j is refused', (column, fields, message) => {
-  expect(() => read(fields, column)).toThrow(message);
 });
