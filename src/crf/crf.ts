@@ -80,6 +80,8 @@ const SampleOptions = v.strictObject({
  * product could underflow: where finite transitions, or one token's finite emissions, lie more than 200 apart, or a
  * possible tag falls below a probability of 1e-100. One call of `nBest` or `sample` returns at most 2^26 tags in all.
  *
+ * Tags that fit in no valid path, such as `B` in BIOES without `E`, are refused.
+ *
  * @example new Crf({ tags: ['O', 'B', 'I'], scheme: 'BIO' }).viterbi([[0, 1, 9]]) // { path: [1], score: 1 }
  */
 export class Crf {

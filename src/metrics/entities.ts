@@ -72,7 +72,11 @@ const countsTokens = (spans: AnySpans): spans is readonly TokenSpan[] =>
 
 /**
  * Scores each post's predicted spans against its gold ones. Both count characters, or both count tokens. Labels are
- * ignored when the gold has none, and a repeated span counts once.
+ * ignored when the gold has none.
+ *
+ * Each prediction in turn uses up one gold entity that it overlaps by 1% or more. Each label is scored on its own
+ * entities, so the labels' counts need not add up to `micro`. Unlike in nervaluate 1.2.1, a repeated span counts once,
+ * and under `strict` a wrong prediction never uses up the entity of a right one that overlaps it.
  */
 export function scoreEntities(
   gold: readonly AnySpans[],

@@ -101,6 +101,9 @@ const Options = v.strictObject({ scheme: v.optional(v.picklist(SCHEMES)), strict
 /**
  * Scores tags, [sentences, tokens], by exact entity and label. O(tokens).
  *
+ * It differs from seqeval 1.2.2 in three ways: the default mode reads `L` and `U` as `E` and `S`, IOE1 has no strict
+ * mode, and a tag without a prefix, such as `PER`, is an error.
+ *
  * @example scoreTags([['B', 'I']], [['I', 'I']], { scheme: 'BIO', strict: true }).micro.f1 // 0, and 1 if not strict
  */
 export function scoreTags(

@@ -44,6 +44,8 @@ function bridge(text: string, from: number): number {
  * Between letters or digits, `* ! @ # $ % & ^ _`, apostrophes and zero-width characters keep a word whole, since they
  * often stand for letters. `fool!You` and `fool!!you` are split all the same. `3.14` and `1,000` stay whole.
  *
+ * Accents, skin tones and joined emoji stay with their character.
+ *
  * @example tokenize("You're an id!ot...") // You, 're, an, id!ot, ...
  */
 export function tokenize(text: string, options: TokenizeOptions = {}): Token[] {

@@ -67,6 +67,8 @@ export function tokenSpansToTags(length: number, spans: readonly TokenSpan[], op
  * One tag a token. Spans that share a token become one if their labels agree, and are an error if not.
  * O(tokens + spans log tokens).
  *
+ * A special token with an empty range, such as `[CLS]`, never starts or ends a span. `align` is `expand` if left out.
+ *
  * @example spansToTags(tokenize('a big fool'), [{ start: 2, end: 10 }], { scheme: 'BIO' }) // ['O', 'B', 'I']
  */
 export function spansToTags(

@@ -57,7 +57,10 @@ done`;
 /** A line `# => text` must be in what the command before it printed. In it, … stands for any text. */
 const withChecks = (script) =>
   script.replace(/^# => (.+)$/gm, (_, text) => {
-    const pattern = text.replace(/[\\^$.*[]/g, '\\$&').replaceAll('…', '.*').replaceAll("'", `'"'"'`);
+    const pattern = text
+      .replace(/[\\^$.*[]/g, '\\$&')
+      .replaceAll('…', '.*')
+      .replaceAll("'", `'"'"'`);
     return `grep -qe '${pattern}' "$PRINTED" || { cat "$PRINTED" - <<< 'lacks ${pattern}' >&2; exit 1; }`;
   });
 
@@ -85,9 +88,13 @@ export async function runShell(script, { command, cwd, env = {} }) {
     PRINTED: join(cwd, '.bin/printed'),
     ...env,
   };
-  return promisify(execFile)('bash', ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${withChecks(script)}`], {
-    cwd,
-    env: all,
-    maxBuffer: 2 ** 26,
-  });
+  return promisify(execFile)(
+    'bash',
+    ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${withChecks(script)}`],
+    {
+      cwd,
+      env: all,
+      maxBuffer: 2 ** 26,
+    },
+  );
 }

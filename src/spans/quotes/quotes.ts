@@ -77,6 +77,13 @@ function readQuote(given: Quote, index: number): { text: string; label?: string 
  * to be mostly in the text's order, and a repeated quotation takes its next unused place. Time grows with the text, the
  * quotations and the places at which they occur.
  *
+ * Quotations may nest, and two share a place only if their labels differ. A `normalized` match differs in case,
+ * accents, white space, Unicode form, the kind of quotation mark or dash, or punctuation around the whole. A `fuzzy`
+ * one has a dropped, added, wrong or swapped letter: one in each 20 characters, up to four, and never close together.
+ * It needs five characters, or four in Chinese, Japanese and Korean, and never changes a number. A short quotation
+ * does not land inside a word, except in scripts without spaces, and in Korean, Arabic and Hebrew, which join
+ * particles to their words.
+ *
  * @example alignQuotes('Canada, said Ada', ['ada', 'Bob']) // [13, 16) for the first, and unmatched: [1]
  */
 export function alignQuotes(text: string, quotes: readonly Quote[], options: AlignOptions = {}): Aligned {

@@ -32,6 +32,8 @@ function bestPlaces(source: Source, copy: Folded, from: number, to: number): Ran
  * Finds what a tagged copy of the text marks. Each tag's name is its label, and `quote` counts the opening tags. The
  * words around a tag say which occurrence it means. Where the copy differs from the text, `alignQuotes`'s rules hold.
  *
+ * A tag may also read `<entity type="PER">`. One that is never closed is unmatched.
+ *
  * @example alignTagged('Ada met Ada', 'Ada met <PER>Ada</PER>') // [8, 11) with the label PER
  */
 export function alignTagged(text: string, tagged: string, options: AlignOptions = {}): Aligned {

@@ -7,11 +7,12 @@ import { expect, test } from 'vitest';
 import { dataFile, root } from '../../support/environment.js';
 
 const results = join(root, 'bench/results');
+const runs = readdirSync(results).filter((name) => name !== 'README.md');
 let gold: Example[] | undefined;
 
 const recordOf = (name) => JSON.parse(readFileSync(join(results, name, 'run.json'), 'utf8'));
 
-test.for(readdirSync(results))('%s scores what its record says', async (name, context) => {
+test.for(runs)('%s scores what its record says', async (name, context) => {
   gold ??= await readDataset(dataFile(context, 'semeval2021/tsd_test.csv'));
   const { f1 } = scoreSpans(gold, await readPredictions(join(results, name, 'test-predictions.txt'), gold));
   expect(recordOf(name).scores.test.f1).toBeCloseTo(f1, 10);
@@ -19,7 +20,7 @@ test.for(readdirSync(results))('%s scores what its record says', async (name, co
 
 /** The mean over a run's seeds, with their deviation if there are several. */
 function figure(name, scoreOf = ({ f1 }) => f1) {
-  const seeds = readdirSync(results).filter((folder) => folder.replace(/-seed-\d+$/, '') === name);
+  const seeds = runs.filter((folder) => folder.replace(/-seed-\d+$/, '') === name);
   const scores = seeds.map((folder) => scoreOf(recordOf(folder).scores.test));
   const mean = scores.reduce((sum, score) => sum + score) / scores.length;
   const deviation = Math.hypot(...scores.map((score) => score - mean)) / Math.sqrt(scores.length - 1);
