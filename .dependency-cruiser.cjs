@@ -24,6 +24,9 @@ const FOLDERS = [
   'cli',
 ];
 
+/** They are data, which imports nothing. */
+const WEIGHTS = '^src/detector/accurate\\.generated\\.cjs$';
+
 const reaching = (name, entries, path) => ({
   name,
   severity: 'error',
@@ -37,7 +40,7 @@ module.exports = {
       name: `imports-of-${folder}`,
       severity: 'error',
       from: { path: `^src/${folder}/` },
-      to: { path: '^src/', pathNot: `^src/(${FOLDERS.slice(0, index + 1).join('|')})/` },
+      to: { path: '^src/', pathNot: [`^src/(${FOLDERS.slice(0, index + 1).join('|')})/`, WEIGHTS] },
     })),
     reaching(
       'no-node-modules-in-browsers',
@@ -49,8 +52,8 @@ module.exports = {
       'index|accurate|detect|neural|subwords',
       '@tensorflow|onnxruntime|@huggingface/hub',
     ),
-    reaching('no-weights-outside-detect', 'index|accurate|neural|subwords|tfjs|node', '^src/detector/model.generated'),
-    reaching('no-large-weights-outside-accurate', 'index|detect|neural|subwords|tfjs|node', '^src/detector/accurate'),
+    reaching('no-weights-outside-detect', 'index|accurate|neural|subwords|tfjs', '^src/detector/model.generated'),
+    reaching('no-large-weights-outside-accurate', 'index|detect|neural|subwords|tfjs', '^src/detector/accurate'),
     reaching('no-engine-in-detect', 'detect', '^src/(backends|steps|pipeline|preprocess/subwords)/'),
     { name: 'no-circular', severity: 'error', from: {}, to: { circular: true } },
   ],

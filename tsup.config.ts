@@ -44,7 +44,13 @@ cpSync('src/detector/accurate.generated.cjs', 'dist/accurate-weights.cjs');
 export default defineConfig([
   {
     ...shared,
-    entry: { ...libraries, ...parts, cli: 'src/cli.ts', thread: 'src/moderation/pool/thread.ts' },
+    entry: {
+      ...libraries,
+      ...parts,
+      cli: 'src/cli.ts',
+      'shard-thread': 'src/moderation/pool/shard-program.ts',
+      'server-thread': 'src/moderation/server/program.ts',
+    },
     format: 'esm',
     // scripts/copy-types.mjs makes those of CommonJS from these. `npm run typecheck` checks the types.
     dts: { entry: libraries, resolve: ['valibot'], compilerOptions: { noCheck: true } },

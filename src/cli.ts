@@ -16,6 +16,7 @@ import { addServe } from './cli/commands/serve.js';
 import { addTrain } from './cli/commands/train.js';
 import { addTrainDetector } from './cli/commands/train-detector.js';
 import { addTune } from './cli/commands/tune.js';
+import { addWorker } from './cli/commands/worker.js';
 import { handleInterruptions, report } from './cli/exit.js';
 import { examples } from './cli/options.js';
 import { neutralise } from './display/neutralise.js';
@@ -52,6 +53,7 @@ for (const add of [
   addData,
   addReproduce,
   addQueue,
+  addWorker,
 ])
   add(program);
 

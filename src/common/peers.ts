@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module';
 import { ToxspanError } from './errors.js';
 
-const load = createRequire(import.meta.url);
+// A bundler that makes CommonJS of this module leaves `import.meta` empty.
+const load = createRequire(import.meta.url ?? __filename);
 
 export function hasPeer(name: string): boolean {
   try {

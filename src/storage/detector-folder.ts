@@ -14,6 +14,7 @@ import { DETECTOR, detectorFileNames, hasTransformer } from '../detector/format.
 export const holdsDetector = (folder: string): boolean => existsSync(join(folder, DETECTOR));
 
 export async function readDetectorFiles(folder: string): Promise<Files> {
+  if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
   const files: Files = {};
   for (const name of await readFile(join(folder, DETECTOR)).then((bytes) =>
     locate(folder, () => detectorFileNames(bytes)),
@@ -26,7 +27,6 @@ export async function readDetectorFiles(folder: string): Promise<Files> {
 export async function loadDetector(folder: string): Promise<Detector> {
   noOptions('loadDetector', arguments[1]);
   checkPath('loadDetector: the folder', folder);
-  if (!holdsDetector(folder)) throw new ToxspanError(`${folder} is not a detector's folder: it has no ${DETECTOR}`);
   const files = await readDetectorFiles(folder);
   const open = hasTransformer(files) ? (await import('../detector/any.js')).detectorFromFiles : createDetector;
   return locate(folder, () => open(files));

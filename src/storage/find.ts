@@ -1,4 +1,4 @@
-// Finds the model that a name stands for. It knows no built-in detector, so that `toxspan/node` brings no weights.
+// Finds the model that a name stands for.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend.js';

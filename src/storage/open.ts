@@ -43,10 +43,11 @@ export async function membersOf(choice: SystemChoice): Promise<Member[]> {
   return models.length > 0 ? models : [{ detector: () => import('../detector/embedded.js') }];
 }
 
-export async function openSystem(choice: SystemChoice): Promise<JudgingPredictor> {
+/** `lone` is the one detector that the choice names, if that is open already. */
+export async function openSystem(choice: SystemChoice, lone?: Detector): Promise<JudgingPredictor> {
   const { accurate, model, backend, threads, assumeToxic, policy, allow, block, markup, username, ...decoding } =
     choice;
-  const members = await membersOf(choice);
+  const members: Member[] = lone ? [{ detector: async () => lone }] : await membersOf(choice);
   const given = Object.entries(decoding).flatMap(([key, value]) => (value === undefined ? [] : [key]));
   // A lone detector applies a threshold itself.
   const alone = members.length === 1 && given.every((key) => key === 'threshold' && 'detector' in members[0]);

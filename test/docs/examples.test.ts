@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needWebGpu } from '../backends/each-backend.js';
-import { startRedis } from '../moderation/pool/redis.js';
+import { startRedis } from '../moderation/queue/redis.js';
 import { writeData } from '../research/experiments/data.js';
 import { needPeer } from '../steps/encoders/transformer/support.js';
 import { commandFolder } from '../support/command.js';

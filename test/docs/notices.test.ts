@@ -70,18 +70,19 @@ test('NOTICES.md has the licence of every package that is bundled', async () => 
   const generated = ['*.generated.js', '*.generated.cjs'];
   // tsup leaves dependencies and peers out, and bundles all else.
   const external = [...generated, ...Object.keys({ ...dependencies, ...peerDependencies })];
-  const inBuild = await bundledBy(named(/^src\/(?:\w+|cli\/batch\/thread)\.ts$/), {
+  const inBuild = await bundledBy(named(/^src\/(?:\w+|.*program)\.ts$/), {
     platform: 'node',
     splitting: true,
     external,
   });
+  const inThread = await bundledBy(named(/detector-program\.ts$/), { platform: 'node' });
   const inPages = await bundledBy(named(/\/browser\/[^/]+\.(?:ts|css)$/), { splitting: true, external: generated });
   expect(inPages).toContain('confusables');
   const uses = {
     ...Object.fromEntries(
       inPages.map((name) => [name, 'The scripts of the pages that the command line writes hold its code.']),
     ),
-    ...Object.fromEntries(inBuild.map((name) => [name, 'The build holds its code.'])),
+    ...Object.fromEntries([...inBuild, ...inThread].map((name) => [name, 'The build holds its code.'])),
     ...BY_OTHER_WAYS,
   };
   const sections = Object.keys(uses)

@@ -1,5 +1,5 @@
 // Bundles the command from source before the tests, so that no process that they start has to compile it.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { dependencies, peerDependencies } from '../../package.json';
@@ -16,14 +16,13 @@ const weightsInPlace = {
 
 /** Returns the path of the program. `outdir` must be in .cache, where the bundle finds the packages. */
 export async function bundleCommand(root, outdir, plugins = []) {
-  // `--encoder accurate` looks for the weights beside the bundle, as in dist.
-  writeFileSync(
-    join(outdir, 'accurate-weights.cjs'),
-    "module.exports = require('../../src/detector/accurate.generated.cjs');",
-  );
   await build({
     absWorkingDir: root,
-    entryPoints: { cli: 'src/cli.ts', thread: 'src/moderation/pool/thread.ts' },
+    entryPoints: {
+      cli: 'src/cli.ts',
+      'shard-thread': 'src/moderation/pool/shard-program.ts',
+      'server-thread': 'src/moderation/server/program.ts',
+    },
     outdir,
     bundle: true,
     splitting: true,

@@ -7,7 +7,7 @@ const LONGEST = [
   'detector/training/corpus',
   'package/anywhere',
   'moderation/playground/page',
-  'moderation/pool/queue',
+  'moderation/queue/queue',
   'detector/training/training',
   'docs/examples',
   'docs/api',

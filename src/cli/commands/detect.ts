@@ -29,7 +29,7 @@ async function startRunner(flags: DetectFlags, typing: boolean): Promise<Runner>
       (choice.model || choice.backend || choice.threads) && !typing ? MODEL_ROWS : 1,
     );
   }
-  const { poolRunner } = await import('../../moderation/pool/pool.js');
+  const { poolRunner } = await import('../../moderation/pool/shard-pool.js');
   return poolRunner(choice, flags.workers, choice.model || choice.accurate ? MODEL_ROWS : EMBEDDED_ROWS);
 }
 

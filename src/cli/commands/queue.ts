@@ -1,19 +1,17 @@
-// toxspan queue and toxspan worker: detect on several machines, through Redis or Valkey.
-import { once } from 'node:events';
+// toxspan queue: detect on several machines, through Redis or Valkey.
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { OptionError, ToxspanError } from '../../common/errors.js';
 import { withFolderLock } from '../../common/lock.js';
 import { note, warn } from '../../display/messages.js';
-import { stopGently } from '../exit.js';
 import { addMarkingOptions, type MarkingFlags, markTexts } from '../marking.js';
 import { addTableOptions, examples, wholeNumber } from '../options.js';
 import { isFile, writeOutput } from '../output.js';
-import { addModelOptions, addTextOptions, type ModelFlags, systemChoice } from '../predictor.js';
+import { addTextOptions, type ModelFlags, systemChoice } from '../predictor.js';
+import { addSomeModelOptions, redisOption } from '../queue-options.js';
 import { addRuleOptions } from '../rules.js';
-import { threadCount } from '../threads.js';
 
 interface QueueFlags extends MarkingFlags, ModelFlags {
   redis: string;
@@ -22,15 +20,6 @@ interface QueueFlags extends MarkingFlags, ModelFlags {
   shardSize: number;
   inFlight: number;
 }
-
-interface WorkerFlags extends Pick<ModelFlags, 'accurate' | 'model' | 'backend'> {
-  redis: string;
-  workers: number;
-  lease: number;
-}
-
-/** Seconds. Node's timers overflow at about 25 days. */
-const LONGEST_LEASE = 86_400;
 
 /** Checked before any work is done, since the file is written last. */
 function checkOutput(output: string): void {
@@ -45,7 +34,7 @@ async function submit(flags: QueueFlags): Promise<void> {
   checkOutput(output);
   const folder = `${output}.toxspan-shards`;
   if (existsSync(folder)) note(`Going on from the finished shards in ${folder}.`);
-  const { queueRunner } = await import('../../moderation/pool/submitter.js');
+  const { queueRunner } = await import('../../moderation/queue/submitter.js');
   await withFolderLock(folder, async () => {
     const runner = await queueRunner(systemChoice(flags), { url, folder, shardRows, inFlight, onWarning: warn });
     try {
@@ -58,36 +47,6 @@ async function submit(flags: QueueFlags): Promise<void> {
       await runner.close();
     }
   });
-}
-
-async function serve(flags: WorkerFlags): Promise<void> {
-  if (flags.lease > LONGEST_LEASE) throw new OptionError(`--lease must be at most ${LONGEST_LEASE} seconds`);
-  const { work } = await import('../../moderation/pool/worker.js');
-  await work(systemChoice(flags), {
-    url: flags.redis,
-    threads: flags.workers,
-    leaseSeconds: flags.lease,
-    onWarning: warn,
-    async until({ model, address }) {
-      const stop = stopGently();
-      note(`Taking shards from ${address} for the model ${model}. Ctrl-C stops.`);
-      await once(stop, 'abort');
-      note('Finishing the shards in hand. Ctrl-C again stops at once.');
-    },
-  });
-  // A BullMQ worker that is closed while its server is down goes on trying to reconnect.
-  process.exit(0);
-}
-
-/** It has no default, so that texts go only where they were sent; and no parser, whose error would quote a password. */
-const redisOption = (): Option =>
-  new Option('--redis <url>', 'the Redis or Valkey server, as redis://HOST:6379')
-    .env('TOXSPAN_REDIS')
-    .makeOptionMandatory();
-
-function addSomeModelOptions(command: Command, wanted: (name: string) => boolean): Command {
-  for (const option of addModelOptions(new Command()).options) if (wanted(option.name())) command.addOption(option);
-  return command;
 }
 
 export function addQueue(program: Command): void {
@@ -103,14 +62,4 @@ export function addQueue(program: Command): void {
   addTableOptions(addRuleOptions(addTextOptions(queue)))
     .addHelpText('after', examples('toxspan queue --redis redis://HOST:6379 --input dump.csv.gz --output marked.jsonl'))
     .action(submit);
-
-  const worker = program
-    .command('worker')
-    .description('answer the shards of toxspan queue until stopped')
-    .addOption(redisOption())
-    .option('--workers <count>', 'run the model on this many threads', threadCount, 1)
-    .option('--lease <seconds>', 'if this worker is silent so long, its shards go to another', wholeNumber(1), 30);
-  addSomeModelOptions(worker, (name) => ['accurate', 'model', 'backend'].includes(name))
-    .addHelpText('after', examples('toxspan worker --redis redis://HOST:6379 --workers 4'))
-    .action(serve);
 }

@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { OptionError } from '../../common/errors.js';
 import type { Policy } from '../../detector/rules/policy.js';
 import { note, warn } from '../../display/messages.js';
+import { QUEUE_A_THREAD } from '../../moderation/server/limits.js';
 import { stopGently } from '../exit.js';
 import { examples, portNumber, wholeNumber } from '../options.js';
 import { writeOutput } from '../output.js';
@@ -17,7 +18,7 @@ interface ServeFlags {
   fast?: boolean;
   model?: string;
   policy?: Policy;
-  workers: number;
+  workers?: number;
   queue?: number;
   timeout: number;
   withoutKeys?: boolean;
@@ -25,7 +26,6 @@ interface ServeFlags {
   publicUrl?: string;
 }
 
-const QUEUE_A_THREAD = 64;
 const LONGEST_TIMEOUT = 3600;
 
 /** Ends in a slash. */
@@ -36,42 +36,31 @@ function webAddress(value: string): URL {
 }
 
 function origins(value: string, earlier?: string[]): string[] {
+  // A browser's extension or an app's web view has a scheme of its own.
+  if (/^(?!https?:)[a-z][a-z\d+.-]*:\/\/[\w.-]+$/.test(value)) return repeated(value, earlier);
   const { origin, pathname } = webAddress(value);
   if (pathname === '/') return repeated(origin, earlier);
   throw new InvalidArgumentError(`An origin has no path; give ${origin}.`);
 }
 
-async function run(flags: ServeFlags): Promise<void> {
-  const { host, port, fast, model, policy, workers, timeout, withoutKeys = false, cors = [], publicUrl } = flags;
-  if (timeout > LONGEST_TIMEOUT) throw new OptionError(`--timeout must be at most ${LONGEST_TIMEOUT} seconds`);
-  const [{ addressOf, parseKeys }, { createApp }, { listen }, { startScoring }] = await Promise.all([
-    import('../../moderation/server/access.js'),
-    import('../../moderation/server/app.js'),
-    import('../../moderation/server/listen.js'),
-    import('../../moderation/server/scoring.js'),
-  ]);
-  const keys = parseKeys(process.env.TOXSPAN_API_KEYS);
-  const address = await addressOf(host, keys.length > 0 || withoutKeys);
-  const queue = flags.queue ?? QUEUE_A_THREAD * workers;
-  const scoring = await startScoring({ fast, model, defaults: { policy } }, workers, queue);
-  try {
-    if (scoring.describe().scale === 'own') {
-      warn("this detector has no map to Perspective's scale, so it gives its own scores; choose your thresholds anew");
-    }
-    const { url, stop } = await listen(createApp(scoring, { keys, origins: cors, publicUrl }), {
-      address,
-      port,
-      timeout,
-    });
-    const interrupted = once(stopGently(), 'abort');
-    await writeOutput([`${url}\n`]);
-    await interrupted;
-    const stopped = stop();
-    note('Finishing the requests in hand. Ctrl-C again stops at once.');
-    await stopped;
-  } finally {
-    await scoring.close();
-  }
+async function run({ fast, model, policy, cors = [], ...flags }: ServeFlags): Promise<void> {
+  if (flags.timeout > LONGEST_TIMEOUT) throw new OptionError(`--timeout must be at most ${LONGEST_TIMEOUT} seconds`);
+  const { parseKeys } = await import('../../moderation/server/access.js');
+  const { startServer } = await import('../../moderation/server/start.js');
+  const { url, stop } = await startServer({
+    ...flags,
+    detector: model !== undefined ? { folder: model } : fast ? 'fast' : 'accurate',
+    defaults: { policy },
+    keys: parseKeys(process.env.TOXSPAN_API_KEYS),
+    origins: cors,
+    onWarning: warn,
+  });
+  const interrupted = once(stopGently(), 'abort');
+  await writeOutput([`${url}\n`]);
+  await interrupted;
+  const stopped = stop();
+  note('Finishing the requests in hand. Ctrl-C again stops at once.');
+  await stopped;
 }
 
 export function addServe(program: Command): void {
@@ -82,7 +71,7 @@ export function addServe(program: Command): void {
     .option('--port <n>', 'the port; 0 takes any free one', portNumber, 7421)
     .addOption(new Option('--fast', 'use the fast detector, in place of the accurate one').conflicts('model'))
     .option('--model <dir>', "use a detector of your own; its scores are not put on Perspective's scale")
-    .option('--workers <count>', 'run the detector on this many threads', threadCount, 1)
+    .option('--workers <count>', 'run the detector on this many threads (default: one a core, up to 4)', threadCount)
     .option(
       '--queue <count>',
       `requests that may wait; more get 429 (default: ${QUEUE_A_THREAD} a thread)`,

@@ -1,48 +1,87 @@
-// The program of a pool's thread. The build keeps it as a file of its own.
-import { OptionError, ToxspanError } from '../../common/errors.js';
-import type { Predictor } from '../../pipeline/model.js';
-import { openSystem, type SystemChoice } from '../../storage/open.js';
-import { answerShard, type Shard } from './shards.js';
+// One worker thread as its pool sees it: the turns that it holds, and its end.
+import { Worker } from 'node:worker_threads';
+import { errorOf, type Reply, type Step, type ThreadData } from './turns.js';
 
-export { respond } from '../server/respond.js';
-
-export interface Task {
-  choice: SystemChoice;
-  shard: Shard;
-  /** The `modelId` that the choice must have. */
-  model?: string;
+export interface Program {
+  /** A module that calls `takeJobs`, or the text of one as CommonJS. */
+  code: URL | string;
+  setup: unknown;
+  /** The most short turns that a thread holds at once. */
+  depth: number;
 }
 
-/** The answers are JSON, which crosses threads faster than objects do. An error would lose its class on the way. */
-export type Reply = { answers: string } | { wrongCall: string };
+export interface Held {
+  /** The job's number. */
+  id: number;
+  step?: Step;
+}
 
-let opened: { key: string; predictor: Predictor } | undefined;
+interface Listener<Turn> {
+  onReply(turn: Turn, reply: Reply): void;
+  onExit(error: Error): void;
+}
 
-async function open({ choice, model }: Task): Promise<Predictor> {
-  const key = JSON.stringify(choice);
-  if (opened?.key === key) return opened.predictor;
-  const predictor = await openSystem(choice);
-  if (model !== undefined && model !== (await (await import('./model-id.js')).modelId(choice))) {
-    throw new ToxspanError("the model's files have changed since the worker started; restart it");
+export class Thread<Turn extends Held> {
+  /** In the order in which it will reply. The first is under way. */
+  readonly held: Turn[] = [];
+  /** Gives what the program says of itself, or why it could not start. */
+  readonly opened: Promise<unknown>;
+  readonly worker: Worker;
+  ready = false;
+  readonly #unwanted: Int32Array;
+  #replies = 0;
+
+  constructor({ code, setup, depth }: Program, seat: number, { onReply, onExit }: Listener<Turn>) {
+    this.#unwanted = new Int32Array(new SharedArrayBuffer(4 * depth));
+    const workerData: ThreadData<unknown> = { setup, seat, unwanted: this.#unwanted };
+    // The caller's flags are for the caller's program: `--input-type`, for one, would break this one.
+    const worker = new Worker(code, { eval: typeof code === 'string', workerData, execArgv: [] });
+    this.worker = worker;
+    let cause: Error | undefined;
+    worker.on('error', (error) => {
+      cause = error;
+    });
+    this.opened = new Promise((resolve, reject) => {
+      worker.on('message', (reply: Reply) => {
+        if (this.ready) {
+          this.#replies++;
+          onReply(this.held.shift() as Turn, reply);
+        } else if ('output' in reply) {
+          this.ready = true;
+          resolve(reply.output);
+        } else if ('failure' in reply) {
+          cause = errorOf(reply.failure);
+          void worker.terminate();
+        }
+      });
+      worker.on('exit', (status) => {
+        const stopped = new Error(`a thread stopped: ${cause?.message ?? `its exit code is ${status}`}`, { cause });
+        const error = this.ready ? stopped : (cause ?? stopped);
+        onExit(error);
+        reject(error);
+      });
+    });
   }
-  opened = { key, predictor };
-  return predictor;
-}
 
-async function reply(task: Task): Promise<Reply> {
-  try {
-    return { answers: JSON.stringify(await answerShard(await open(task), task.shard)) };
-  } catch (error) {
-    if (error instanceof OptionError) return { wrongCall: error.message };
-    throw error;
+  #slot(place: number): number {
+    return (this.#replies + place) % this.#unwanted.length;
   }
-}
 
-let previous: Promise<unknown> = Promise.resolve();
+  give(turn: Turn): void {
+    const slot = this.#slot(this.held.length);
+    Atomics.store(this.#unwanted, slot, 0);
+    this.worker.postMessage({ ...turn.step, job: turn.id, slot });
+    this.held.push(turn);
+  }
 
-/** Tasks take turns, though the pool sends the next one early. */
-export default function run(task: Task): Promise<Reply> {
-  const next = previous.then(() => reply(task));
-  previous = next.catch(() => {});
-  return next;
+  /** If it holds the turn, it gives it up at its next check. It still replies. */
+  drop(turn: Turn): void {
+    const place = this.held.indexOf(turn);
+    if (place >= 0) Atomics.store(this.#unwanted, this.#slot(place), 1);
+  }
+
+  /** Frees what a paused job holds. */
+  forget(id: number): void {
+    this.worker.postMessage({ forget: id });
+  }
 }

@@ -1,7 +1,7 @@
-// Who may score: the API keys, and the addresses that are safe without any.
+// Who may score: the API keys, the addresses that are safe without any, and the web pages that may call.
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
-import { BlockList } from 'node:net';
+import { BlockList, isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { OptionError, quote } from '../../common/errors.js';
 import { Refusal } from './errors.js';
@@ -9,6 +9,13 @@ import { Refusal } from './errors.js';
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');
+
+const unbracketed = (host: string): string => host.replace(/^\[(.+)\]$/, '$1');
+
+export function isLoopback(address: string): boolean {
+  const family = isIP(address);
+  return family > 0 && LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4');
+}
 
 /** An empty list is most likely a secret that failed to arrive, so it does not open the server to all. */
 export function parseKeys(list: string | undefined): string[] {
@@ -20,10 +27,10 @@ export function parseKeys(list: string | undefined): string[] {
 /** The address to listen on. A name is looked up once, so that what is checked is what is used. */
 export async function addressOf(host: string, beyondLoopback: boolean): Promise<string> {
   if (host.trim() === '') throw new OptionError('--host needs a name or an address');
-  const { address, family } = await lookup(host.replace(/^\[(.+)\]$/, '$1')).catch(() => {
+  const { address } = await lookup(unbracketed(host)).catch(() => {
     throw new OptionError(`--host ${quote(host)} is not a known name or an address`);
   });
-  if (beyondLoopback || LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4')) return address;
+  if (beyondLoopback || isLoopback(address)) return address;
   throw new OptionError(
     `--host ${quote(host)} lets other machines in; set TOXSPAN_API_KEYS, or add --without-keys to serve anyone`,
   );
@@ -31,15 +38,45 @@ export async function addressOf(host: string, beyondLoopback: boolean): Promise<
 
 const digest = (key: string): Buffer => createHash('sha256').update(key).digest();
 
-/** Digests have one length, and all are compared, so the time tells nothing of a key. */
-export function needKey(keys: readonly string[]): MiddlewareHandler {
+/** Its result says why a key will not do. Digests have one length, and all are compared, so the time tells nothing. */
+export function keyChecker(keys: readonly string[]): (key: string | undefined) => Refusal | undefined {
   const known = keys.map(digest);
-  return (c, next) => {
-    if (known.length === 0) return next();
-    const key = c.req.query('key') || c.req.header('x-goog-api-key');
-    if (!key) throw new Refusal(403, 'This needs an API key, in ?key= or the header X-Goog-Api-Key.');
+  return (key) => {
+    if (known.length === 0) return undefined;
+    if (!key) return new Refusal(403, 'This needs an API key, in ?key= or the header X-Goog-Api-Key.');
     const given = digest(key);
-    if (known.filter((own) => timingSafeEqual(own, given)).length === 0) throw new Refusal(400, 'API key not valid.');
-    return next();
+    const matches = known.filter((own) => timingSafeEqual(own, given));
+    return matches.length > 0 ? undefined : new Refusal(400, 'API key not valid.');
+  };
+}
+
+export interface Places {
+  /** The origins whose pages may call us. */
+  origins: string[];
+  /** Where clients reach us, if that is not what their request says. It ends in a slash. */
+  publicUrl?: string;
+  /** If it is given, a request's `Host` must be this name, the public one or loopback. */
+  onlyHost?: string;
+}
+
+/**
+ * A browser lets any page post to any port, and only hides the answer. A page whose own name is made to lead to
+ * loopback can read it too, and is known by its `Host`.
+ */
+export function refuseStrangers({ origins, publicUrl, onlyHost }: Places): MiddlewareHandler {
+  const proxy = publicUrl === undefined ? undefined : new URL(publicUrl);
+  const isOwn = (name: string): boolean =>
+    [onlyHost?.toLowerCase(), proxy?.hostname].includes(name) ||
+    /(?:^|\.)localhost\.?$/.test(name) ||
+    isLoopback(unbracketed(name));
+  return ({ req }, next) => {
+    const { host, hostname } = new URL(req.url);
+    if (onlyHost !== undefined && !isOwn(hostname)) {
+      throw new Refusal(403, `The Host ${quote(host)} is not this server's. Give it as --public-url, or set keys.`);
+    }
+    const origin = req.header('origin');
+    if (origin === undefined || [...origins, proxy?.origin, `http://${host}`, `https://${host}`].includes(origin))
+      return next();
+    throw new Refusal(403, `Pages of ${quote(origin)} may not call this server, unless --cors names them.`);
   };
 }

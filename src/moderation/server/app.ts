@@ -1,75 +1,90 @@
 // The routes of toxspan serve. They only admit requests; the threads read and answer them.
-import { type Context, type Handler, Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { type Context, type Handler, Hono } from 'hono';
 import { cors } from 'hono/cors';
 import { TrieRouter } from 'hono/router/trie-router';
-import { warn } from '../../display/messages.js';
-import { needKey } from './access.js';
+import type { Warn } from '../../datasets/types.js';
+import { keyChecker, type Places, refuseStrangers } from './access.js';
+import { type Part, readBatch, writeBatch } from './batch.js';
+import { bodyOf } from './body.js';
 import { discoveryDocument } from './discovery.js';
-import { Refusal, type Reply } from './errors.js';
-import { MAX_BODY } from './limits.js';
-import type { Route } from './respond.js';
+import { JSON_TYPE, Refusal, type Reply } from './errors.js';
+import { MAX_BATCH, MAX_BODY } from './limits.js';
+import type { Call, Route } from './respond.js';
 import type { Scoring } from './scoring.js';
 
-interface AppOptions {
+interface AppOptions extends Places {
   /** With none, nobody needs one. */
   keys: readonly string[];
-  /** The origins whose pages may call us. */
-  origins: string[];
-  /** Where clients reach us, if that is not what their request says. It ends in a slash. */
-  publicUrl?: string;
+  onWarning: Warn;
 }
 
+const ANALYZE = '/v1alpha1/comments:analyze';
+const SUGGEST = '/v1alpha1/comments:suggestscore';
+const KEY_HEADER = 'x-goog-api-key';
+
+const noCorrections = (): Refusal => new Refusal(501, 'This server stores nothing, so it takes no corrections.');
+
 /** Some clients escape these signs. */
-const getPath = ({ url }: Request): string => new URL(url).pathname.replace(/%3A|%24/gi, decodeURIComponent);
+const pathOf = ({ pathname }: URL): string => pathname.replace(/%3A|%24/gi, decodeURIComponent);
 
 const send = (c: Context, { status, json }: Reply): Response =>
-  c.body(json, status, {
-    'content-type': 'application/json; charset=utf-8',
-    ...(status === 429 && { 'retry-after': '1' }),
-  });
+  c.body(json, status, { 'content-type': JSON_TYPE, ...(status === 429 && { 'retry-after': '1' }) });
 
-const countBody = bodyLimit({
-  maxSize: MAX_BODY,
-  onError: (c) => send(c, new Refusal(413, `The body is past the limit of ${MAX_BODY} bytes.`).reply),
-});
+const keyOf = ({ req }: Context): string | undefined => req.query('key') || req.header(KEY_HEADER);
 
-/** Node holds a body to its stated length. Such a one skips `bodyLimit`, which would make a costly web stream of it. */
-const limit: MiddlewareHandler = (c, next) =>
-  Number(c.req.header('content-length')) <= MAX_BODY ? next() : countBody(c, next);
-
-export function createApp(scoring: Scoring, { keys, origins, publicUrl }: AppOptions): Hono {
+export function createApp(scoring: Scoring, options: AppOptions): Hono {
+  const { keys, origins, publicUrl, onWarning } = options;
+  const refusalOf = keyChecker(keys);
   // The default router takes a colon inside a segment for a parameter.
-  const app = new Hono({ getPath, router: new TrieRouter() });
+  const app = new Hono({ getPath: ({ url }) => pathOf(new URL(url)), router: new TrieRouter() });
+  app.use(refuseStrangers(options));
   if (origins.length > 0)
     app.use(cors({ origin: origins, allowMethods: ['GET', 'POST'], exposeHeaders: ['Retry-After'] }));
 
   app.get('/health', (c) => c.json({ status: 'ok', ...scoring.describe() }));
   app.get('/$discovery/rest', (c) => c.json(discoveryDocument(publicUrl ?? new URL('/', c.req.url).href)));
 
-  const key = needKey(keys);
-  const room: MiddlewareHandler = (_, next) => {
-    scoring.checkRoom();
-    return next();
-  };
   const score =
     (route: Route): Handler =>
     async (c) => {
-      const gzipped = c.req.header('content-encoding')?.toLowerCase() === 'gzip';
-      return send(c, await scoring.run({ route, gzipped, body: await c.req.arrayBuffer() }));
+      const refusal = refusalOf(keyOf(c));
+      if (refusal) throw refusal;
+      scoring.checkRoom();
+      const [reply] = await scoring.run([{ route, body: await bodyOf(c.req, MAX_BODY) }], c.req.raw.signal);
+      return send(c, reply);
     };
-  app.post('/analyze', key, room, limit, score('analyze'));
-  app.post('/v1alpha1/comments:analyze', key, room, limit, score('perspective'));
-  app.post('/v1alpha1/comments:suggestscore', () => {
-    throw new Refusal(501, 'This server stores nothing, so it takes no corrections.');
+  app.post('/analyze', score('analyze'));
+  app.post(ANALYZE, score('perspective'));
+  app.post(SUGGEST, () => {
+    throw noCorrections();
   });
 
-  app.notFound((c) => send(c, new Refusal(404, 'To score, POST to /v1alpha1/comments:analyze or /analyze.').reply));
+  /** Behind a proxy, a part's path still starts with that of the public address. */
+  function admit({ method, url, headers, body }: Part, outerKey: string | undefined): Call | Refusal {
+    const path = method === 'POST' && url ? pathOf(url) : '';
+    if (path.endsWith(SUGGEST)) return noCorrections();
+    if (!path.endsWith(ANALYZE)) return new Refusal(404, `A part of a batch must POST to ${ANALYZE}.`);
+    return (
+      refusalOf(url?.searchParams.get('key') || headers.get(KEY_HEADER) || outerKey) ?? { route: 'perspective', body }
+    );
+  }
+  app.on('POST', ['/batch', '/batch/*'], async (c) => {
+    scoring.checkRoom();
+    const parts = readBatch(c.req.header('content-type'), await bodyOf(c.req, MAX_BATCH));
+    const admitted = parts.map((part) => admit(part, keyOf(c)));
+    const calls = admitted.filter((each): each is Call => !(each instanceof Refusal));
+    const scored = calls.length > 0 ? await scoring.run(calls, c.req.raw.signal) : [];
+    const replies = admitted.map((each) => (each instanceof Refusal ? each.reply : (scored.shift() as Reply)));
+    const { type, body } = writeBatch(parts, replies);
+    return c.body(body, 200, { 'content-type': type });
+  });
+
+  app.notFound((c) => send(c, new Refusal(404, `To score, POST to ${ANALYZE} or /analyze.`).reply));
   app.onError((error, c) => {
     if (error instanceof Refusal) return send(c, error.reply);
     // The message may quote a comment. A client that has left is no failure of ours.
     const kind = (error as NodeJS.ErrnoException).code ?? error.name;
-    if (!c.req.raw.signal.aborted) warn(`a request failed with ${kind}`);
+    if (!c.req.raw.signal.aborted) onWarning(`a request failed with ${kind}`);
     return send(c, new Refusal(500, 'The request could not be scored. Try it again.').reply);
   });
   return app;

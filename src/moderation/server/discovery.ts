@@ -61,6 +61,7 @@ export const discoveryDocument = (rootUrl: string): object => ({
   rootUrl,
   baseUrl: rootUrl,
   servicePath: '',
+  batchPath: 'batch',
   parameters: {
     key: inQuery(text),
     alt: inQuery(text),

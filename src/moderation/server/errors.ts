@@ -10,6 +10,11 @@ const STATUSES = {
   501: 'UNIMPLEMENTED',
 } as const;
 
+export const JSON_TYPE = 'application/json; charset=utf-8';
+
+/** The detail of any wrong form that Perspective has no other name for. */
+export const INVALID_REQUEST = { errorType: 'INVALID_REQUEST' };
+
 /** A response, with its JSON as text, which crosses threads faster than objects do. */
 export interface Reply {
   status: 200 | keyof typeof STATUSES;

@@ -1,6 +1,6 @@
 // Puts an app on a port, drops slow clients, and stops without cutting off a request.
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { type AddressInfo, isIPv6, Server as NetServer, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
@@ -24,6 +24,14 @@ export interface Listening {
 /** Longer than proxies keep an idle connection. Node's 5 seconds would also break a Python client's after a pause. */
 const KEEP_ALIVE_MS = 620_000;
 const CHECK_MS = 250;
+const LINGER_MS = 1000;
+
+/** To hang up on a client that is still sending can cost it the answer, so a refused body is taken for a moment. */
+async function dropRest(incoming: IncomingMessage): Promise<void> {
+  await once(incoming.removeAllListeners('data').resume(), 'end', { signal: AbortSignal.timeout(LINGER_MS) }).catch(
+    () => {},
+  );
+}
 
 export async function listen(app: Hono, { address, port, timeout }: ListenOptions): Promise<Listening> {
   const milliseconds = 1000 * timeout;
@@ -34,11 +42,12 @@ export async function listen(app: Hono, { address, port, timeout }: ListenOption
       keepAliveTimeout: KEEP_ALIVE_MS,
       connectionsCheckingInterval: CHECK_MS,
     },
-    getRequestListener(async (request, { outgoing }) => {
+    getRequestListener(async (request, { incoming, outgoing }) => {
       const response = await app.fetch(request);
+      if (!incoming.complete && !incoming.destroyed) await dropRest(incoming as IncomingMessage);
       // Only now, since the wait for an answer is no fault of the client's.
       outgoing.setTimeout(milliseconds);
-      if (!server.listening) outgoing.setHeader('connection', 'close');
+      if (!server.listening || !incoming.complete || response.status === 413) outgoing.setHeader('connection', 'close');
       return response;
     }),
   );

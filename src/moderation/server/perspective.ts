@@ -1,12 +1,19 @@
 // Answers Perspective's comments:analyze with a detector.
 import type { Attribute } from '../../detector/attributes.js';
-import type { Detector } from '../../detector/detector.js';
+import type { DetectOptions } from '../../detector/options.js';
 import type { Analysis } from '../../detector/show.js';
 import type { Range } from '../../spans/types.js';
 import { Refusal } from './errors.js';
 import { baseLanguage, isForeign, languageOf } from './languages.js';
 import { type CommentRequest, readRequest } from './request.js';
 import { onScale, scaleOf } from './scale.js';
+
+/** What the server needs of a detector. */
+export interface Judge {
+  /** The ISO 639-1 codes of the languages that it was trained for. */
+  languages: readonly string[];
+  analyze(text: string, options?: DetectOptions): Promise<Analysis>;
+}
 
 interface Score {
   value: number;
@@ -37,16 +44,24 @@ export function sentencesOf(text: string, html: boolean): Range[] {
   return [...ends, text.length].map((end, i) => ({ start: ends[i - 1] ?? 0, end }));
 }
 
+/** Each sentence that can be read, by itself. */
+async function readSentences(judge: Judge, { text, html }: CommentRequest): Promise<(Range & Analysis)[]> {
+  const ranges = sentencesOf(text, html);
+  if (ranges.length === 1) return [];
+  const all = await Promise.all(
+    ranges.map(async (range) => ({ ...range, ...(await read(judge, text.slice(range.start, range.end), html)) })),
+  );
+  return all.filter((sentence) => !isForeign(text.slice(sentence.start, sentence.end), sentence));
+}
+
 /** The attributes that are wanted, but for those that score too low. */
-function scoreAttributes(detector: Detector, request: CommentRequest, whole: Analysis): [string, AttributeScores][] {
-  const { text, html, wanted, bySentence } = request;
-  const ranges = bySentence ? sentencesOf(text, html) : [{ start: 0, end: text.length }];
-  const parts = ranges.flatMap(({ start, end }) => {
-    if (ranges.length === 1) return { start, end, attributes: whole.attributes };
-    const sentence = text.slice(start, end);
-    const analysis = read(detector, sentence, html);
-    return isForeign(sentence, analysis) ? [] : { start, end, attributes: analysis.attributes };
-  });
+async function scoreAttributes(
+  judge: Judge,
+  request: CommentRequest,
+  whole: Analysis,
+): Promise<[string, AttributeScores][]> {
+  const { text, wanted, bySentence } = request;
+  const parts = bySentence ? await readSentences(judge, request) : [];
   const scale = scaleOf(whole.model);
   const scoreOf = (attribute: Attribute, { attributes }: Pick<Analysis, 'attributes'>): Score => ({
     value: onScale(scale?.[attribute] ?? [], attributes[attribute]),
@@ -58,18 +73,20 @@ function scoreAttributes(detector: Detector, request: CommentRequest, whole: Ana
     const spanScores = parts
       .map((part) => ({ begin: part.start, end: part.end, score: scoreOf(attribute, part) }))
       .filter(({ score }) => score.value >= least);
+    // Clients read the first span, so without a sentence the whole text is one.
+    if (spanScores.length === 0) spanScores.push({ begin: 0, end: text.length, score: summaryScore });
     return [[name, { spanScores, summaryScore }]];
   });
 }
 
-const read = ({ analyze }: Detector, text: string, html: boolean): Analysis =>
+const read = ({ analyze }: Judge, text: string, html: boolean): Promise<Analysis> =>
   analyze(text, html ? { markup: 'html' } : undefined);
 
-export function analyzeComment(detector: Detector, body: object): CommentResponse {
+export async function analyzeComment(judge: Judge, body: object): Promise<CommentResponse> {
   const request = readRequest(body);
   const { text, html, wanted, languages: stated, dropUnsupported, clientToken } = request;
-  const whole = read(detector, text, html);
-  const { languages: known = ['en'] } = detector;
+  const whole = await read(judge, text, html);
+  const { languages: known } = judge;
   const foreign = isForeign(text, whole);
   const detectedLanguages = [foreign ? 'und' : languageOf(text, html ? 'html' : undefined, known)];
   const languages = stated.length > 0 ? stated : detectedLanguages;
@@ -81,7 +98,7 @@ export function analyzeComment(detector: Detector, body: object): CommentRespons
       languageNotSupportedByAttributeError: { detectedLanguages: languages, attribute },
     });
   }
-  const scores = readable ? scoreAttributes(detector, request, whole) : [];
+  const scores = readable ? await scoreAttributes(judge, request, whole) : [];
   const attributeScores = scores.length > 0 ? Object.fromEntries(scores) : undefined;
   return { attributeScores, languages, detectedLanguages, clientToken };
 }

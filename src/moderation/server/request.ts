@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { quote } from '../../common/errors.js';
 import { parseOptions } from '../../common/schema.js';
 import type { Attribute } from '../../detector/attributes.js';
-import { Refusal } from './errors.js';
+import { INVALID_REQUEST, Refusal } from './errors.js';
 import { MAX_COMMENT } from './limits.js';
 
 /** Our attributes, by Perspective's names. */
@@ -86,8 +86,11 @@ export function readRequest(body: object): CommentRequest {
     });
   }
   const requested = Object.entries(requestedAttributes);
-  if (requested.length === 0 || requested.length > MAX_ATTRIBUTES) {
-    throw new Refusal(400, `requestedAttributes must name from 1 to ${MAX_ATTRIBUTES} attributes.`);
+  if (requested.length === 0) {
+    throw new Refusal(400, 'requestedAttributes must name an attribute.', { errorType: 'NO_REQUESTED_ATTRIBUTES' });
+  }
+  if (requested.length > MAX_ATTRIBUTES) {
+    throw new Refusal(400, `requestedAttributes may name at most ${MAX_ATTRIBUTES} attributes.`, INVALID_REQUEST);
   }
   const wanted = requested.flatMap(([name, { scoreThreshold }]) => {
     const attribute = ATTRIBUTE_NAMES.get(name.replace(/@\d+$/, ''));

@@ -1,8 +1,19 @@
 // The server's pool of threads, behind a bounded queue.
-import { startThreads } from '../pool/pool.js';
+import type { DetectOptions } from '../../detector/options.js';
+import { startDetectorThreads } from '../pool/detector-threads.js';
+import type { DetectorSource } from '../pool/files.js';
 import { Refusal, type Reply } from './errors.js';
-import type { Call, Setup, Task } from './respond.js';
+import type { Call } from './respond.js';
 import { scaleOf } from './scale.js';
+
+export interface ScoringOptions {
+  detector: DetectorSource;
+  /** For /analyze. */
+  defaults: DetectOptions;
+  workers: number;
+  /** The requests that may wait, beside one for each worker. */
+  queue: number;
+}
 
 interface Description {
   /** The detector's id. */
@@ -17,36 +28,28 @@ export interface Scoring {
   describe(): Description;
   /** Refuses if the queue is full. */
   checkRoom(): void;
-  run(call: Call): Promise<Reply>;
+  /** One request, which has several calls if it is a batch. Its work is dropped at the signal. */
+  run(calls: Call[], signal: AbortSignal): Promise<Reply[]>;
   close(): Promise<void>;
 }
 
-/** Resolves once every thread has opened the detector. `queue` requests may wait, beside those being scored. */
-export async function startScoring(setup: Setup, threads: number, queue: number): Promise<Scoring> {
-  // A thread holds one request, so that no other waits behind a long one, or dies with it.
-  const pool = startThreads<Task, Reply>('respond', threads, 1);
-  const close = (): Promise<void> => pool.close({ force: true });
-  const body = new Response(JSON.stringify({ texts: ['Hello.'] })).arrayBuffer();
-  const first: Task = { ...setup, route: 'analyze', gzipped: false, body: await body };
-  const [{ json }] = await Promise.all(Array.from({ length: threads }, () => pool.run(first))).catch(async (error) => {
-    await close();
-    throw error;
-  });
-  const [{ model }] = JSON.parse(json).results;
-
+/** Resolves once every thread has opened the detector. */
+export async function startScoring({ detector, defaults, workers, queue }: ScoringOptions): Promise<Scoring> {
+  const program = new URL('./server-thread.js', import.meta.url);
+  const { model, run, close } = await startDetectorThreads<Call[]>(detector, workers, program, defaults);
   let requests = 0;
   const checkRoom = (): void => {
-    if (requests >= threads + queue) throw new Refusal(429, 'Too many requests are waiting. Try again in a moment.');
+    if (requests >= workers + queue) throw new Refusal(429, 'Too many requests are waiting. Try again in a moment.');
   };
   return {
     describe: () => ({ model, scale: scaleOf(model) ? 'perspective' : 'own', requests }),
     checkRoom,
     close,
-    async run(call) {
+    async run(calls, signal) {
       checkRoom();
       requests++;
       try {
-        return await pool.run({ ...setup, ...call });
+        return await run(calls, { size: calls.reduce((sum, { body }) => sum + body.length, 0), signal });
       } finally {
         requests--;
       }

@@ -6,9 +6,17 @@ import { addressOf, parseKeys } from '../../../src/moderation/server/access.js';
 import { createApp } from '../../../src/moderation/server/app.js';
 import { respond } from '../../../src/moderation/server/respond.js';
 
-const appWith = (options = {}, defaults = {}) =>
+const appWith = (
+  options = {},
+  defaults = {},
+  judge = { languages: ['en'], analyze: async (...given) => analyze(...given) },
+) =>
   createApp(
-    { describe: () => ({}), checkRoom() {}, run: (call) => respond({ fast: true, defaults, ...call }) },
+    {
+      describe: () => ({}),
+      checkRoom() {},
+      run: (calls) => Promise.all(calls.map((call) => respond(judge, call, defaults))),
+    },
     { keys: [], origins: [], ...options },
   );
 
@@ -36,6 +44,21 @@ describe('POST /analyze', () => {
     const flagged = async (options) =>
       (await post('/analyze', { texts: ['Thank you.'], ...options }, { app })).results[0].flagged;
     expect([await flagged({}), await flagged({ policy: {} })]).toEqual([true, false]);
+  });
+
+  test('many ranges to ignore are merged once, with the same results', async () => {
+    const ignore = Array.from({ length: 3000 }, (_, i) => ({ start: 4 + (i % 4), end: 6 + (i % 4) }));
+    const seen = [];
+    const app = appWith(
+      {},
+      {},
+      { analyze: async (text, options) => seen.push(options.ignore) && analyze(text, options) },
+    );
+    const texts = ['You idiot, you moron.', 'The moron'];
+    expect((await post('/analyze', { texts, ignore }, { app })).results).toEqual(
+      texts.map((text) => analyze(text, { ignore })),
+    );
+    expect(seen).toEqual(Array(2).fill([{ start: 4, end: 9 }]));
   });
 
   test('no entry of a list is taken for a regular expression', async () => {
@@ -75,6 +98,8 @@ test('a body may have a BOM, keys without quotes, or gzip, and the path may be e
   expect(await post('/v1alpha1/comments%3Aanalyze?alt=json&prettyPrint=false', json)).toEqual(plain);
   const headers = { 'content-encoding': 'gzip' };
   expect(await post(path, gzipSync(json), { headers })).toEqual(plain);
+  for (const broken of [await post(path, json, { headers }), await post(path, '{')])
+    expect(broken.error.details).toMatchObject([{ errorType: 'INVALID_REQUEST' }]);
   expect((await post(path, gzipSync(json.padEnd(2 ** 20 + 1)), { headers })).code).toBe(413);
 });
 
@@ -91,17 +116,82 @@ test('discovery leads back to the address that was asked, or to the public one',
   expect(await rootUrl(appWith({ publicUrl }), '/$discovery/rest')).toBe(publicUrl);
 });
 
-test('only a named origin gets CORS', async () => {
-  const allowed = async (origins, origin, method) => {
-    const { headers } = await appWith({ origins }).request('/analyze', { method, headers: { origin } });
-    return headers.get('access-control-allow-origin');
+test('a page is refused unless it is named or our own, with keys too, and only a named one gets CORS', async () => {
+  const app = appWith({ origins: ['https://example.com'], publicUrl: 'https://example.net/scores/', keys: ['k'] });
+  const ask = async (origin, method = 'POST') => {
+    const init = { method, headers: { origin, 'content-type': 'text/plain' }, body: JSON.stringify({ texts }) };
+    const { status, headers } = await app.request('http://127.0.0.1:5/analyze?key=k', init);
+    return [status, headers.get('access-control-allow-origin')];
   };
-  const [ours, other] = ['https://example.com', 'https://example.org'];
-  for (const method of ['OPTIONS', 'POST']) {
-    expect(await allowed([], ours, method)).toBe(null);
-    expect(await allowed([ours], other, method)).toBe(null);
-    expect(await allowed([ours], ours, method)).toBe(ours);
-  }
+  expect(await ask('https://example.com')).toEqual([200, 'https://example.com']);
+  expect(await ask('https://example.com', 'OPTIONS')).toEqual([204, 'https://example.com']);
+  for (const own of ['http://127.0.0.1:5', 'https://example.net']) expect(await ask(own)).toEqual([200, null]);
+  for (const other of ['https://example.org', 'http://example.com', 'http://127.0.0.1:6', 'null', ''])
+    for (const method of ['POST', 'OPTIONS']) expect(await ask(other, method)).toEqual([403, null]);
+});
+
+// The app is called directly, so none of these names is looked up.
+test('on loopback without keys, only its own names will do as the Host', async () => {
+  const app = appWith({ onlyHost: 'Mine.test', publicUrl: 'https://example.net/' });
+  const status = async (host, own = app) => (await own.request(`http://${host}/health`)).status;
+  for (const host of [
+    'localhost:5',
+    'LOCALHOST',
+    'app.localhost',
+    '127.0.0.2:5',
+    '[::1]:5',
+    'example.net',
+    'mine.test',
+  ])
+    expect(await status(host), host).toBe(200);
+  for (const host of ['example.org:5', 'localhost.example.org', '127.0.0.1.example.org', 'notlocalhost', '0.0.0.0:5'])
+    expect([await status(host), await status(host, appWith())], host).toEqual([403, 200]);
+});
+
+describe('a batch', () => {
+  const path = '/v1alpha1/comments:analyze';
+  const part = (id, line, body = comment) =>
+    `--b\nContent-Type: application/http\ncontent-id: <base\n + ${id}>\n\n${line} HTTP/1.1\nAccept: */*\n\n${JSON.stringify(body)}\n`;
+  const send = (body, { app = appWith(), type = 'multipart/mixed; boundary="b"', query = '' } = {}) =>
+    app.request(`/batch${query}`, { method: 'POST', headers: { 'content-type': type }, body });
+
+  test.each(['\n', '\r\n'])('gets an answer for each part, by its own key, with lines that end in %j', async (end) => {
+    const parts = [
+      part(1, `POST /scores${path}?key=k&alt=json`),
+      part(2, `POST http://localhost${path}?key=k`, {}),
+      part(3, `POST ${path}`),
+      part(4, 'POST /v1alpha1/comments%3Asuggestscore'),
+      part(5, 'POST /batch?key=k'),
+    ];
+    const [body, app] = [`preamble\n${parts.join('')}--b--\n`.replaceAll('\n', end), appWith({ keys: ['k'] })];
+    const answers = async (query) => [
+      ...(await (await send(body, { app, query })).text()).matchAll(
+        /<response-base \+ (\d)>\r\n\r\nHTTP\/1.1 (\d+) [^{]*(.*)/g,
+      ),
+    ];
+    const found = await answers();
+    expect(found.map(([, id, status]) => `${id} ${status}`)).toEqual(['1 200', '2 400', '3 403', '4 501', '5 404']);
+    expect({ code: 200, ...JSON.parse(found[0][3]) }).toEqual(await post(path, comment));
+    expect((await answers('?key=k'))[2][2]).toBe('200');
+  });
+
+  test.each([
+    ['', 'application/json', 'needs the Content-Type'],
+    ['--b--', undefined, 'at least one part'],
+    [part(1, `POST ${path}`), undefined, 'closing boundary'],
+    [`${part(1, 'GET /').repeat(1001)}--b--`, undefined, 'at most 1000 parts'],
+  ])('is refused whole in case %#', async (body, type, message) => {
+    expect((await (await send(body, { type })).json()).error).toMatchObject({
+      code: 400,
+      message: expect.stringContaining(message),
+    });
+  });
+
+  test('may have 1,000 parts', async () => {
+    expect((await (await send(`${part(1, 'GET /').repeat(1000)}--b--`)).text()).match(/Content-ID/g)).toHaveLength(
+      1000,
+    );
+  });
 });
 
 describe('keys', () => {

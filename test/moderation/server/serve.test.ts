@@ -13,7 +13,7 @@ import { findProgram, need, root, scratchFolder } from '../../support/environmen
 async function serve(args: string[], env = {}) {
   const release = join(scratchFolder(), 'release');
   const NODE_OPTIONS = `--import ${pathToFileURL(join(root, 'test/moderation/server/faults.mjs'))}`;
-  const server = start(['serve', '--port', '0', ...args], {
+  const server = start(['serve', '--port', '0', '--workers', '1', ...args], {
     env: { TOXSPAN_API_KEYS: undefined, NODE_OPTIONS, RELEASE: release, ...env },
   });
   await Promise.race([once(server.child.stdout, 'data'), server.ended]);
@@ -26,7 +26,8 @@ async function serve(args: string[], env = {}) {
     health,
     release: () => writeFileSync(release, ''),
     holding: (count) => expect.poll(async () => (await health()).requests, { timeout: 30_000 }).toBe(count),
-    post: (text) => fetch(`${url}/analyze?key=KEY`, { method: 'POST', body: JSON.stringify({ texts: [text] }) }),
+    post: (text, signal) =>
+      fetch(`${url}/analyze?key=KEY`, { method: 'POST', body: JSON.stringify({ texts: [text] }), signal }),
     /** Sends the start of a request and no more. `answer` is all that comes back before the server hangs up. */
     async send(text) {
       const socket = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => {});
@@ -63,11 +64,33 @@ test("Google's clients and curl run the docs' examples, given only our URL", asy
 try:
     client.comments().analyze(body={**request, "languages": ["fi"]}).execute()
 except discovery.HttpError as error:
-    print(error.status_code, error.error_details[0]["errorType"])`;
-  expect(await run(PYTHON, '-c', python)).toBe(`${value}\n400 LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE\n`);
+    print(error.status_code, error.error_details[0]["errorType"])
+batch = client.new_batch_http_request(
+    lambda id, answer, error: print(id, error.status_code if error else answer == response))
+for id, body in {"long" * 30: request, "empty": {}}.items():
+    batch.add(client.comments().analyze(body=body), request_id=id)
+batch.execute()`;
+  expect(await run(PYTHON, '-c', python)).toBe(
+    `${value}\n400 LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE\n${'long'.repeat(30)} True\nempty 400\n`,
+  );
   const node = `${example('js')}
     await create({}).comments.analyze({ key: 'wrong', resource }).catch((e) => console.log(e.status, e.message));`;
   expect(await run(process.execPath, '--input-type=module', '-e', node)).toBe(`${value}\n400 API key not valid.\n`);
+});
+
+test('shorter requests pass one that would take minutes, which is dropped when its client leaves', async () => {
+  const { post, send, health, holding, child, ended } = await serve([]);
+  const leave = new AbortController();
+  const longest = post('You idiot. '.repeat(30_000), leave.signal).catch(() => 'left');
+  await holding(1);
+  for (const count of [1, 100]) expect((await post('You idiot. '.repeat(count))).status).toBe(200);
+  expect([(await health()).requests, leave.abort(), await longest]).toEqual([1, undefined, 'left']);
+  await holding(0);
+
+  const { answer } = await send('GET /health HTTP/1.1\r\nHost: example.org\r\nConnection: close\r\n\r\n');
+  expect(await answer).toMatch(/^HTTP\/1.1 403 /);
+  child.kill('SIGTERM');
+  expect(await ended).toMatchObject({ code: 0, stderr: expect.stringMatching(/^Finishing/) });
 });
 
 test('it outlives bad clients, a dead thread and a full queue, logs no comment, and finishes on SIGTERM', async () => {
@@ -87,7 +110,8 @@ test('it outlives bad clients, a dead thread and a full queue, logs no comment, 
     await send(`${POST}Content-Length: 2000000\r\n\r\n`),
     await send(`${POST}Transfer-Encoding: chunked\r\n\r\n100001\r\n${' '.repeat(0x100001)}\r\n`),
   ];
-  for (const { answer } of large) expect(await answer).toMatch(/^HTTP\/1.1 413 /);
+  for (const { answer } of large) expect(await answer).toMatch(/^HTTP\/1.1 413 .*^connection: close\r$/ims);
+  expect((await post(' '.repeat(8e6))).status).toBe(413);
 
   expect((await post('#fault, you idiot')).status).toBe(500);
   expect((await post('#die, you idiot')).status).toBe(500);

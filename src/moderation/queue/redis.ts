@@ -6,7 +6,8 @@ import { OptionError, ToxspanError } from '../../common/errors.js';
 import { checkPeers, requirePeer } from '../../common/peers.js';
 import type { Warn } from '../../datasets/types.js';
 import type { SystemChoice } from '../../storage/open.js';
-import type { Shard } from './shards.js';
+import type { Shard } from '../pool/shards.js';
+import { Outages } from './outage.js';
 
 export interface ShardJob {
   /** The submitter's choice, less what belongs to a machine. */
@@ -21,6 +22,7 @@ export interface Server {
   shared: { connection: Redis; prefix: string; skipVersionCheck: boolean };
   /** The URL without its user and password. */
   address: string;
+  outages: Outages;
 }
 
 export const PREFIX = 'toxspan';
@@ -39,12 +41,26 @@ export const servedKey = (model: string): string => `${PREFIX}:served:${queueNam
 
 const CONNECT_MS = 5000;
 const ANNOUNCE_MS = 1000;
+/** So many announcements in a row find the last one unanswered. */
+const FROZEN = 5;
 
-/** Sets the keys to the model, and keeps them from expiring until the timer is cleared. */
-export async function announce(redis: Redis, keys: readonly string[], model: string): Promise<NodeJS.Timeout> {
-  const set = (): Promise<unknown> => Promise.all(keys.map((key) => redis.set(key, model, 'PX', 5 * ANNOUNCE_MS)));
+/** Sets the keys to the model, and keeps them from expiring until the timer is cleared. It also notices a frozen server. */
+export async function announce(server: Server, keys: readonly string[], model: string): Promise<NodeJS.Timeout> {
+  const { redis, outages, address } = server;
+  // Ticks are counted, not seconds, so that a pause of our own is not taken for the server's.
+  let waited: number | undefined;
+  async function set(): Promise<void> {
+    waited = 0;
+    await Promise.all(keys.map((key) => redis.set(key, model, 'PX', 5 * ANNOUNCE_MS))).finally(() => {
+      waited = undefined;
+    });
+  }
+  const timer = setInterval(() => {
+    if (waited === undefined) set().catch(() => {});
+    else if (++waited >= FROZEN) outages.report(`${address} has not answered for ${FROZEN} seconds`);
+  }, ANNOUNCE_MS).unref();
   await set();
-  return setInterval(() => set().catch(() => {}), ANNOUNCE_MS).unref();
+  return timer;
 }
 
 /** ioredis sends no server name by itself, and proxies route by it. TLS allows no IP address as one. */
@@ -73,14 +89,15 @@ function parseUrl(text: string): { address: string; password: string } {
   );
 }
 
-/** The first attempt must succeed. A connection that is lost later is retried for as long as it takes. */
+/** The first attempt must succeed. Any later outage is waited out, for as long as it takes. */
 export async function connect(url: string, warn: Warn): Promise<Server> {
   const { address, password } = parseUrl(url);
   checkPeers('The queue', ['bullmq', 'ioredis']);
   const bullmq = requirePeer<Server['bullmq']>('The queue', 'bullmq');
   const { Redis } = requirePeer<typeof import('ioredis')>('The queue', 'ioredis');
+  const outages = new Outages(address, warn);
   const redis = new Redis(new URL(url).href, {
-    maxRetriesPerRequest: null,
+    ...outages.options,
     disconnectTimeout: 0,
     ...tlsOptions(new URL(url)),
   });
@@ -95,18 +112,11 @@ export async function connect(url: string, warn: Warn): Promise<Server> {
     // A server may quote the command that it refuses.
     throw new ToxspanError(`cannot connect to ${address}: ${password ? reason.replaceAll(password, '***') : reason}`);
   }
-  let up = true;
-  redis.on('ready', () => {
-    up = true;
-  });
-  redis.on('reconnecting', () => {
-    if (up) warn(`lost the connection to ${address}; trying again until it is back`);
-    up = false;
-  });
+  redis.on('reconnecting', () => outages.report(`lost the connection to ${address}`));
   // Rules that forbid CLIENT LIST as dangerous forbid INFO too, by which BullMQ would ask for the version.
   const skipVersionCheck = await redis.info('server').then(
     () => false,
     () => true,
   );
-  return { bullmq, redis, shared: { connection: redis, prefix: PREFIX, skipVersionCheck }, address };
+  return { bullmq, redis, shared: { connection: redis, prefix: PREFIX, skipVersionCheck }, address, outages };
 }

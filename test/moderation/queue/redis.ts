@@ -39,5 +39,5 @@ export async function startRedis(context, ...more: string[]) {
   const url = `redis://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`;
   const client = new Redis(url).on('error', () => {});
   onTestFinished(() => client.disconnect());
-  return { url, address: `redis://127.0.0.1:${port}`, client, stop, launch };
+  return { url, address: `redis://127.0.0.1:${port}`, client, stop, launch, signal: (name) => server.kill(name) };
 }

@@ -8,9 +8,9 @@ import { ToxspanError } from '../../common/errors.js';
 import { sha256 } from '../../common/sha256.js';
 import type { Warn } from '../../datasets/types.js';
 import type { SystemChoice } from '../../storage/open.js';
-import { modelId } from './model-id.js';
+import { modelId } from '../pool/model-id.js';
+import type { Runner } from '../pool/shards.js';
 import { announce, connect, queueName, type ShardJob, servedKey, wantedKeys } from './redis.js';
-import type { Runner } from './shards.js';
 
 export interface SubmitOptions extends Pick<Runner, 'shardRows' | 'inFlight'> {
   url: string;
@@ -29,14 +29,15 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
   const { url, folder, shardRows, inFlight, onWarning } = options;
   const { accurate: _accurate, model: _folders, backend: _backend, ...settings } = choice;
   const model = await modelId(choice);
-  const { bullmq, redis, shared, address } = await connect(url, onWarning);
+  const server = await connect(url, onWarning);
+  const { bullmq, redis, shared, address, outages } = server;
   const queue = new bullmq.Queue<ShardJob, string>(queueName(model), {
     ...shared,
     // Events carry a copy of each answer, and nothing reads them.
     streams: { events: { maxLen: 1 } },
     defaultJobOptions: { attempts: 3, backoff: 500, removeOnComplete: KEEP, removeOnFail: KEEP },
   });
-  // `connect` reports a lost connection, and a command that fails rejects.
+  // `connect` reports an outage, and a command that fails rejects.
   queue.on('error', () => {});
   let heartbeat: NodeJS.Timeout | undefined;
   const close = async (): Promise<void> => {
@@ -61,7 +62,7 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
           await queue.remove(id);
           throw new ToxspanError(`the workers could not finish a shard: ${job.failedReason}`);
         }
-      } else if (performance.now() > warnAt && !(await redis.exists(servedKey(model)))) {
+      } else if (performance.now() > warnAt && !(await redis.exists(servedKey(model))) && !outages.recent) {
         onWarning(`no worker at ${address} has the model ${model}; waiting for toxspan worker to start`);
         warnAt = Number.POSITIVE_INFINITY;
       }
@@ -69,7 +70,7 @@ export async function queueRunner(choice: SystemChoice, options: SubmitOptions):
   }
 
   try {
-    heartbeat = await announce(redis, wantedKeys(model), model);
+    heartbeat = await announce(server, wantedKeys(model), model);
     // What failed in an earlier run gets new attempts.
     await queue.clean(0, 0, 'failed');
   } catch (error) {

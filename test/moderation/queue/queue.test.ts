@@ -2,16 +2,17 @@ import { once } from 'node:events';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createServer as createTlsServer } from 'node:tls';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadAccurate } from '../../../src/accurate.js';
 import { OptionError } from '../../../src/common/errors.js';
 import { modelId } from '../../../src/moderation/pool/model-id.js';
-import { connect, PREFIX, queueName } from '../../../src/moderation/pool/redis.js';
+import { connect, PREFIX, queueName, wantedKeys } from '../../../src/moderation/queue/redis.js';
 import { openSystem } from '../../../src/storage/open.js';
 import { start, toxspan } from '../../cli/run.js';
 import { scratchFolder } from '../../support/environment.js';
-import { LINEAR, makePosts, marked, toLines } from './posts.js';
+import { LINEAR, makePosts, marked, toLines } from '../pool/posts.js';
 import { freePort, startRedis } from './redis.js';
 
 const until = (check) => vi.waitUntil(check, { timeout: 100_000, interval: 10 });
@@ -130,6 +131,48 @@ test('outlives a server that restarts empty, and reuses no answer for a row that
   writeFileSync(input, `${toLines(posts)}{"text": 7}\n`);
   expect((await submit('--shard-size', '10', '--skip-invalid').ended).code).toBe(0);
   expect(result()).toBe(marked(posts));
+});
+
+test.for([
+  // Its primary is a socket of ours that never answers.
+  [
+    'is read-only',
+    ({ client }, port) => client.replicaof('127.0.0.1', port),
+    ({ client }) => client.replicaof('NO', 'ONE'),
+  ],
+  [
+    'is out of memory',
+    ({ client }) => client.config('SET', 'maxmemory', 1),
+    ({ client }) => client.config('SET', 'maxmemory', 0),
+  ],
+  ['has not answered', ({ signal }) => signal('SIGSTOP'), ({ signal }) => signal('SIGCONT')],
+])('waits for a server that %s, says so once, and loses no row', async ([trouble, begin, end], context) => {
+  const posts = makePosts(400);
+  const server = await setUp(context, posts);
+  const { submit, worker, finished, result, address } = server;
+  const primary = createServer((socket) => socket.on('error', () => {})).listen(0, '127.0.0.1');
+  onTestFinished(() => void primary.close());
+  const helper = worker();
+  await until(() => helper.printed.stderr.includes('Taking shards'));
+  const job = submit('--shard-size', '10', '--in-flight', '2');
+  await until(() => finished() >= 2);
+  await begin(server, primary.address().port);
+  await until(() => [job, helper].every(({ printed }) => printed.stderr.includes('warning')));
+  await sleep(500);
+  await end(server);
+  expect((await job.ended).code).toBe(0);
+  expect(result()).toBe(marked(posts));
+  for (const { printed } of [job, helper])
+    expect(printed.stderr.match(/^warning: .*/gm)).toEqual([expect.stringContaining(`${address} ${trouble}`)]);
+});
+
+test('a worker refuses a job of another release, with the same model', async (context) => {
+  const { client, worker } = await setUp(context, []);
+  const model = await modelId({});
+  const released = model.replace(/toxspan .*/, 'toxspan 0.1.0');
+  await client.set(wantedKeys(released)[0], released);
+  const refusal = `needs the model ${released}, but this worker has ${model}`;
+  expect(await worker().ended).toMatchObject({ code: 1, stderr: expect.stringContaining(refusal) });
 });
 
 test('a worker that is told to stop answers the shard in hand first', async (context) => {

@@ -2,8 +2,8 @@
 import { ToxspanError } from '../../common/errors.js';
 import type { Warn } from '../../datasets/types.js';
 import type { SystemChoice } from '../../storage/open.js';
-import { modelId } from './model-id.js';
-import { startPool } from './pool.js';
+import { modelId } from '../pool/model-id.js';
+import { startShardPool } from '../pool/shard-pool.js';
 import { announce, connect, queueName, type Server, type ShardJob, servedKey, wantedKeys } from './redis.js';
 
 export interface WorkOptions {
@@ -40,16 +40,15 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
   const model = await modelId(own);
   const reason = await refusal(server, model);
   if (reason) throw new ToxspanError(`${reason}; give both the same --accurate, --model and version of toxspan`);
-  const heartbeat = await announce(server.redis, [servedKey(model)], model);
+  const heartbeat = await announce(server, [servedKey(model)], model);
   // Even one thread leaves this one free to renew the lease during a long shard.
-  const pool = await startPool(threads, { choice: own, model });
+  const pool = await startShardPool(own, threads, model);
   const worker = new server.bullmq.Worker<ShardJob, string>(
     queueName(model),
     ({ data: { settings, shard } }) =>
       pool.run({
         choice: { ...settings, accurate: own.accurate, model: own.model, backend: own.backend },
         shard,
-        model,
       }),
     {
       ...server.shared,
@@ -61,14 +60,18 @@ async function serve(server: Server, own: SystemChoice, options: WorkOptions): P
     },
   );
   worker.on('failed', (_, error) => onWarning(`a shard failed: ${error.message}`));
-  // `connect` reports a lost connection, once.
-  worker.on('error', (error) => server.redis.status === 'ready' && onWarning(error.message));
+  let said: string | undefined;
+  worker.on('error', ({ message }) => {
+    // `connect` reports an outage, once. A lease that ran out during it only means that its shard is done again.
+    if (server.redis.status === 'ready' && !server.outages.recent && message !== said) onWarning(message);
+    said = message;
+  });
   const watch = watchRefusals(server, model, onWarning);
   await until({ model, address: server.address });
   clearInterval(watch);
   clearInterval(heartbeat);
   // Without a server, there is nobody to give the answers to.
-  await worker.close(server.redis.status !== 'ready');
+  await Promise.race([worker.close(), server.outages.next()]);
   await pool.close();
 }
 

@@ -1,0 +1,83 @@
+// A thread's side of a pool: it opens its model, and then takes its jobs' turns one at a time.
+import { setImmediate } from 'node:timers/promises';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { failed, type Order, type Reply, type ThreadData } from './turns.js';
+
+export interface JobContext {
+  long: boolean;
+  /** Pauses the job until its caller has answered. Meanwhile the thread is free for others. */
+  ask<Answer>(question: unknown): Promise<Answer>;
+  /** Throws if nobody wants the result any more. */
+  checkWanted(): void;
+}
+
+export type Work<In> = (input: In, context: JobContext) => Promise<unknown>;
+
+class RunningJob {
+  /** The flag of its current turn. */
+  slot = 0;
+  readonly #asked: { question: unknown; resolve(answer: never): void }[] = [];
+  #onQuestion: (() => void) | undefined;
+  #done: Promise<Reply> | undefined;
+
+  ask<Answer>(question: unknown): Promise<Answer> {
+    this.#onQuestion?.();
+    return new Promise((resolve) => this.#asked.push({ question, resolve }));
+  }
+
+  start(work: () => Promise<unknown>): Promise<Reply> {
+    const asking = this.#nextQuestions();
+    this.#done = work().then((output) => ({ output }), failed);
+    return Promise.race([this.#done, asking]);
+  }
+
+  resume(answers: unknown[]): Promise<Reply> {
+    for (const answer of answers) this.#asked.shift()?.resolve(answer as never);
+    return Promise.race([this.#done as Promise<Reply>, this.#nextQuestions()]);
+  }
+
+  async #nextQuestions(): Promise<Reply> {
+    await new Promise<void>((resolve) => {
+      this.#onQuestion = resolve;
+    });
+    // The job's other parts get as far as they can, and may fail it first.
+    await setImmediate();
+    return { questions: this.#asked.map(({ question }) => question) };
+  }
+}
+
+/** The whole of a thread's program. `about` is told to the pool once. */
+export async function takeJobs<Setup, In>(
+  open: (setup: Setup, seat: number) => Promise<{ work: Work<In>; about?: unknown }>,
+): Promise<void> {
+  const port = parentPort as MessagePort;
+  const { setup, seat, unwanted } = workerData as ThreadData<Setup>;
+  let work: Work<In>;
+  try {
+    const opened = await open(setup, seat);
+    work = opened.work;
+    port.postMessage({ output: opened.about });
+  } catch (error) {
+    return port.postMessage(failed(error));
+  }
+
+  const paused = new Map<number, RunningJob>();
+  async function take(order: Order): Promise<void> {
+    if ('forget' in order) return void paused.delete(order.forget);
+    const job = paused.get(order.job) ?? new RunningJob();
+    paused.delete(order.job);
+    job.slot = order.slot;
+    const checkWanted = (): void => {
+      if (Atomics.load(unwanted, job.slot)) throw new Error('the job was dropped');
+    };
+    const reply = await ('answers' in order
+      ? job.resume(order.answers)
+      : job.start(() => work(order.input as In, { long: order.long, ask: job.ask.bind(job), checkWanted })));
+    if ('questions' in reply) paused.set(order.job, job);
+    port.postMessage(reply);
+  }
+  let previous = Promise.resolve();
+  port.on('message', (order: Order) => {
+    previous = previous.then(() => take(order));
+  });
+}
