@@ -13,7 +13,7 @@ import { ATTRIBUTES } from '../detector/attributes.js';
 import { checkEntry, type ListEntry } from '../detector/rules/list-entry.js';
 import { type Policy, PolicySchema } from '../detector/rules/policy.js';
 import { warn } from '../display/messages.js';
-import { type Cells, cellsOf, entryOf, hasEntry, unquoted } from './list-lines.js';
+import { type Cells, entriesOf, entryOf, hasEntry, unquoted } from './list-lines.js';
 
 async function readRows(path: string, options: ReadOptions = { format: 'text' }): Promise<DatasetRow[]> {
   const rows: DatasetRow[] = [];
@@ -92,9 +92,8 @@ export async function readList(path: string): Promise<(string | ListEntry)[]> {
     return asInput(() => json.map((entry, i) => checkEntry(`${path}, entry ${i + 1}`, entry)));
   }
   const column = entryColumn(path, lines);
-  const rows = column ? await readTable(path, column) : lines.map(cellsOf);
-  const joined = rows.find((row) => row.joined);
-  if (joined) warn(`${joined.place}: this is read as one phrase; give each entry a line, or put quotes around it`);
-  if (rows.length === 0) warn(`${path} has no entries`);
-  return asInput(() => rows.map(entryOf));
+  const rows = column && (await readTable(path, column));
+  const entries = asInput(() => (rows ? rows.map(entryOf) : entriesOf(lines)));
+  if (entries.length === 0) warn(`${path} has no entries`);
+  return entries;
 }

@@ -1,5 +1,5 @@
 // --policy, --allow and --block, and the files that they read.
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { OptionError } from '../../src/common/errors.js';
 import { readList, readPolicy } from '../../src/moderation/rule-files.js';
 import { openSystem } from '../../src/storage/open.js';
@@ -50,14 +50,32 @@ test.each([
   ]);
 });
 
-test('a list may be JSON, and words between commas get a warning', async () => {
+test('a list may be JSON', async () => {
   const entries = [{ text: 'pot' }, { text: 'zorb', match: 'prefix' }];
   expect(await readList(file('words', JSON.stringify(['pot', entries[1]], null, 1)))).toEqual(entries);
-  const spy = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
-  onTestFinished(() => spy.mockRestore());
-  await readList(file('words.txt', 'pot, pan, lid'));
-  expect(spy.mock.calls.join()).toMatch(/line 1: this is read as one phrase/);
 });
+
+test.each([
+  'pot # since May\npan\t// rude',
+  '- pot\n* pan',
+  '1. pot\n2) pan;',
+  "'pot',\n“pan”, # too",
+  "['pot', 'pan']",
+  'pot,12\n3\tpan\t0.5',
+  '// Ours\n- [x] `pot`\n• pan',
+])('a typed list is its words: %j', async (content) => {
+  expect(await readList(file('words.txt', content))).toEqual(['pot', 'pan']);
+});
+
+test('what only looks like a note or a count is an entry', async () => {
+  const entries = ['1488', '14,88', 'c# dev', ':-)', "'tis", 'http://example.com/#a', '-pot', '2 pots'];
+  expect(await readList(file('words.txt', entries.join('\n')))).toEqual(entries);
+});
+
+test.each(['pot, pan', 'pot, insutl', 'pot - rude', 'pot (May)', 'pot: 12', 'pot #rude', 'pot|pan', '1,000 pots'])(
+  'the line %j is refused',
+  (line) => expect(readList(file('w.txt', `a\n${line}`))).rejects.toThrow(/line 2: .* may be more than one entry/),
+);
 
 test('rules that the model would not follow are refused', async () => {
   await expect(openSystem({ policy: {}, gate: 0.5 })).rejects.toThrow(/--policy needs one detector/);

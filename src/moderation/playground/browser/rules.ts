@@ -3,7 +3,7 @@ import { ATTRIBUTES } from '../../../detector/attributes.js';
 import type { DetectOptions } from '../../../detector/options.js';
 import { byId, element, fill } from '../../../display/browser/dom.js';
 import { attributeName } from '../../../display/flag.js';
-import { cellsOf, entryOf, hasEntry } from '../../list-lines.js';
+import { entriesOf } from '../../list-lines.js';
 
 type Rules = Pick<DetectOptions, 'policy' | 'allow' | 'block'>;
 
@@ -19,10 +19,7 @@ const levelChooser = (): HTMLSelectElement =>
 
 function listIn(id: 'allow' | 'block'): Rules['allow'] {
   const lines = byId<HTMLTextAreaElement>(id).value.split('\n');
-  const entries = lines
-    .map((line, i) => ({ text: line.trim(), place: `${id}, line ${i + 1}` }))
-    .filter(({ text }) => hasEntry(text))
-    .map((line) => entryOf(cellsOf(line)));
+  const entries = entriesOf(lines.map((text, i) => ({ text, place: `${id}, line ${i + 1}` })));
   return entries.length > 0 ? entries : undefined;
 }
 
