@@ -9,7 +9,8 @@ import { predictInShards, type Runner } from '../moderation/pool/shards.js';
 import { verdictFields } from '../moderation/review/verdict-fields.js';
 import type { Span } from '../spans/types.js';
 import { ForeignRows } from './foreign-rows.js';
-import { choice, readOptions, type TableFlags } from './options.js';
+import { rowsToMark } from './marking-input.js';
+import { choice, type TableFlags } from './options.js';
 import { streamOf, toTerminal } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { type Numbered, type SkipFlags, Skipper, skipOption } from './skipping.js';
@@ -58,7 +59,6 @@ async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Ski
   for await (const results of predictInShards(rows, runner, skipper.onBadRow)) {
     for (const { row, spans, verdict } of results) {
       foreign.add(row, verdict?.unscored);
-      row.goldSpans ??= row.spans;
       if (verdict && withVerdict) row.fields = withVerdict(row.fields, verdict);
       yield Object.assign(row, { spans, verdict });
     }
@@ -114,7 +114,7 @@ export async function markTexts(
   const skipper = new Skipper(flags);
   const read = Array.isArray(input)
     ? skipper.number(input.map((text) => ({ text })))
-    : skipper.read(input, { ...readOptions(flags), requireSpans: false }, label);
+    : rowsToMark(input, skipper, flags, label);
   const rows = mark(read, runner, skipper, format);
   if (format === 'html') return (await import('../moderation/review/html.js')).renderPage(skipper.summed(rows));
   if (format === 'pretty') {

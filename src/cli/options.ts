@@ -51,7 +51,7 @@ export function addTableOptions(command: Command): Command {
     )
     .addOption(choice('--offsets <unit>', 'what start and end count in JSON; Python counts codepoints', OFFSET_UNITS))
     .option('--tag-names <names>', 'the names of tags that are numbers, in order, such as O,B-PER,I-PER', nameList)
-    .option('--annotator <name>', "keep only this person's work in an annotation tool's export")
+    .option('--annotator <name>', "of texts that were labelled twice, keep this person's work, or the first, or all")
     .hook('preAction', settleFeatureColumns);
 }
 

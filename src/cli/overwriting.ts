@@ -55,3 +55,23 @@ export function refuseOverwriting(
     throw new OptionError(`${flag} would overwrite ${output}, which is an input`);
   }
 }
+
+const isSame = (one: string, other: string): boolean =>
+  identity(one) !== undefined && identity(one) === identity(other);
+
+/** For an output that is the input itself: a function that refuses the first thing which would be lost. */
+export function lossRefuser(input: string, output: string | undefined): ((what: string) => never) | undefined {
+  if (!isFile(output) || !isSame(input, output)) return undefined;
+  return (what) => {
+    throw new OptionError(
+      `--output would overwrite its input ${output}, and lose something (${what}); name another file`,
+    );
+  };
+}
+
+/** The name under which a folder that is read holds the output, if it does. */
+export const nameWithin = (input: string, output: string | undefined): string | undefined =>
+  isFile(output) ? namesIn(input).find((name) => isSame(join(input, name), output)) : undefined;
+
+/** A pipe can be read only once. */
+export const readsTwice = (input: string): boolean => input !== '-' && identity(input) !== undefined;

@@ -1,7 +1,7 @@
 // What --skip-invalid does in every command: it reports each bad row, counts them, and goes on.
 import { Option } from 'commander';
 import { ToxspanError } from '../common/errors.js';
-import type { DatasetRow, ReadOptions, Rows } from '../datasets/types.js';
+import type { DatasetRow, ReadOptions, Rewriting, Rows } from '../datasets/types.js';
 import { warn } from '../display/messages.js';
 
 export interface SkipFlags {
@@ -34,7 +34,7 @@ export class Skipper {
   /** An input may be read twice. Its bad rows are reported once. */
   async *read(
     path: string,
-    options: ReadOptions & { requireSpans?: boolean },
+    options: ReadOptions & Rewriting & { requireSpans?: boolean },
     label?: string,
   ): AsyncGenerator<Numbered> {
     const { readRows } = await import('./source.js');

@@ -1,15 +1,15 @@
 // Opens a command's input, with a progress bar while it is read.
 
 import { type Progress, startProgress } from '../common/progress.js';
-import { streamDataset } from '../datasets/read.js';
-import type { DatasetRow, DatasetSource, ReadOptions } from '../datasets/types.js';
+import { streamRows } from '../datasets/read.js';
+import type { DatasetRow, DatasetSource, ReadOptions, Rewriting } from '../datasets/types.js';
 
 export const toSource = (path: string): DatasetSource => (path === '-' ? process.stdin : path);
 
 /** `label` is left out where results go to the terminal, and show the progress themselves. */
 export async function* readRows(
   path: string,
-  options: ReadOptions & { requireSpans?: boolean },
+  options: ReadOptions & Rewriting & { requireSpans?: boolean },
   label?: string,
 ): AsyncGenerator<DatasetRow> {
   let bar: Progress | undefined;
@@ -20,7 +20,7 @@ export async function* readRows(
     bytes = total ? read : 0;
   };
   try {
-    for await (const row of streamDataset(toSource(path), { ...options, onProgress })) {
+    for await (const row of streamRows(toSource(path), { ...options, onProgress })) {
       yield row;
       rows++;
       bar?.update(bytes || rows, bytes ? `| ${rows} rows` : 'rows');

@@ -7,7 +7,7 @@ import { EMPTY_SENTENCE, LAYOUT_LINES } from './formats/conll/read.js';
 import { looksLikeConllu } from './formats/conllu.js';
 import { findHeader, HEADER_LINES } from './formats/csv/header.js';
 import { SUBMISSION_LINE } from './formats/lines.js';
-import type { Input } from './input.js';
+import { AS_CSV, type Input } from './input.js';
 import { formatOfName } from './names.js';
 import { PAIR_START, PAIRS_START } from './tools/spacy.js';
 import type { DatasetFormat, ReadContext } from './types.js';
@@ -15,6 +15,7 @@ import type { DatasetFormat, ReadContext } from './types.js';
 /** doccano exports a zip file, and the Hugging Face hub holds Parquet. */
 export function refuseBinary(name: string): void {
   if (/\.zip$/i.test(name)) throw new ToxspanError(`${name}: unzip it, and name the file inside`);
+  if (/\.(xls[xmb]|ods|numbers)$/i.test(name)) throw new ToxspanError(`${name}: this is a workbook; ${AS_CSV}`);
   if (/\.(parquet|arrow)$/i.test(name)) {
     throw new ToxspanError(`${name}: Parquet and Arrow are not read; save it as JSON Lines, as Dataset.to_json does`);
   }
@@ -51,11 +52,15 @@ export async function findFormat(input: Input, context: ReadContext): Promise<Da
   if (named && (named !== 'csv' || context.needs.text)) return named;
   // Texts that are typed or logged come slowly, and each wants its answer, so one line must do for them.
   const enough = context.needs.spans ? HEADER_LINES : 1;
-  const start = await input.head((lines) => lines.filter((line) => line.trim()).length >= enough);
+  // Indented JSON opens with lines of brackets alone, which say nothing yet.
+  const start = await input.head(
+    (lines) => lines.filter((line) => line.trim()).length >= enough && /[^\s[{]/.test(lines.join('')),
+  );
   const lines = start.filter((line) => line.trim()).slice(0, HEADER_LINES);
   if (lines.length === 0) return context.needs.spans ? 'jsonl' : 'text';
   const first = lines[0].trim();
-  if (/^\[?\s*\{\s*"/.test(first) || (context.needs.spans && /^[[{]$/.test(first))) return 'jsonl';
+  if (/^\s*\[?\s*\{\s*"/.test(start.join(''))) return 'jsonl';
+  if (/^[[{]$/.test(first) && (context.needs.spans || /^[\s[]*["\]]/.test(start.join('')))) return 'jsonl';
   if (PAIRS_START.test(start.join('')) || PAIR_START.test(first)) return 'jsonl';
   if (!named && !context.textColumn && looksLikeConllu(start, '')) return 'conllu';
   const header = findHeader(start, context);

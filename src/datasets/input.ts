@@ -16,6 +16,11 @@ const NOT_UTF8 = 'not valid UTF-8; save the file as plain UTF-8 text';
 
 const HAS_NUL = 'not valid UTF-8 text, for it holds NUL characters, as UTF-16 does; save the file as UTF-8';
 
+export const AS_CSV = 'save it as CSV in UTF-8';
+
+/** How a zip file starts, as a workbook is, and how an older Office file does. */
+const CONTAINER = /^(?:504b0304|d0cf11e0)/;
+
 /** Where the bytes that must wait for the next chunk start: a final \r, or a character that may be cut. */
 function wholeLength(bytes: Buffer): number {
   if (bytes.at(-1) === 0x0d) return bytes.length - 1;
@@ -84,6 +89,8 @@ export class Input {
     const decoder = new TextDecoder();
     let line = 1;
     const decode = (bytes: Buffer, stream: boolean): string => {
+      if (line === 1 && CONTAINER.test(bytes.toString('hex', 0, 4)))
+        throw new ToxspanError(`${this.name}: this is a workbook or an archive; ${AS_CSV}, or unzip it`);
       if (!isUtf8(bytes) || (line <= 2 && bytes.includes(0))) this.#markBadLines(bytes, line);
       const text = decoder.decode(bytes, { stream });
       line += countLines(text);

@@ -20,6 +20,7 @@ import { readSubmission, readTextLines } from './formats/lines.js';
 import { Input } from './input.js';
 import { resolveRow } from './offsets.js';
 import { unplacedIn } from './quotations.js';
+import { admitsOwn } from './tools/annotators.js';
 import { INFO_FILE } from './tools/hugging-face.js';
 import { finishTools } from './tools/read.js';
 import {
@@ -30,6 +31,7 @@ import {
   READ_FORMATS,
   type ReadContext,
   type ReadOptions,
+  type Rewriting,
 } from './types.js';
 
 const READERS = {
@@ -64,7 +66,7 @@ export function readContext(caller: string, given: ReadOptions, needs: ReadConte
   const seen: ReadContext['seen'] = {
     counts: new Map(),
     place: '',
-    tasks: new Set(),
+    tasks: new Map(),
     annotators: new Set(),
     wantedAnnotator: false,
     rows: 0,
@@ -90,7 +92,8 @@ async function listFiles(path: string, context: ReadContext): Promise<string[]> 
   const entries = await readdir(path, { withFileTypes: true });
   const names = entries
     .filter((entry) => !entry.isDirectory() && entry.name[0] !== '.' && entry.name !== INFO_FILE)
-    .map((entry) => entry.name);
+    .map((entry) => entry.name)
+    .filter((name) => name !== context.except);
   if (names.length === 0) throw new ToxspanError(`${path}: the folder has no files`);
   const paths = names.sort().map((name) => join(path, name));
   return mayBeBrat ? bratFiles(paths, context) : paths;
@@ -122,7 +125,7 @@ export async function* rawRows(source: DatasetSource, context: ReadContext): Asy
       let empty = true;
       for await (const row of READERS[context.format ?? (await findFormat(input, context))](input, ofFile)) {
         empty = false;
-        yield row;
+        if (row.admitted || admitsOwn(row, context)) yield row;
       }
       if (empty && context.needs.spans) context.warn(input.name, 'there are no rows');
     } finally {
@@ -158,9 +161,16 @@ export async function* streamDataset(
   source: DatasetSource,
   options: ReadOptions & { requireSpans?: boolean } = {},
 ): AsyncGenerator<DatasetRow> {
-  parseOptions('streamDataset', StreamOptions, options);
-  const { requireSpans = true, ...reading } = options;
-  yield* wholeRows(source, readContext('streamDataset', reading, { text: true, spans: requireSpans }));
+  yield* streamRows(source, parseOptions('streamDataset', StreamOptions, options) as typeof options);
+}
+
+/** `streamDataset`, for the commands. */
+export function streamRows(
+  source: DatasetSource,
+  { requireSpans = true, except, onLoss, ...reading }: ReadOptions & Rewriting & { requireSpans?: boolean },
+): AsyncGenerator<DatasetRow> {
+  const context = readContext('streamDataset', reading, { text: true, spans: requireSpans });
+  return wholeRows(source, { ...context, except, onLoss });
 }
 
 /** Every text with its spans, from SemEval CSV, JSON Lines, CoNLL or an annotation tool. Some give `tokens` too. */

@@ -60,7 +60,8 @@ export interface ReadOptions {
   tagNames?: readonly string[];
   /**
    * Keeps only this person's annotations from a tool's export: `completed_by` or `annotator` in Label Studio,
-   * `_annotator_id` or `_session_id` in Prodigy, and `user` in early doccano.
+   * `_annotator_id` or `_session_id` in Prodigy, and `user` in early doccano. `first` keeps one annotation of each text, and `all`
+   * every one. If it is left out, a text that was labelled twice is an error.
    */
   annotator?: string;
   /** Called once for each kind of doubt. `console.warn` if left out. */
@@ -87,8 +88,16 @@ export interface WriteOptions {
   onBadRow?: (error: ToxspanError) => void;
 }
 
+/** For a command that writes where it reads. */
+export interface Rewriting {
+  /** The name of a file in the folder that is not read. */
+  except?: string;
+  /** Called with what the rows do not hold, and nobody is warned of, such as comments. */
+  onLoss?: (what: string) => void;
+}
+
 /** What a format's reader is given. Its errors start with the place. */
-export interface ReadContext extends ReadOptions {
+export interface ReadContext extends ReadOptions, Rewriting {
   /** The columns that must be there. Predictions may come without their texts, and texts without spans. */
   needs: { text: boolean; spans: boolean };
   /** Warns the first time that each `doubt` comes up. */
@@ -102,7 +111,8 @@ export interface ReadContext extends ReadOptions {
     unplaced?: { count: number; place: string; words: string };
     /** That of the latest record. */
     place: string;
-    tasks: Set<string>;
+    /** Each labelled text, with who labelled it. */
+    tasks: Map<string, string | undefined>;
     annotators: Set<string>;
     wantedAnnotator: boolean;
     rows: number;
@@ -133,6 +143,8 @@ export interface RawRow {
   unit?: OffsetUnit;
   /** The gold row that a submission line names. */
   index?: number;
+  /** Whether its annotator has been looked at. */
+  admitted?: boolean;
   fields: Record<string, unknown>;
   place: string;
 }

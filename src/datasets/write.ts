@@ -37,7 +37,8 @@ function createWriter(options: WriteOptions, lose: Lose): RowWriter {
 
 /**
  * The rows as text, a row at a time. CSV and CoNLL settle their columns in a first pass over an array, or over what a
- * function returns each time it is called. A stream can be read only once, so there the first rows settle them.
+ * function returns each time it is called. A stream can be read only once, so there the first row settles them, and CSV refuses
+ * a field that comes later.
  */
 export async function* formatDataset(rows: Rows | (() => Rows), options: WriteOptions): AsyncGenerator<string> {
   const losses = new Map<string, number>();

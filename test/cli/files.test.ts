@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { closeSync, cpSync, openSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, cpSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { refuseOverwriting } from '../../src/cli/overwriting.js';
-import { file } from '../datasets/files.js';
+import { file, rows } from '../datasets/files.js';
 import { root, scratchFolder } from '../support/environment.js';
 import { sourceCommand, toxspan } from './run.js';
 
@@ -76,6 +76,44 @@ describe('overwriting', () => {
       call.split(' ').map((word) => word.replace(/^M|^DATA/, (name) => (name === 'M' ? model : data))),
     );
     expect([code, stderr]).toEqual([2, expect.stringContaining('would overwrite')]);
+  });
+
+  test.each([
+    ['convert', 'a.conll', 'Ada NNP B-PER\n', 'other fields'],
+    ['convert', 'a.conll', '-DOCSTART- O\n\nAda B-PER\n', '-DOCSTART-'],
+    ['convert', 'a.json', '[{"data": {"text": "a"}, "annotations": []}]', "the annotation tool's"],
+    ['detect --input', 'a.jsonl', '{"text": "ab", "goldSpans": [], "spans": [[0, 1]]}', 'line 1, which has goldSpans'],
+  ])('%s does not write over %s at the cost of %j', async (command, name, content, loss) => {
+    const path = file(name, content);
+    const { stderr } = await toxspan([...command.split(' '), path, '--output', path]);
+    expect([stderr, readFileSync(path, 'utf8')]).toEqual([expect.stringContaining(loss), content]);
+  });
+
+  test("marking again keeps people's spans, and takes none of the detector's for theirs", async () => {
+    const path = file('a.jsonl', '{"text": "You are an idiot."}\n{"text": "a", "spans": [[0, 1]], "by": 7}\n');
+    const mark = async (input, output) => {
+      await toxspan(['detect', '--input', input, '--output', output]);
+      return readFileSync(output, 'utf8');
+    };
+    expect(await mark(path, path)).toBe(await mark(path, path));
+    const table = await mark(path, `${path}.csv`);
+    expect(await mark(`${path}.csv`, `${path}.2.csv`)).toHaveLength(table.length);
+    expect(await rows(`${path}.2.csv`)).toMatchObject([
+      { fields: { by: '', goldSpans: '' } },
+      { fields: { by: '7' }, goldSpans: [{ start: 0, end: 1 }] },
+    ]);
+  });
+
+  test('a folder converted into itself gives the same file again, and loses none of its own', async () => {
+    const first = file('a.csv', 'spans,text\n[],a\n');
+    const [folder, all] = [dirname(first), join(dirname(first), 'all.csv')];
+    writeFileSync(join(folder, 'b.jsonl'), '{"text": "b", "spans": []}');
+    for (const _ of ['first', 'again']) expect((await toxspan(['convert', folder, '--output', all])).code).toBe(0);
+    expect(readFileSync(all, 'utf8')).toBe('spans,text\n[],a\n[],b\n');
+    rmSync(all);
+    expect((await toxspan(['convert', folder, '--output', first])).stderr).toMatch(
+      /rows that the other files .*"\[\],a"/,
+    );
   });
 
   test('a file can be converted onto itself', async () => {

@@ -25,7 +25,7 @@ async function marked(source, options = {}) {
 // "idiot" is at 6 in code points, and at 7 in UTF-16.
 const text = '🙂 you idiot too';
 const idiot = { words: [['idiot/insult']], said: [] };
-const repeated = expect.stringMatching(/^a text is repeated.*: 1 row$/);
+const all = { annotator: 'all' };
 
 describe('Label Studio', () => {
   const region = (value = {}, rest = {}) => ({ value: { start: 6, end: 11, labels: ['insult'], ...value }, ...rest });
@@ -36,9 +36,18 @@ describe('Label Studio', () => {
 
     test('gives a row for each annotation, whatever unit is asked for', async () => {
       const cancelled = name === 'label-studio.json' ? ['skipped as cancelled: 1 row'] : [];
-      const expected = { words, said: [repeated, ...cancelled, 'skipped as not labelled yet: 1 row'] };
-      expect(await marked(fixture(name), { offsets: 'utf16' })).toEqual(expected);
-      expect(await marked(bytes(readFileSync(fixture(name)), 7))).toEqual(expected);
+      const expected = { words, said: [...cancelled, 'skipped as not labelled yet: 1 row'] };
+      expect(await marked(fixture(name), { offsets: 'utf16', ...all })).toEqual(expected);
+      expect(await marked(bytes(readFileSync(fixture(name)), 7), all)).toEqual(expected);
+    });
+
+    test('counts no text twice unless it is told to, even once it is converted', async () => {
+      const converted = file('a.jsonl', await write(await rows(fixture(name), all), { format: 'jsonl' }));
+      for (const path of [fixture(name), converted]) {
+        await expect(readDataset(path, { onBadRow() {} })).rejects.toThrow(/would count twice; give --annotator/);
+        expect((await marked(path, { annotator: 'first' })).words).toEqual(words.slice(0, 3));
+        expect((await marked(path, { annotator: '2' })).words).toEqual(words.slice(3));
+      }
     });
 
     test('gives one annotator, or names those there are', async () => {
@@ -47,7 +56,7 @@ describe('Label Studio', () => {
     });
 
     test.each(['jsonl', 'csv'])('reads back from %s', async (format) => {
-      const again = await marked(bytes(await write(await rows(fixture(name)), { format })));
+      const again = await marked(bytes(await write(await rows(fixture(name), all), { format })), all);
       const unlabelled = words.map((row) => row.map((word) => word.replace('insult', 'undefined')));
       expect(again).toEqual({ words: format === 'csv' ? unlabelled : words, said: [] });
     });
@@ -136,7 +145,7 @@ describe('doccano', () => {
   test("tells early versions' users apart", async () => {
     const annotations = [1, 2, 1].map((user, label) => ({ start_offset: 6, end_offset: 11, user, label }));
     const record = { id: 1, text, annotations, annotation_approver: null };
-    expect(await marked(lines(record))).toEqual({ words: [['idiot/0', 'idiot/2'], ['idiot/1']], said: [repeated] });
+    expect(await marked(lines(record), all)).toEqual({ words: [['idiot/0', 'idiot/2'], ['idiot/1']], said: [] });
   });
 
   test('keeps the ids that relations refer to', async () => {
@@ -197,7 +206,7 @@ describe('Prodigy', () => {
 
   test('tells annotators apart', async () => {
     const both = () => lines(answer({ _annotator_id: 'a', spans: [] }), answer({ _annotator_id: 'b' }));
-    expect((await marked(both())).said).toEqual([repeated]);
+    await expect(marked(both())).rejects.toThrow('line 2: this text has been labelled before');
     expect((await marked(both(), { annotator: 'b' })).words).toEqual(idiot.words);
   });
 
@@ -238,19 +247,19 @@ describe('predictions that a person corrected', () => {
   test.each([
     [studio, 'rude'],
     [doccano, 'label'],
-  ])('stay, with a warning, where %j states our unit too', async (record, spansColumn) => {
+  ])('need a choice where %j states our unit too', async (record, spansColumn) => {
     const source = () => lines({ ...record, offsets: 'utf16' });
-    expect(await marked(source())).toEqual({
-      words: [['you/insult']],
-      said: [expect.stringContaining(`--spans-column ${spansColumn}`)],
-    });
+    await expect(marked(source(), { onBadRow() {} })).rejects.toThrow(`(spansColumn) as ${spansColumn}`);
+    expect((await marked(source(), { spansColumn: 'spans' })).words).toEqual([['you/insult']]);
+    const emptied = lines({ ...without(studio, 'rude'), offsets: 'utf16' });
+    expect((await marked(emptied, { spansColumn: 'rude' })).words).toEqual([[]]);
     expect(await marked(source(), { spansColumn })).toEqual(idiot);
   });
 
   test('give way in a table', async () => {
     const cell = JSON.stringify(regions).replaceAll('"', '""');
     const table = `spans,text,rude,annotator,annotation_id,lead_time\n[2],${text},"${cell}",1,1,2\n[2],${text},,1,2,2\n`;
-    expect((await marked(bytes(table))).words).toEqual([['idiot/insult'], []]);
+    expect((await marked(bytes(table), all)).words).toEqual([['idiot/insult'], []]);
   });
 
   test.each([{ labels: [] }, { annotator: 'a', annotation_id: 1 }, { _input_hash: 1, offsets: 'utf16' }])(
@@ -300,6 +309,13 @@ describe('Hugging Face', () => {
     ]);
   });
 
+  test('parts of speech that look like prefixes are labels', async () => {
+    for (const [spansColumn, tags] of Object.entries({ xpos: ['O', 'S', 'E'], kinds: ['RD', 'S', 'E'] })) {
+      const { words } = await marked(lines({ tokens, [spansColumn]: tags }), { spansColumn });
+      expect(words).toEqual([tokens.map((token, i) => `${token}/${tags[i]}`)]);
+    }
+  });
+
   test('keeps a text that the tokens spell', async () => {
     const { words } = await marked(lines({ text: '🙂big  fool', tokens, tags: [0, 1, 2] }), { tagNames });
     expect(words).toEqual([['big  fool/insult']]);
@@ -332,8 +348,10 @@ describe('Hugging Face', () => {
 
 test.each([
   ['all.zip', 'unzip it'],
+  ['a.XLSX', 'workbook; save it as CSV'],
+  ['a.csv', 'workbook or an archive; save it as CSV'],
   ['train.parquet', 'to_json'],
-])('%s gets advice', (name, message) => expect(readDataset(file(name, 'PK'))).rejects.toThrow(message));
+])('%s gets advice', (name, message) => expect(readDataset(file(name, 'PK\x03\x04\0'))).rejects.toThrow(message));
 
 test.each([
   ['csv', ['tokens', 'scores']],

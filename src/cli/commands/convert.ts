@@ -1,5 +1,4 @@
 // toxspan convert: writes labelled texts in another format.
-import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { OptionError } from '../../common/errors.js';
 import { withoutGz } from '../../common/gzip.js';
@@ -9,7 +8,7 @@ import { warn } from '../../display/messages.js';
 import { SCHEMES } from '../../tagging/schemes.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags } from '../options.js';
 import { toTerminal, writeOutput } from '../output.js';
-import { refuseOverwriting } from '../overwriting.js';
+import { lossRefuser, nameWithin, readsTwice } from '../overwriting.js';
 import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
 
 interface ConvertFlags extends TableFlags, SkipFlags, Pick<WriteOptions, 'scheme'> {
@@ -20,23 +19,25 @@ interface ConvertFlags extends TableFlags, SkipFlags, Pick<WriteOptions, 'scheme
 async function run(file: string, flags: ConvertFlags): Promise<void> {
   const { output, to: format = formatOfName(withoutGz(output ?? '')), scheme, offsets } = flags;
   if (!format) throw new OptionError('convert needs --to, or an --output that ends in .csv, .jsonl or .conll');
-  // A file may be converted onto itself, but not at the cost of the rows that are skipped.
-  if (flags.skipInvalid) refuseOverwriting('with --skip-invalid, --output', output, { inputs: [file] });
   if (scheme && format !== 'conll')
     throw new OptionError('--scheme names the tags of --to conll; other formats have none');
   const { formatDataset } = await import('../../datasets/write.js');
+  const onLoss = lossRefuser(file, output);
+  if (flags.skipInvalid) onLoss?.('the rows that --skip-invalid skips');
   const warned = new Set<string>();
-  const onWarning = (message: string): void => {
+  const warnOnce = (message: string): void => {
     if (!warned.has(message)) warn(message);
     warned.add(message);
   };
+  const onWarning = onLoss ?? warnOnce;
   const skipper = new Skipper(flags);
-  const open = (): Rows =>
-    skipper.read(file, { ...readOptions(flags), onWarning }, toTerminal(output) ? undefined : 'Reading');
-  const found = file === '-' ? undefined : statSync(file, { throwIfNoEntry: false });
-  const readsTwice = found?.isFile() || found?.isDirectory();
+  const except = nameWithin(file, output);
+  const reading = { ...readOptions({ annotator: 'all', ...flags }), onWarning, onLoss, except };
+  const open = (): Rows => skipper.read(file, reading, toTerminal(output) ? undefined : 'Reading');
   const options = { format, scheme, offsets, onWarning, onBadRow: skipper.onBadRow };
-  await writeOutput(skipper.summed(formatDataset(readsTwice ? open : open(), options)), output);
+  const pieces = skipper.summed(formatDataset(readsTwice(file) ? open : open(), options));
+  const { superseding } = await import('../../datasets/superseding.js');
+  await writeOutput(except && output ? superseding(output, pieces, format === 'conll') : pieces, output);
 }
 
 export function addConvert(program: Command): void {

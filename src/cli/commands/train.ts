@@ -114,7 +114,7 @@ async function withNeededColumns(flags: TrainFlags): Promise<TrainFlags> {
 }
 
 async function printConfig(flags: TrainFlags, reading: TrainFlags): Promise<void> {
-  const gold = flags.train ? await readExamples(flags.train, reading) : [];
+  const gold = flags.train ? await readExamples(flags.train, { annotator: 'all', ...reading }) : [];
   const config = await configOf(flags, gold);
   return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
 }
@@ -129,7 +129,8 @@ async function train(flags: TrainFlags, command: Command): Promise<void> {
   refuseOverwriting('--out', flags.out, { models: flags.teacher });
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../../storage/training-folder.js');
-  const gold = await readExamples(flags.train, reading);
+  // Unlike a score, training gains from a second opinion.
+  const gold = await readExamples(flags.train, { annotator: 'all', ...reading });
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
   const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), { init: flags.init });
   // A teacher may take hours, so a pretrained model that cannot be read must fail before it starts.

@@ -79,9 +79,9 @@ function asCounted(text: string, entities: readonly Entity[]): string {
 
 function spansOf(text: string, { label, pieces, words, place }: Entity, context: ReadContext): Span[] {
   context.seen.place = place;
-  const items = pieces.map(([start, end]) => ({ start, end, label, text: pieces.length === 1 ? words : undefined }));
+  const items = pieces.map(([start, end]) => ({ start, end, label }));
   const spans: Span[] = [];
-  for (const span of locate(place, () => readQuoted(text, items, context)).sort((a, b) => a.start - b.start)) {
+  for (const span of locate(place, () => readQuoted(text, items, context, words)).sort((a, b) => a.start - b.start)) {
     const last = spans.at(-1);
     // BRAT cuts a span at each line end.
     if (last && !text.slice(last.end, span.start).trim()) last.end = Math.max(last.end, span.end);
@@ -94,6 +94,7 @@ function spansOf(text: string, { label, pieces, words, place }: Entity, context:
 }
 
 export async function* readBrat(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
+  context.onLoss?.("BRAT's ids");
   const written = await readText(input, context);
   const lines = [];
   for await (const some of input.lines()) lines.push(some.filter(({ text }) => text.trim()));

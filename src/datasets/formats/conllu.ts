@@ -9,13 +9,16 @@ import { fold } from '../columns.js';
 import { type Input, type Line, textOf } from '../input.js';
 import { realign } from '../tokens.js';
 import type { RawRow, ReadContext, WrittenLine } from '../types.js';
-import { findLayout, isLabelledTag, tokenLines, toTag } from './conll/layout.js';
+import { findLayout, isLabelledTag, tagReader, tokenLines, toTag } from './conll/layout.js';
+
+import { LAYOUT_LINES } from './conll/read.js';
 
 const COLUMNS = ['id', 'form', 'lemma', 'upos', 'xpos', 'feats', 'head', 'deprel', 'deps', 'misc'];
 const TAG_KEYS = ['ner', 'ne', 'name', 'namedentity', 'entity', 'bio', 'chunk'];
 const ID = /^\d+([-.]\d+)?$/;
 const DECLARATION = /^#\s*global\.columns\s*=(.*)/;
 
+type TagOf = ReturnType<typeof tagReader>;
 type Word = WrittenLine & { place: string; misc: Map<string, string>; glued: boolean };
 
 /** Ten columns with tags in one of them are plain CoNLL, unless the name or a declaration says otherwise. */
@@ -50,8 +53,11 @@ function readWords(lines: readonly Line[], names: readonly string[], context: Re
   for (const line of lines) {
     const { place } = line;
     const text = locate(place, () => textOf(line));
-    if (text[0] === '#') continue;
     const cells = text.trim().split(text.trim().includes('\t') ? / *\t */ : / +/);
+    // Where a word stands first in its line, it may start with # too.
+    const isWord =
+      idAt !== 0 && cells.length === names.length && (!text.startsWith('# ') || toTag(cells[cells.length - 1]));
+    if (text[0] === '#' && !isWord) continue;
     const id = cells[idAt] ?? '1';
     if (cells.length < names.length || !ID.test(id) || !cells[formAt]) {
       throw new ToxspanError(`${place}: expected ${names.length} columns of CoNLL-U, but found ${quote(text)}`);
@@ -98,8 +104,8 @@ function spanCells(words: Word[], names: readonly string[], context: ReadContext
 }
 
 /** A value that is no tag, such as the part of speech `NOUN`, labels its own word. */
-function toSpans(cells: string[], words: Word[], tokens: Token[]): Span[] {
-  const spell = (cell: string): string => (/^[-_*]?$/.test(cell) ? 'O' : (toTag(cell) ?? `B-${cell}`));
+function toSpans(cells: string[], words: Word[], tokens: Token[], tagOf: TagOf): Span[] {
+  const spell = (cell: string): string => (/^[-_*]?$/.test(cell) ? 'O' : (tagOf(cell) ?? `B-${cell}`));
   const tags = cells.map((cell, at) => locate(words[at].place, () => parseTag(spell(cell))));
   return chunk(tags).map(({ startToken, endToken, ...label }) => ({
     start: tokens[startToken].start,
@@ -108,7 +114,12 @@ function toSpans(cells: string[], words: Word[], tokens: Token[]): Span[] {
   }));
 }
 
-function readSentence(lines: readonly Line[], names: readonly string[], context: ReadContext): RawRow | undefined {
+function readSentence(
+  lines: readonly Line[],
+  names: readonly string[],
+  tagOf: TagOf,
+  context: ReadContext,
+): RawRow | undefined {
   context.seen.place = lines[0].place;
   const words = readWords(lines, names, context);
   if (words.length === 0) return undefined;
@@ -137,13 +148,24 @@ function readSentence(lines: readonly Line[], names: readonly string[], context:
   }
   return {
     text: placed ? stated : joined.trimEnd(),
-    spans: cells && toSpans(cells, words, tokens),
+    spans: cells && toSpans(cells, words, tokens, tagOf),
     tokens,
     lines: words,
     unit: 'utf16',
     fields,
     place: words[0].place,
   };
+}
+
+/** How the column or key of `spansColumn` is read, as the file's first lines show. */
+function chosenTags(start: readonly string[], names: readonly string[], { spansColumn }: ReadContext): TagOf {
+  if (spansColumn === undefined) return toTag;
+  const wanted = fold(spansColumn);
+  const column = /^\d+$/.test(wanted) ? Number(wanted) - 1 : names.indexOf(wanted);
+  const values = tokenLines(start).map(
+    ({ cells }) => cells[column] ?? parseMisc(cells[names.indexOf('misc')]).get(wanted) ?? '_',
+  );
+  return tagReader(names[column] ?? wanted, values);
 }
 
 async function* sentencesOf(input: Input): AsyncGenerator<Line[]> {
@@ -167,10 +189,14 @@ async function* sentencesOf(input: Input): AsyncGenerator<Line[]> {
 export async function* readConllu(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
   let names = COLUMNS;
   let rows = 0;
+  let tagOf: TagOf | undefined;
+  context.onLoss?.('the comments and numbering of CoNLL-U');
+  const start = await input.head((lines) => lines.length >= LAYOUT_LINES);
   let tagged = false;
   for await (const lines of sentencesOf(input)) {
     names = DECLARATION.exec(lines[0].text)?.[1].trim().split(/\s+/).map(fold) ?? names;
-    const row = context.attempt(undefined, () => readSentence(lines, names, context));
+    tagOf ??= chosenTags(start, names, context);
+    const row = context.attempt(undefined, () => readSentence(lines, names, tagOf as TagOf, context));
     if (!row) continue;
     rows++;
     tagged ||= row.spans !== undefined;

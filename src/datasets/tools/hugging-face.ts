@@ -5,7 +5,7 @@ import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import type { Span } from '../../spans/types.js';
 import { chunk } from '../../tagging/decode.js';
 import { parseTag } from '../../tagging/schemes.js';
-import { toTag } from '../formats/conll/layout.js';
+import { tagReader } from '../formats/conll/layout.js';
 import { joinTokens, realign } from '../tokens.js';
 import type { ReadContext } from '../types.js';
 import { findKey, type ToolReader, without } from './task.js';
@@ -49,7 +49,10 @@ function nameOf(tag: unknown, key: string, context: ReadContext): string {
 }
 
 /** Some sets, such as Few-NERD, write a bare label for every token of a span. */
-const spell = (name: string): string => toTag(name) ?? (name && `I-${name}`);
+function speller(key: string, names: readonly string[]): (name: string) => string {
+  const tagOf = tagReader(key, names);
+  return (name) => tagOf(name) ?? (name && `I-${name}`);
+}
 
 export const readTokenTags: ToolReader = (record, context) => {
   const tokensKey = findKey(record, ...(context.textColumn ? [context.textColumn] : ['tokens', 'words']));
@@ -78,6 +81,7 @@ export const readTokenTags: ToolReader = (record, context) => {
     if (tags.length !== words.length)
       throw new ToxspanError(`there are ${words.length} tokens, but ${tags.length} tags`);
     const names = isWords(tags) && !tags.some(isNumber) ? tags : tags.map((tag) => nameOf(tag, key, context));
+    const spell = speller(key, namesOfFile.get(context) ?? names);
     return chunk(names.map((name) => parseTag(spell(name.trim())))).map(({ startToken, endToken, ...label }) => ({
       start: tokens[startToken].start,
       end: tokens[endToken - 1].end,

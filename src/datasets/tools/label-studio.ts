@@ -6,6 +6,7 @@ import type { Span } from '../../spans/types.js';
 import { fold } from '../columns.js';
 import { checkDepth, parseJson } from '../json.js';
 import type { ReadContext } from '../types.js';
+import { namesOne } from './annotators.js';
 import { readQuoted } from './quoted.js';
 import { checkEmptied, type Fields, findKey, objects, type ToolReader, takeText, without } from './task.js';
 
@@ -65,7 +66,7 @@ export const readLabelStudioTask: ToolReader = (record, context) => {
   const { text, fields } = takeText(data, context, strings.length === 1 ? strings[0] : undefined);
   const all = objects('annotations', list);
   // An annotator who is asked for by name is wanted whatever the ground truth is.
-  const hasTruth = context.annotator === undefined && all.some((item) => item.ground_truth && !faultOf(item));
+  const hasTruth = !namesOne(context) && all.some((item) => item.ground_truth && !faultOf(item));
   const annotations = all.map((item) => ({
     by: isObject(item.completed_by) ? [item.completed_by.email, item.completed_by.id] : [item.completed_by],
     skip: faultOf(item) ?? (hasTruth && !item.ground_truth ? 'overruled by the ground truth' : undefined),

@@ -1,44 +1,32 @@
 // Knows an annotation tool's record by its shape, and makes a row of each annotation that counts.
-import { quote, ToxspanError } from '../../common/errors.js';
+import { OptionError, quote } from '../../common/errors.js';
 import { fold } from '../columns.js';
 import { statedUnit } from '../offsets.js';
 import type { RawRow, ReadContext } from '../types.js';
+import { admits, checkAnnotator } from './annotators.js';
 import { doccanoKey, readDoccano } from './doccano.js';
 import { readTokenTags } from './hugging-face.js';
 import { isRegionsCell, readLabelStudioRow, readLabelStudioTask, regionKeys } from './label-studio.js';
 import { readProdigy, refusalOf } from './prodigy.js';
-import { type Fields, marksSpans, type Task, type ToolReader } from './task.js';
+import { type Fields, findKey, marksSpans, type Task, type ToolReader } from './task.js';
 
 /** The surest shapes come first. */
 const TOOLS: ToolReader[] = [readLabelStudioTask, readLabelStudioRow, readProdigy, readTokenTags, readDoccano];
 
 function rowsOf(task: Task, place: string, context: ReadContext): RawRow[] {
-  const { seen, annotator: wanted } = context;
+  const { seen } = context;
+  context.onLoss?.("the annotation tool's own details");
   const { id, text, tokens, unit = context.offsets } = task;
   if (task.annotations.length === 0) context.count('skipped as not labelled yet');
   return task.annotations.flatMap(({ by = [], skip, spans: readSpans }) => {
     const names = by.filter((name) => name != null && name !== '').map(String);
-    if (names.length > 0) seen.annotators.add(names[0]);
-    const isWanted = wanted !== undefined && names.some((name) => name.toLowerCase() === wanted.trim().toLowerCase());
-    seen.wantedAnnotator ||= isWanted;
-    const reason = wanted !== undefined && names.length > 0 && !isWanted ? "another annotator's" : skip;
-    if (reason) {
-      context.count(`skipped as ${reason}`);
-      return [];
-    }
+    if (!admits({ id, text, names, skip }, context)) return [];
     const spans = readSpans();
     seen.rows++;
     seen.spans += (spans as unknown[]).length;
-    if (id != null) {
-      // Projects number their tasks alike, so the text's length helps to tell them apart.
-      const key = `${id} ${text.length}`;
-      if (seen.tasks.has(key))
-        context.count("a text is repeated, once for each annotation; --annotator (annotator) keeps one person's");
-      seen.tasks.add(key);
-    }
     const hasName = Object.keys(task.fields).some((key) => fold(key) === 'annotator');
     const fields = hasName || names.length === 0 ? { ...task.fields } : { ...task.fields, annotator: names[0] };
-    return [{ text, spans, tokens, unit, fields, place }];
+    return [{ text, spans, tokens, unit, fields, place, admitted: true }];
   });
 }
 
@@ -60,7 +48,10 @@ const rivalKeys = (record: Fields, context: ReadContext): string[] =>
 export function isOwn(record: Fields, context: ReadContext): boolean {
   if (!('spans' in record && statedUnit(record))) return false;
   const { spansColumn } = context;
-  return spansColumn === undefined || !rivalKeys(record, context).some((key) => fold(key) === fold(spansColumn));
+  if (spansColumn === undefined) return true;
+  // Label Studio leaves out the key of a tag that marks nothing.
+  const key = findKey(record, spansColumn);
+  return key !== undefined && record[key] !== '' && !rivalKeys(record, context).includes(key);
 }
 
 /** The rows that `read` makes of a record with `spans`, which may have been through a tool before or since. */
@@ -77,8 +68,8 @@ export function readOwn(record: Fields, place: string, context: ReadContext, rea
   );
   const [rival] = hasLists && context.needs.text && context.spansColumn === undefined ? rivalKeys(record, context) : [];
   if (rival && (marksSpans(record) || (record[rival] as unknown[]).length > 0)) {
-    context.count(
-      `"spans" is read, but ${quote(rival)} may be newer; to read that, pass --spans-column ${rival} (spansColumn)`,
+    throw new OptionError(
+      `both "spans" and ${quote(rival)} hold spans; pass --spans-column (spansColumn) as ${rival} for the annotation tool's, or as spans for toxspan's`,
     );
   }
   return read();
@@ -94,11 +85,7 @@ export function readToolText(record: Fields, place: string, context: ReadContext
 
 /** What can be said only once all is read. */
 export function finishTools(name: string, context: ReadContext): void {
-  const { annotators, wantedAnnotator, rows, spans } = context.seen;
-  if (context.annotator !== undefined && !wantedAnnotator) {
-    const found = [...annotators].slice(0, 12).map(quote).join(', ') + (annotators.size > 12 ? ', …' : '');
-    if (found) throw new ToxspanError(`${name}: no annotator ${quote(context.annotator)} among ${found}`);
-    context.warn(name, 'no annotators are read from it, so --annotator (annotator) does nothing');
-  }
+  const { rows, spans } = context.seen;
+  checkAnnotator(name, context);
   if (rows > 0 && spans === 0) context.warn(name, 'no annotation marks any span; is it a project of another kind?');
 }

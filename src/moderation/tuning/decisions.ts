@@ -3,7 +3,6 @@ import { locate, quote, ToxspanError } from '../../common/errors.js';
 import { mean } from '../../common/mean.js';
 import { attemptWith } from '../../datasets/attempt.js';
 import { fold } from '../../datasets/columns.js';
-import { readSpans } from '../../datasets/offsets.js';
 import type { DatasetRow, ReadOptions } from '../../datasets/types.js';
 import type { Judgement } from '../../detector/show.js';
 import { sample } from '../../detector/training/corpus/hash.js';
@@ -45,11 +44,8 @@ const ATTRIBUTE_COLUMNS = new Map([
 ]);
 
 /** In what `detect` wrote, `spans` are its own, and people's are under `goldSpans`. */
-function peoplesSpans(row: DatasetRow, { spansColumn }: DecisionOptions): Span[] | undefined {
-  if (spansColumn !== undefined || !detectorsFlag(row)) return row.spans;
-  const cell = row.fields?.goldSpans;
-  return row.goldSpans ?? (cell ? readSpans(row.text, cell, undefined) : undefined);
-}
+const peoplesSpans = (row: DatasetRow, { spansColumn }: DecisionOptions): Span[] | undefined =>
+  spansColumn === undefined && detectorsFlag(row) ? row.goldSpans : row.spans;
 
 /** It looks at whole columns, and refuses where two could be meant or the labels are a detector's. */
 export function readDecisions(source: string, rows: readonly DatasetRow[], options: DecisionOptions = {}): Decisions {

@@ -170,3 +170,14 @@ describe('writing CoNLL', () => {
     await expect(write([row], { format: 'conll' })).rejects.toThrow(/row 0: CoNLL columns cannot hold/);
   });
 });
+
+test('a label with a space is whole between tabs, and named between spaces', async () => {
+  const content = 'Ada|NNP|B-First Name\nLee|NNP|I-First Name\n\nhi|UH|O\n';
+  const [{ spans }] = await read('a.conll', content.replaceAll('|', '\t'));
+  expect(spans).toEqual([{ start: 0, end: 7, label: 'First Name' }]);
+  for (const spaced of [content, content.replace('\n\n', '\n'), content.split('\n')[0]])
+    await expect(read('a.conll', spaced.replaceAll('|', ' '))).rejects.toThrow(
+      'line 1: the label in "B-First Name" has a space',
+    );
+  expect((await read('a.conll', 'Ada B-PER NNP\nhi O UH\n'))[0].spans).toMatchObject([{ label: 'PER' }]);
+});

@@ -64,6 +64,13 @@ describe('reading CSV', () => {
     expect(found.map((row) => row.text)).toEqual(['well, no', '', ' yes ']);
   });
 
+  test('a quoted text may have lines with commas and numbers', async () => {
+    const found = await rows(bytes('id,text\n1,"Hello\nwell, no"\n2,"Steps\n1, go\n2, stop"\n'), {
+      requireSpans: false,
+    });
+    expect(found).toHaveLength(2);
+  });
+
   test('never normalises CRLF inside a text, and warns once', async () => {
     const content = 'spans,text\r\n[2],"a\r\nb"\r\n[2],"c\r\nd"\r\n';
     expect((await read('a.csv', content))[0].text).toBe('a\r\nb');
@@ -86,6 +93,8 @@ describe('reading CSV', () => {
     ['spans,text\n[],ok\n[],"open\n[],b\n', /line 3: a quote in this row is not closed/],
     ['spans,text\n[],"open\n[],"next"\n', /line 2: a quoted cell in this row.* goes on/],
     ['spans,text\n[],"say "hi" now"\n', /line 2: a quoted cell in this row.* goes on/],
+    ['spans\ttext\n[]\t"So, she said\r\n\r\n[]\ta 9"\n', /line 2: a quote opens here and closes in line 4/],
+    ['id,text,spans\n7,"So, she said,[]\n8,a 9",[]\n', /line 2: a quote opens here and closes in line 3/],
     [Buffer.from('spans,text\n[],ok\n[],caf\xe9 x\n', 'latin1'), /a\.csv, line 3: not valid UTF-8/],
     [Buffer.from('\ufeffspans,text\n', 'utf16le'), /line 1: not valid UTF-8/],
   ])('refuses %j', (content, message) => expect(read('a.csv', content)).rejects.toThrow(message));
@@ -139,12 +148,12 @@ describe('writing CSV', () => {
     );
   });
 
-  test('has a column for a field that only a later row has, or says that it is lost', async () => {
+  test('has a column for a field that only a later row has, or refuses', async () => {
     const items = [expected[1], { ...expected[1], fields: { id: 7 } }];
     expect(await write(items, { format: 'csv' })).toBe('spans,text,id\n[],,\n[],,7\n');
-    expect(await warnings((options) => write(items.values(), { format: 'csv', ...options }))).toEqual([
-      expect.stringContaining('"id" is left out'),
-    ]);
+    await expect(write(items.values(), { format: 'csv', onBadRow() {} })).rejects.toThrow(
+      'row 1: the field "id" has no column',
+    );
   });
 
   test('says that half an emoji is lost', async () => {

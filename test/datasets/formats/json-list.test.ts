@@ -44,3 +44,11 @@ test('records come before the list ends, and one that never ends is refused', as
     'record 1: the record is past the limit',
   );
 });
+
+test.each(['[\n  {\n    "text": "a"\n  }\n]\n', '\r\n[{\r\n"text": "a"}]'])(
+  'a stream of indented JSON is no plain text: %j',
+  async (json) => {
+    expect(await rows(bytes(json, 1), { requireSpans: false })).toEqual([{ text: 'a', fields: {} }]);
+    expect(await rows(bytes('[\nhello', 1), { requireSpans: false })).toHaveLength(2);
+  },
+);

@@ -50,6 +50,23 @@ describe('CoNLL-U', () => {
     ]);
   });
 
+  test.each(['XPOS', '5', 'Kind'])(
+    'in the column %s, S and E are parts of speech like any other',
+    async (spansColumn) => {
+      const word = (tag, i) => `${i + 1}\tw\t_\t_\t${tag}\t_\t_\t_\t_\tKind=${tag}\n`;
+      const content = [['S'], ['E', 'RD', 'B', 'V']].map((tags) => tags.map(word).join('')).join('\n');
+      expect(marked(await read('a.conllu', content, { spansColumn }))).toEqual([
+        ['w', 'S w'],
+        ['w w w w', 'E w', 'RD w', 'B w', 'V w'],
+      ]);
+    },
+  );
+
+  test.each(['\t', ' '])('a word that stands first may start with #, before %j', async (gap) => {
+    const content = `# global.columns = FORM NER\n# a note\n# sent_id = 1\n#tbt${gap}B-X\n#${gap}O\nhi${gap}O\n`;
+    expect(marked(await read('a.conllu', content))).toEqual([['#tbt # hi', 'X #tbt']]);
+  });
+
   test('names what it cannot hold', async () => {
     const content = [line('1-2', 'del', '_', 'ner=S-X'), line(1, 'de'), line(2, 'el'), line(2.1, 'es')].join('\n');
     expect(marked(await read('a.conllu', content))).toEqual([['de el', 'X de el']]);
@@ -105,6 +122,14 @@ describe('BRAT', () => {
     const reading = async (options) =>
       expect(marked(await readDataset(dirname(path), options))).toEqual([[text, 'X Ada', 'X York']]);
     expect(`${await warnings(reading)}`).toMatch(/line 1: the discontinuous span "Ada York".*b.txt.*relations.*notes/);
+  });
+
+  test('checks the words of a discontinuous span, which also show what its offsets count', async () => {
+    const said = (annotations) => warnings((options) => readDataset(pair(annotations), options));
+    expect(`${await said('T1\tX 2 5;6 9\tAda York')}`).toContain('do not match the words');
+    expect(marked(await readDataset(pair('T1\tX 5 8;9 12\tAda saw', '🙂🙂 Ada saw it')))).toEqual([
+      ['🙂🙂 Ada saw it', 'X Ada saw'],
+    ]);
   });
 
   test('refuses a bad line, a span past the end, and a missing text', async () => {

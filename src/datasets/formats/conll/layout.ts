@@ -36,6 +36,17 @@ export const isLabelledTag = (cell: string): boolean => cell.length > 1 && /^[A-
 
 export const isBlank = (cell: string): boolean => cell === '-' || cell === '_';
 
+/**
+ * Returns a function that gives a cell's tag, or nothing if the cell is a bare label. Among parts of speech, `S` and `E`
+ * are labels like any other, which the column's `name` or its other `values` show.
+ */
+export function tagReader(name: string, values: readonly string[]): (cell: string) => string | undefined {
+  const tags = values.filter((value) => /^[BIELSU]-./.test(value)).length;
+  const labels = values.filter((value) => !/^[-_*]?$/.test(value) && !isTag(value)).length;
+  if (tags <= labels && /pos|^(?:lemma|deprel|feats)$/i.test(name)) return () => undefined;
+  return tags < labels ? (cell) => (cell === 'O' ? cell : undefined) : toTag;
+}
+
 function trimSpaces(cell: string): string {
   if (!cell.includes(' ')) return cell;
   let end = cell.length;

@@ -13,6 +13,7 @@ import {
   findLayout,
   isBlank,
   isHeader,
+  isLabelledTag,
   isRemark,
   type Layout,
   type Line,
@@ -78,11 +79,35 @@ function addedColumns({ tokenAt }: Layout, { seen }: ReadContext): (lines: Line[
   };
 }
 
-async function readLayout(input: Input, context: ReadContext): Promise<Layout> {
+/**
+ * Between spaces, `B-Place Name` looks like a tag and one more column. It is so only if that column follows `O` too.
+ * Returns a function that refuses such a line otherwise.
+ */
+function spacedLabels(
+  start: readonly Line[],
+  { tagColumns }: Layout,
+  context: ReadContext,
+): (line: PlacedLine) => void {
+  const goesOn = ({ text, cells }: Line, at: number): boolean =>
+    !text.includes('\t') && /^\p{L}/u.test(cells[at + 1] ?? '') && !toTag(cells[at + 1]);
+  const doubtful = context.spansColumn
+    ? []
+    : tagColumns.filter(
+        (at) => !start.some(({ cells }) => !isLabelledTag(cells[at] ?? '') && !toTag(cells[at + 1] ?? 'O')),
+      );
+  return (line) => {
+    const at = doubtful.find((column) => isLabelledTag(line.cells[column] ?? '') && goesOn(line, column));
+    if (at === undefined) return;
+    throw new ToxspanError(
+      `${line.place}: the label in ${quote(line.cells.slice(at).join(' '))} has a space; part the columns by tabs, ` +
+        `or if that is another column, pass --spans-column ${at + 1} (spansColumn)`,
+    );
+  };
+}
+
+function layoutOf(input: Input, lines: Line[], context: ReadContext): Layout {
   const { textColumn, spansColumn } = context;
   const tokenAt = textColumn === undefined ? undefined : columnNumbers('--text-column (textColumn)', textColumn)[0];
-  const start = await input.head((lines) => lines.length >= LAYOUT_LINES);
-  const lines = tokenLines(start.slice(0, LAYOUT_LINES));
   const layout = findLayout(lines, tokenAt);
   if (tokenAt === undefined && layout.tokenAt > 0 && lines.length === 1) {
     context.warn(input.name, "the number is taken as the token's place; if it is the token, pass --text-column 1");
@@ -98,17 +123,24 @@ async function readLayout(input: Input, context: ReadContext): Promise<Layout> {
   return layout;
 }
 
-function sentenceReader(layout: Layout, context: ReadContext): (lines: PlacedLine[]) => RawRow | undefined {
+function sentenceReader(
+  start: Line[],
+  layout: Layout,
+  context: ReadContext,
+): (lines: PlacedLine[]) => RawRow | undefined {
   const { tokenAt } = layout;
   const chosen = context.spansColumn ? columnNumbers('--spans-column (spansColumn)', context.spansColumn) : undefined;
   const spell = (cell: string): string => toTag(cell) ?? (layout.blankIsOutside && isBlank(cell) ? 'O' : cell);
   const features = featureColumnsOf(context);
   const added = addedColumns(layout, context);
+  const checkLabel = spacedLabels(start, layout, context);
   const untagged = !context.needs.spans && layout.tagColumns.length === 0;
 
   return (written) => {
     const lines = withoutComments(written, layout);
+    if (lines.length < written.length) context.onLoss?.('comments');
     if (lines.length === 0) return undefined;
+    lines.forEach(checkLabel);
     const width = lines[0].cells.length;
     const layers =
       chosen ??
@@ -157,8 +189,9 @@ function sentenceReader(layout: Layout, context: ReadContext): (lines: PlacedLin
 }
 
 export async function* readConll(input: Input, context: ReadContext): AsyncGenerator<RawRow> {
-  const layout = await readLayout(input, context);
-  const readSentence = sentenceReader(layout, context);
+  const start = tokenLines((await input.head((lines) => lines.length >= LAYOUT_LINES)).slice(0, LAYOUT_LINES));
+  const layout = layoutOf(input, start, context);
+  const readSentence = sentenceReader(start, layout, context);
   let sentence: PlacedLine[] = [];
   let length = 0;
   let atTop = true;
@@ -191,8 +224,11 @@ export async function* readConll(input: Input, context: ReadContext): AsyncGener
       } else if (text.trimEnd() === EMPTY_SENTENCE.trimEnd() && withoutComments(sentence, layout).length === 0) {
         sentence = [];
         yield { text: '', spans: [], tokens: [], fields: {}, place };
-      } else if (!isRemark(line)) {
-        if (!(atTop && isHeader(line))) sentence.push(line);
+      } else if (isRemark(line)) {
+        context.onLoss?.('comments and -DOCSTART- lines');
+      } else {
+        if (atTop && isHeader(line)) context.onLoss?.('the header');
+        else sentence.push(line);
         atTop &&= text[0] === '#';
         length += (cells[layout.tokenAt] ?? '').length + 1;
         if (length > MAX_TEXT_LENGTH + 1) {

@@ -59,8 +59,25 @@ async function* records(input: Input, header: Header): AsyncGenerator<PlacedReco
   yield* feed();
 }
 
+/**
+ * Whether the lines of a row look like rows themselves, as when one text starts with a quote and a later one ends with
+ * one. Commas are common in texts, so between those it takes ids that count up.
+ */
+function swallowsRows({ raw }: CsvRecord, columns: number, delimiter: string): boolean {
+  const lines = raw.split(/[\r\n]+/).flatMap((line) => (line.trim() ? [line.split(delimiter)] : []));
+  if (lines.length < 2 || columns < 2 || lines.some(({ length }) => length < columns)) return false;
+  if (/[\t|]/.test(delimiter) && lines.every(({ length }) => length === columns)) return true;
+  const countsUp = (ids: string[]): boolean => ids.every((id, i) => /^\d+$/.test(id) && +id === +ids[0] + i);
+  return [0, -1].some((column) => countsUp(lines.map((cells) => `${cells.at(column)}`.trim())));
+}
+
 /** A quote inside a bare cell is text. One that ends a quoted cell early would shift offsets or swallow rows. */
-function checkRecord({ record, raw, first, last }: PlacedRecord, columns: number): void {
+function checkRecord({ record, raw, first, last }: PlacedRecord, columns: number, delimiter: string): void {
+  if (last > first && swallowsRows({ record, raw }, columns, delimiter)) {
+    throw new ToxspanError(
+      `a quote opens here and closes in line ${last}, though each of these lines looks like a row; ${QUOTING}`,
+    );
+  }
   const row = last > first ? `this row (to line ${last})` : 'this row';
   if (record.some((cell) => cell[0] === '"' && !raw.includes(`"${cell.replaceAll('"', '""')}"`))) {
     throw new ToxspanError(`a quoted cell in ${row} goes on after its closing quote; ${QUOTING}`);
@@ -80,6 +97,7 @@ function rowReader(names: string[], context: ReadContext): (cells: string[], pla
   const unique = uniqueNames();
   const keys = names.map((name, column) => unique(unguard(name) || `column_${column + 1}`));
   const others = [...names.keys()].filter((column) => column !== textAt && column !== spansAt);
+  const goldAt = others.find((column) => names[column] === 'goldSpans') ?? -1;
 
   return (written, place) => {
     const cells = isMarked(written[spansAt] ?? '') ? written.map(unguard) : written;
@@ -92,9 +110,10 @@ function rowReader(names: string[], context: ReadContext): (cells: string[], pla
         'the text holds \\r\\n line ends; if they were \\n when it was labelled, its offsets have shifted',
       );
     }
-    const kept = others.filter((column) => names[column] || cells[column]);
+    const goldSpans = /^\[[\d, ]*\]$/.test(cells[goldAt] ?? '') ? cells[goldAt] : undefined;
+    const kept = others.filter((column) => (names[column] || cells[column]) && !(goldSpans && column === goldAt));
     const fields = Object.fromEntries(kept.map((column) => [keys[column], cells[column] ?? '']));
-    return { text, spans, unit: context.offsets, fields, place };
+    return { text, spans, goldSpans, unit: context.offsets, fields, place };
   };
 }
 
@@ -142,7 +161,11 @@ export async function* readCsv(input: Input, context: ReadContext): AsyncGenerat
     if (isHeader || isBlank) continue;
     const read = context.attempt(place, () => {
       if (fault) throw new ToxspanError(fault);
-      checkRecord(row, record.length > columns ? Math.min(record.length, names.length) : columns);
+      checkRecord(
+        row,
+        record.length > columns ? Math.min(record.length, names.length) : columns,
+        `${header.dialect.delimiter}`,
+      );
       return readRows(record, place);
     });
     for (const each of read ?? []) yield each;

@@ -1,6 +1,6 @@
 // Writes SemEval's CSV: spans, text, then the rows' other fields.
 import { stringify } from 'csv-stringify/sync';
-import { quote } from '../../../common/errors.js';
+import { OptionError, quote } from '../../../common/errors.js';
 import { uniqueNames } from '../../columns.js';
 import { stringifyJson } from '../../json.js';
 import { formatOffsets } from '../../offsets.js';
@@ -35,8 +35,12 @@ export function csvWriter(lose: Lose): RowWriter {
     write(row) {
       if (!started) survey(row);
       const fields = new Map(Object.entries(fieldsOf(row, lose)));
-      for (const key of fields.keys())
-        if (!keys.has(key)) lose(`the field ${quote(key)} is left out, since the first row lacks it`);
+      const [late] = [...fields].find(([key, value]) => !keys.has(key) && value != null) ?? [];
+      if (late !== undefined) {
+        throw new OptionError(
+          `the field ${quote(late)} has no column, since the first row of the stream lacks it; read from a file, or write JSON Lines`,
+        );
+      }
       if (row.tokens) lose('CSV does not keep tokens');
       const others = Array.from(keys, (key) => toCell(fields.get(key)));
       const guarded = others.map((cell) => (/^-\d+(\.\d+)?$/.test(cell) ? cell : guard(cell)));
