@@ -1,5 +1,5 @@
 // All that a back end has to compute for toxspan's own steps. There is no gradient here: ops.ts writes those, once.
-import type { Heap } from '../kernels/heap.js';
+import type { MatrixHeap } from '../kernels/matrix-heap.js';
 import type { Quantized } from '../kernels/quantize.js';
 
 /** Float32 values, wherever the kernels keep them. Nothing changes a matrix. */
@@ -40,7 +40,7 @@ export abstract class Kernels<M extends Matrix = Matrix> {
   readonly #scopes: M[][] = [[]];
 
   /** The heap of the threads that share loops on the CPU, if there are any. */
-  threads: Heap | undefined;
+  threads: MatrixHeap | undefined;
 
   /** From values that it must not change, or from a function that writes them. */
   abstract load(rows: number, width: number, values: Float32Array | ((target: Float32Array) => void)): M;
@@ -53,6 +53,11 @@ export abstract class Kernels<M extends Matrix = Matrix> {
   abstract product(a: M, b: M, how: Product<M>): M;
   /** Kernels without it are given the weights as floats. */
   quantizedProduct?(x: M, weights: Quantized, how: Pick<Product<M>, 'transposeB' | 'bias'>): M;
+  /** These three do a whole op at once, where it needs no gradient. Kernels without them are given the op's steps. */
+  normalize?(x: M, gain: M, bias: M | undefined, epsilon: number): M;
+  gelu?(x: M): M;
+  /** Scaled dot-product attention of each head, within windows of these lengths that lie one below another. */
+  attention?(queries: M, keys: M, values: M, lengths: readonly number[], heads: number): M;
   /** `b` has the shape of `a`, or is one row, one column or one number. */
   abstract add(a: M, b: M | number): M;
   abstract multiply(a: M, b: M | number): M;

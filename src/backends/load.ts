@@ -7,7 +7,7 @@ import { OptionError, ToxspanError } from '../common/errors.js';
 import { fileAccess } from '../common/file-access.js';
 import { checkPeers, hasPeer, requirePeer } from '../common/peers.js';
 import { parseOptions, size } from '../common/schema.js';
-import type { Heap } from '../kernels/heap.js';
+import type { MatrixHeap } from '../kernels/matrix-heap.js';
 import type { Backend } from './backend.js';
 import { findAdapter } from './load-webgpu.js';
 import type { OnnxOptions } from './onnx.js';
@@ -40,7 +40,7 @@ const PlainOptions = v.strictObject({
   threads: v.optional(v.pipe(size, v.maxValue(MOST_THREADS, `must be at most ${MOST_THREADS}`)), 1),
 });
 
-const threadsOf = async (count: number): Promise<Heap | undefined> =>
+const threadsOf = async (count: number): Promise<MatrixHeap | undefined> =>
   count > 1 ? (await import('../kernels/team.js')).sharedHeap(count) : undefined;
 
 /**

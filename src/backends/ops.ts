@@ -12,7 +12,7 @@ export function linear(x: Node, weight: Node, bias?: Node, transposed = false): 
     const how = { transposeB: transposed, bias: bias?.matrix };
     return {
       value:
-        quantized && k.quantizedProduct
+        quantized && !quantized.halved && k.quantizedProduct
           ? k.quantizedProduct(x.matrix, quantized, how)
           : k.product(x.matrix, weight.matrix, how),
       backward: (dy) => [...productGradients(k, x, weight, dy, transposed), bias?.tracked && k.sum(dy, 0)],
@@ -128,7 +128,8 @@ export function softmax(x: Node): Node {
 
 /** Layer normalisation of each row. */
 export function normalize(x: Node, gain: Node, bias: Node | undefined, epsilon: number): Node {
-  return x.tape.record(bias ? [x, gain, bias] : [x, gain], (k) => {
+  return x.tape.record(bias ? [x, gain, bias] : [x, gain], (k, tracked) => {
+    if (!tracked && k.normalize) return { value: k.normalize(x.matrix, gain.matrix, bias?.matrix, epsilon) };
     const centre = (rows: Matrix): Matrix => minus(k, rows, k.sum(rows, 1), 1 / x.width);
     const centred = centre(x.matrix);
     const variance = k.multiply(k.sum(k.multiply(centred, centred), 1), 1 / x.width);
@@ -170,6 +171,7 @@ const GATES = {
 export function activate(input: Node, name: keyof typeof GATES): Node {
   return input.tape.record([input], (k, tracked) => {
     const x = input.matrix;
+    if (!tracked && name === 'gelu' && k.gelu) return { value: k.gelu(x) };
     const [gate, gateSlope]: [Matrix, (() => Matrix)?] = GATES[name](k, x);
     const slope = tracked && gateSlope ? k.add(gate, k.multiply(x, gateSlope())) : gate;
     return { value: k.multiply(x, gate), saved: [slope], backward: (dy) => [k.multiply(dy, slope)] };
@@ -198,7 +200,7 @@ export function recur(projections: Node, weights: Node, lengths: readonly number
     return {
       value: { data: trace.outputs, shape: [tokens, hidden] },
       backward(dy) {
-        const { gateGradients, previous } = lstmBackward(recurrence, trace, k.read(dy));
+        const { gateGradients, previous } = lstmBackward(recurrence, trace, k.copyOut(dy));
         const gates = k.load(tokens, 4 * hidden, gateGradients);
         return [gates, k.product(k.load(tokens, hidden, previous), gates, { transposeA: true })];
       },

@@ -1,6 +1,8 @@
 // The kernels on WebAssembly SIMD, or on its plain twins.
-import { type Block, type Call, Heap, type KernelName } from '../kernels/heap.js';
+import type { Block } from '../kernels/heap.js';
+import { type Call, type KernelName, type MatrixHeap, matrixHeap } from '../kernels/matrix-heap.js';
 import type { Quantized } from '../kernels/quantize.js';
+import { plainQuantizedProduct } from '../kernels/quantized-plain.js';
 import { padded } from '../kernels/wasm.js';
 import { type Axis, type ElementFunction, Kernels, type Matrix, type Product, productShape } from './kernels.js';
 
@@ -35,16 +37,18 @@ function byOutput(weights: Quantized): Int8Array {
 }
 
 export class PlainKernels extends Kernels<Held> {
-  #opened: Heap | undefined;
+  #opened: MatrixHeap | undefined;
+  /** The last rows that were rounded, since queries, keys and values share theirs. */
+  #rounded: { of: Held; by?: Quantized; rows: Held } | undefined;
 
-  constructor(threads?: Heap) {
+  constructor(threads?: MatrixHeap) {
     super();
     this.threads = threads;
   }
 
   /** A pass that needs no kernel, such as the linear model's prediction, starts no WebAssembly. */
-  get #heap(): Heap {
-    this.#opened ??= this.threads ?? new Heap();
+  get #heap(): MatrixHeap {
+    this.#opened ??= this.threads ?? matrixHeap();
     return this.#opened;
   }
 
@@ -63,7 +67,7 @@ export class PlainKernels extends Kernels<Held> {
    * `work` is an item's, or 0 where the items must stay together.
    */
   #share(name: KernelName, out: Held, count: number, work: number, call: (first: number, size: number) => Call): Held {
-    const shares = this.#heap.shares(count, work, name === 'quantizedProduct');
+    const shares = this.#heap.shares(count, work);
     this.#heap.callAll(
       name,
       shares.map(([first, size]) => call(first, size)),
@@ -85,10 +89,8 @@ export class PlainKernels extends Kernels<Held> {
   }
 
   /** Integers, in a matrix's room. */
-  #bytes({ buffer, byteOffset, byteLength }: Int8Array | Int32Array, spare = 0): Held {
-    return this.load(1, Math.ceil((byteLength + spare) / 4), (target) =>
-      new Uint8Array(target.buffer, target.byteOffset, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength)),
-    );
+  #integers(picks: Int32Array): Held {
+    return this.load(1, picks.length, ({ buffer, byteOffset }) => new Int32Array(buffer, byteOffset).set(picks));
   }
 
   load(rows: number, width: number, values: Float32Array | ((target: Float32Array) => void)): Held {
@@ -103,6 +105,7 @@ export class PlainKernels extends Kernels<Held> {
   }
 
   free(x: Held): void {
+    if (x === this.#rounded?.of) this.#forgetRounded();
     if (x.shared && --x.shared.users === 0) this.#heap.free(x.shared.block);
     x.shared = undefined;
   }
@@ -141,22 +144,78 @@ export class PlainKernels extends Kernels<Held> {
     });
   }
 
+  #forgetRounded(): void {
+    if (this.#rounded) this.free(this.#rounded.rows);
+    this.#rounded = undefined;
+  }
+
+  /** x as the kernel `quantizedProduct` takes it, if there is room. `by` are weights whose scales go with the inputs. */
+  #round(x: Held, by?: Quantized): Held | undefined {
+    if (this.#rounded?.of === x && this.#rounded.by === by) return this.#rounded.rows;
+    this.#forgetRounded();
+    const rows = this.keep(() => this.#empty(Math.ceil(x.rows / 4), 4 + 2 * padded(x.width)));
+    const factors = blockOf(by && this.load(1, x.width, by.scales));
+    this.#rounded = { of: x, by, rows };
+    if (!this.#heap.holds([blockOf(rows), blockOf(x), factors])) return void this.#forgetRounded();
+    return this.#share('roundRows', rows, rows.rows, 4 * VALUE * x.width, (first, count) => [
+      [from(rows, first * rows.width), from(x, 4 * first * x.width), factors],
+      Math.min(4 * count, x.rows - 4 * first),
+      x.width,
+    ]);
+  }
+
   override quantizedProduct(x: Held, weights: Quantized, { transposeB, bias }: Product<Held>): Held {
-    const { values, scales } = weights;
-    const columns = values.length / x.width;
+    const bytes = transposeB ? weights.values : byOutput(weights);
+    const [factors, scales] = transposeB ? [undefined, weights.scales] : [weights.scales];
+    const columns = bytes.length / x.width;
+    const at = this.#heap.keep(bytes);
     const out = this.#empty(x.rows, columns);
-    const bytes = this.#bytes(transposeB ? values : byOutput(weights), 4 * x.width);
-    const shared = [bytes, this.load(1, scales.length, scales), bias].map(blockOf);
-    return this.#byRows('quantizedProduct', out, x.width, (first, rows) => {
-      const work = blockOf(this.#empty(1, 36 * (x.width + 8) + 128));
-      return [
-        [from(out, first * columns), from(x, first * x.width), ...shared, work],
-        rows,
-        x.width,
-        columns,
-        +!transposeB,
-      ];
+    const rounded = this.#round(x, factors && weights);
+    const shared = [out, rounded, scales && this.load(1, columns, scales), bias].map(blockOf);
+    const calls = this.#heap.shares(Math.ceil(columns / 8), 8 * x.rows * x.width).map(([first, count]): Call => {
+      const work = blockOf(this.#empty(1, 64 + 4 * padded(x.width)));
+      return [[...shared, work], at ?? 0, x.rows, x.width, columns, 8 * first, Math.min(columns, 8 * (first + count))];
     });
+    if (at && rounded && calls.every(([blocks]) => this.#heap.holds(blocks)))
+      this.#heap.callAll('quantizedProduct', calls);
+    else
+      plainQuantizedProduct(this.read(out), this.read(x), bytes, x.width, {
+        factors,
+        scales,
+        bias: bias && this.read(bias),
+      });
+    return out;
+  }
+
+  override normalize(x: Held, gain: Held, bias: Held | undefined, epsilon: number): Held {
+    const out = this.#empty(x.rows, x.width);
+    return this.#byRows('normalize', out, 2 * VALUE, (first, rows) => [
+      [from(out, first * x.width), from(x, first * x.width), blockOf(gain), blockOf(bias)],
+      rows,
+      x.width,
+      epsilon,
+    ]);
+  }
+
+  override gelu(x: Held): Held {
+    return this.map(x, 'gelu');
+  }
+
+  override attention(queries: Held, keys: Held, values: Held, lengths: readonly number[], heads: number): Held {
+    const { rows, width } = queries;
+    const [out, size] = [this.#empty(rows, width), width / heads];
+    let top = 0;
+    for (const length of lengths) {
+      this.tidy(() => [
+        this.#share('attention', out, heads, 2 * length * length * size, (first, count) => {
+          const work = blockOf(this.#empty(2 * padded(length + 16), padded(size + 16)));
+          const starts = [out, queries, keys, values].map((each) => from(each, top * width + first * size));
+          return [[...starts, work], length, width, size, count];
+        }),
+      ]);
+      top += length;
+    }
+    return out;
   }
 
   #combine(a: Held, other: Held | number, times: boolean): Held {
@@ -194,7 +253,7 @@ export class PlainKernels extends Kernels<Held> {
     return this.#call('sum', axis ? this.#empty(x.rows, 1) : this.#empty(1, x.width), [x], x.rows, x.width, axis);
   }
 
-  map(x: Held, name: ElementFunction): Held {
+  map(x: Held, name: ElementFunction | 'gelu'): Held {
     const out = this.#empty(x.rows, x.width);
     return this.#byValues(name, out, (first, size) => [[from(out, first), from(x, first)], size]);
   }
@@ -209,11 +268,11 @@ export class PlainKernels extends Kernels<Held> {
   }
 
   gather(x: Held, picks: Int32Array): Held {
-    return this.#call('gather', this.#empty(picks.length, x.width), [x, this.#bytes(picks)], picks.length, x.width);
+    return this.#call('gather', this.#empty(picks.length, x.width), [x, this.#integers(picks)], picks.length, x.width);
   }
 
   scatter(x: Held, picks: Int32Array, rows: number): Held {
-    return this.#call('scatter', this.#empty(rows, x.width), [x, this.#bytes(picks)], picks.length, x.width, rows);
+    return this.#call('scatter', this.#empty(rows, x.width), [x, this.#integers(picks)], picks.length, x.width, rows);
   }
 
   concat(parts: Held[], axis: Axis): Held {
@@ -230,12 +289,5 @@ export class PlainKernels extends Kernels<Held> {
   slice(x: Held, axis: Axis, first: number, size: number): Held {
     const out = axis ? this.#empty(x.rows, size) : this.#empty(size, x.width);
     return this.#call('copy', out, [x], out.rows, out.width, 0, out.width, axis ? first : first * x.width, x.width);
-  }
-
-  override close(): void {
-    // Other passes go on using the threads' heap.
-    if (this.threads) super.close();
-    this.#opened?.close();
-    this.#opened = undefined;
   }
 }

@@ -1,7 +1,7 @@
 // The back end that needs no package: a tape on the SIMD kernels.
 import { noOptions } from '../common/choices.js';
 import { OptionError } from '../common/errors.js';
-import type { Heap } from '../kernels/heap.js';
+import type { MatrixHeap } from '../kernels/matrix-heap.js';
 import type { Backend } from './backend.js';
 import { concat, linear, scale } from './ops.js';
 import { PlainKernels } from './plain-kernels.js';
@@ -22,7 +22,7 @@ export function plainBackend(): Backend {
 }
 
 /** @internal */
-export function plainOn(threads?: Heap): Backend {
+export function plainOn(threads?: MatrixHeap): Backend {
   const backend: Backend<Node> = {
     name: 'plain',
     provides: [],

@@ -42,8 +42,8 @@ export interface Operation {
   value: Matrix | Floats;
   /** The matrices of its own making that `backward` reads. */
   saved?: Matrix[];
-  /** From the gradient by `value`, that by each input. It may leave out those that are not tracked. */
-  backward(gradient: Matrix): (Matrix | false | undefined)[];
+  /** From the gradient by `value`, that by each input. It may leave out those that are not tracked, or be left out if none is. */
+  backward?(gradient: Matrix): (Matrix | false | undefined)[];
 }
 
 export class Tape {
@@ -86,7 +86,8 @@ export class Tape {
     });
     return this.#remember(new Node(this, operation.value, tracked), kept, (gradient) =>
       this.kernels.tidy(() => {
-        for (const [i, part] of operation.backward(gradient).entries()) if (part) this.#passBack(inputs[i], part);
+        for (const [i, part] of (operation.backward?.(gradient) ?? []).entries())
+          if (part) this.#passBack(inputs[i], part);
         return inputs.map((input) => input.gradient);
       }),
     );

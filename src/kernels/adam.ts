@@ -1,6 +1,6 @@
 // An Adam update and a gradient's squared norm, on a SIMD kernel or its plain twin.
 import { binary } from './adam.generated.js';
-import { lazyKernel } from './wasm.js';
+import { heapFor } from './heap.js';
 
 /** slope = scale × gradient + penalty × weight; weight = shrink × weight − stride × mean / (√square + epsilon). */
 export interface AdamStep {
@@ -19,7 +19,7 @@ const CHUNK = 4096;
 /** For fewer values, the copies cost more than the kernel saves. */
 const FEWEST = 64;
 
-const kernel = /* @__PURE__ */ lazyKernel<'adam' | 'sumOfSquares'>(binary);
+const openHeap = /* @__PURE__ */ heapFor<'adam' | 'sumOfSquares'>(binary);
 
 function plainAdam(step: AdamStep, at: number, gradient: Float32Array, from: number, count: number): void {
   const { weights, means, squares, scale, penalty, shrink, stride, epsilon } = step;
@@ -35,29 +35,43 @@ function plainAdam(step: AdamStep, at: number, gradient: Float32Array, from: num
 
 /** Updates `count` weights from `at` on, by the gradient from `from` on. */
 export function adamUpdate(step: AdamStep, at: number, gradient: Float32Array, from: number, count: number): void {
-  const instance = count < FEWEST ? undefined : kernel(16 * CHUNK);
-  const vectored = instance ? count - (count % 4) : 0;
+  const heap = openHeap();
+  const [room] = (count >= FEWEST && heap.borrow(16 * CHUNK)) || [];
+  const vectored = room ? count - (count % 4) : 0;
   const { weights, means, squares, scale, penalty, shrink, stride, epsilon } = step;
-  for (let done = 0; instance && done < vectored; done += CHUNK) {
-    const { exports, f32 } = instance;
+  for (let done = 0; done < vectored; done += CHUNK) {
+    const { exports, f32 } = heap;
     const size = Math.min(CHUNK, vectored - done);
+    const placeOf = (index: number): number => room / 4 + (index + 1) * size;
     const parts = [weights, means, squares].map((values) => values.subarray(at + done, at + done + size));
-    f32.set(gradient.subarray(from + done, from + done + size));
-    for (const [index, part] of parts.entries()) f32.set(part, (index + 1) * size);
-    exports.adam(4 * size, 0, 4 * size, 8 * size, 12 * size, scale, penalty, shrink, stride, epsilon);
-    for (const [index, part] of parts.entries()) part.set(f32.subarray((index + 1) * size, (index + 2) * size));
+    f32.set(gradient.subarray(from + done, from + done + size), room / 4);
+    for (const [index, part] of parts.entries()) f32.set(part, placeOf(index));
+    exports?.adam(
+      4 * size,
+      room,
+      4 * placeOf(0),
+      4 * placeOf(1),
+      4 * placeOf(2),
+      scale,
+      penalty,
+      shrink,
+      stride,
+      epsilon,
+    );
+    for (const [index, part] of parts.entries()) part.set(f32.subarray(placeOf(index), placeOf(index + 1)));
   }
   plainAdam(step, at + vectored, gradient, from + vectored, count - vectored);
 }
 
 export function sumOfSquares(values: Float32Array): number {
-  const instance = values.length < FEWEST ? undefined : kernel(16 * CHUNK);
-  const vectored = instance ? values.length - (values.length % 4) : 0;
+  const heap = openHeap();
+  const [room] = (values.length >= FEWEST && heap.borrow(4 * CHUNK)) || [];
+  const vectored = room ? values.length - (values.length % 4) : 0;
   let sum = 0;
-  for (let done = 0; instance && done < vectored; done += CHUNK) {
+  for (let done = 0; heap.exports && done < vectored; done += CHUNK) {
     const part = values.subarray(done, Math.min(done + CHUNK, vectored));
-    instance.f32.set(part);
-    sum += instance.exports.sumOfSquares(part.byteLength, 0);
+    heap.f32.set(part, room / 4);
+    sum += heap.exports.sumOfSquares(part.byteLength, room);
   }
   for (let i = vectored; i < values.length; i++) sum += values[i] * values[i];
   return sum;

@@ -1,7 +1,8 @@
 // Runs the linear-chain kernels in WebAssembly. Each returns undefined where its plain twin in src/crf has to run.
 import { binary } from './chain.generated.js';
+import { heapFor } from './heap.js';
 import type { FloatArray } from './scores.js';
-import { type Instance, layOut, lazyKernel } from './wasm.js';
+import type { Exports } from './wasm.js';
 
 /** A CRF's weights over `size` tags, with -Infinity for what is forbidden. transitions: [from, to]. */
 export interface Chain {
@@ -28,7 +29,9 @@ export interface Posterior {
 
 type Kernels = 'prepare' | 'forward' | 'backward' | 'viterbi';
 
-const kernel = /* @__PURE__ */ lazyKernel<Kernels>(binary);
+const openHeap = /* @__PURE__ */ heapFor<Kernels>(binary);
+/** The chain that was last prepared, and still lies at the start of that heap. */
+const prepared = new WeakMap<object, { chain: Chain; shift: number }>();
 
 /** Adds the start and end scores to the first and last row of the emissions at `offset`. */
 export function addEdges({ size, start, end }: Chain, scores: Float64Array, offset: number, length: number): void {
@@ -39,7 +42,8 @@ export function addEdges({ size, start, end }: Chain, scores: Float64Array, offs
 }
 
 interface Loaded {
-  instance: Instance<Kernels>;
+  exports: Exports<Kernels>;
+  f64: Float64Array;
   /** What was subtracted from the transitions; NaN if they cannot be scaled. */
   shift: number;
   at: number[];
@@ -49,19 +53,20 @@ interface Loaded {
 function load(chain: Chain, emissions: FloatArray, ...work: number[]): Loaded | undefined {
   if (emissions.length === 0) return undefined;
   const { size } = chain;
-  const at = layOut(24 * size * (size + 1), 8 * size * size, 8 * size, 8 * emissions.length, ...work);
-  const instance = kernel(at[at.length - 1]);
-  if (!instance) return undefined;
+  const heap = openHeap();
+  const at = heap.borrow(24 * size * (size + 1), 8 * size * size, 8 * size, 8 * emissions.length, ...work);
+  const { exports, f64 } = heap;
+  if (!at || !exports) return undefined;
   const [scores, pairs, , values] = at;
-  let held = instance.holds as { chain: Chain; shift: number } | undefined;
+  let held = prepared.get(heap);
   if (held?.chain !== chain) {
-    instance.f64.set(chain.transitions, pairs / 8);
-    held = { chain, shift: instance.exports.prepare(size, pairs, scores) };
-    instance.holds = held;
+    f64.set(chain.transitions, pairs / 8);
+    held = { chain, shift: exports.prepare(size, pairs, scores) };
+    prepared.set(heap, held);
   }
-  instance.f64.set(emissions, values / 8);
-  addEdges(chain, instance.f64, values / 8, emissions.length / size);
-  return { instance, shift: held.shift, at };
+  f64.set(emissions, values / 8);
+  addEdges(chain, f64, values / 8, emissions.length / size);
+  return { exports, f64, shift: held.shift, at };
 }
 
 /** emissions: [length, tags]. The results are views, which the next call overwrites. */
@@ -71,7 +76,7 @@ export function scaledPosterior(chain: Chain, emissions: FloatArray): Posterior 
   const padded = 8 * length * (size + 1);
   const loaded = load(chain, emissions, padded, padded, 16 * length);
   if (!loaded || Number.isNaN(loaded.shift)) return undefined;
-  const { exports, f64 } = loaded.instance;
+  const { exports, f64 } = loaded;
   const [scores, pairs, row, values, weights, alphas, sums] = loaded.at;
   if (!exports.forward(length, size, scores, values, weights, alphas, sums)) return undefined;
   exports.backward(length, size, scores, values, weights, alphas, row, pairs);
@@ -91,7 +96,7 @@ export function vectorViterbi(chain: Chain, emissions: FloatArray): ScoredPath |
   const length = emissions.length / chain.size;
   const loaded = load(chain, emissions, 8 * length);
   if (!loaded) return undefined;
-  const { exports, f64 } = loaded.instance;
+  const { exports, f64 } = loaded;
   const [scores, , row, values, tags] = loaded.at;
   const score = exports.viterbi(length, chain.size, scores, values, row, tags);
   if (!Number.isFinite(score)) return undefined;

@@ -1,22 +1,6 @@
-// The memory of one pass of the plain back end. Its matrices stay inside WebAssembly from one kernel to the next, and
-// their room is used again at once, so a pass copies little and leaves nothing for the garbage collector.
-import { binary } from './matrices.generated.js';
-import { TWINS } from './matrices-plain.js';
-import { type Exports, growTo, KEPT_BYTES, lazyInstances } from './wasm.js';
-
-/** The last three have no twins here, and are called only where the heap `holds` their blocks. */
-export type KernelName = keyof typeof TWINS | 'packSome' | 'lstmForward' | 'lstmBackward';
-
-/** Threads with one memory. `run` makes at most `calls` calls, the last one first, and returns when all are done. */
-export interface Team {
-  exports: Exports<KernelName>;
-  threads: number;
-  calls: number;
-  run(name: KernelName, calls: number[][]): void;
-}
-
-/** A kernel's arguments: its blocks, and then its sizes. */
-export type Call = [blocks: (Block | undefined)[], ...sizes: number[]];
+// The memory of a WebAssembly instance, as every kernel uses it. Values stay inside from one call to the next, and their
+// room is used again at once, so little is copied and nothing is left for the garbage collector.
+import { attempt, type Exports, instantiate, PAGE_BYTES } from './wasm.js';
 
 /** Room for `size` floats: at an address or, where WebAssembly has none, in an array of its own. */
 export interface Block {
@@ -25,123 +9,158 @@ export interface Block {
   own?: Float32Array;
 }
 
+/** The addresses from one up to another. */
+export interface Stretch {
+  from: number;
+  to: number;
+}
+
 /** Address 0 stands for a block that is left out. */
-const FIRST = 64;
-const LAST = 2 ** 32 - 2 ** 16;
+export const WHOLE: Readonly<Stretch> = { from: 64, to: 2 ** 32 - 2 ** 16 };
 /** A few such blocks would leave no room for the many small ones. */
 const LARGEST_BYTES = 2 ** 29;
+/** WebAssembly memory never shrinks, so a heap with more working room than this may be collected between jobs. */
+const LASTING_BYTES = 2 ** 26;
 
 /** Kernels may touch two vectors past a block's end. */
-const bytesOf = (size: number): number => 64 * Math.ceil((4 * size + 32) / 64);
+export const roomFor = (bytes: number): number => 64 * Math.ceil((bytes + 32) / 64);
 
-/** Less work than this, in multiplications or the like, is done before another thread would have started. */
-const SHARE = 2 ** 18;
-
-const instances = /* @__PURE__ */ lazyInstances<KernelName>(binary);
-/** Instances that no pass is using. WebAssembly memory never shrinks, so a large one may be collected meanwhile. */
-const idle: { deref(): Exports<KernelName> | undefined }[] = [];
-
-const addresses = (blocks: (Block | undefined)[]): number[] => blocks.map((block) => block?.at ?? 0);
-
-export class Heap {
-  readonly #exports: Exports<KernelName> | undefined;
+export class Heap<Name extends string = string> {
+  /** Views of the whole memory, which last until more room is asked for. */
+  f32!: Float32Array;
+  f64!: Float64Array;
   /** The free stretches, in order. */
-  readonly #gaps = [{ from: FIRST, to: LAST }];
-  #floats: Float32Array;
+  readonly #gaps: Stretch[];
+  readonly #kept = new WeakMap<Int8Array, number>();
+  #keptBytes = 0;
+  #collected: FinalizationRegistry<Block> | undefined;
+  /** Told, whenever it may have changed, whether the heap is too large to hold on to. */
+  onSize: ((large: boolean) => void) | undefined;
 
-  /** A team's heap lasts, and is shared by its passes. Any other serves one pass. */
-  constructor(readonly team?: Team) {
-    let found = team?.exports;
-    while (!found && idle.length > 0) found = idle.pop()?.deref();
-    this.#exports = instances(found);
-    this.#floats = new Float32Array(this.#exports?.memory.buffer ?? new ArrayBuffer(0));
+  /** Without `exports`, every block is an array of its own. Threads that share a memory each have a `stretch` of it. */
+  constructor(
+    readonly exports?: Exports<Name>,
+    stretch = WHOLE,
+  ) {
+    this.#gaps = [{ ...stretch }];
+    this.#look();
+  }
+
+  #look(): void {
+    const buffer = this.exports?.memory.buffer ?? new ArrayBuffer(0);
+    this.f32 = new Float32Array(buffer);
+    this.f64 = new Float64Array(buffer);
+    this.onSize?.(buffer.byteLength - this.#keptBytes > LASTING_BYTES);
+  }
+
+  /** The first gap with room for so many bytes. */
+  #gapFor(bytes: number): Stretch | undefined {
+    const gap = this.#gaps.find(({ from, to }) => to - from >= bytes);
+    if (!gap || gap.from + bytes <= this.f32.byteLength) return gap;
+    const end = Math.min(gap.to, gap.from + bytes + (gap.from + bytes - this.#keptBytes) / 4);
+    const pages = Math.ceil((end - this.f32.byteLength) / PAGE_BYTES);
+    if (attempt(() => this.exports?.memory.grow(pages)) === undefined) return undefined;
+    this.#look();
+    return gap;
+  }
+
+  #take(bytes: number): number | undefined {
+    const gap = bytes > LARGEST_BYTES ? undefined : this.#gapFor(bytes);
+    if (!gap) return undefined;
+    gap.from += bytes;
+    return gap.from - bytes;
   }
 
   /** The block's values are whatever was there. */
   allocate(size: number): Block {
-    const bytes = bytesOf(size);
-    const gap = this.#gaps.find(({ from, to }) => to - from >= bytes);
-    if (!gap || bytes > LARGEST_BYTES || !this.#reach(gap.from + bytes))
-      return { size, at: 0, own: new Float32Array(size) };
-    gap.from += bytes;
-    return { size, at: gap.from - bytes };
-  }
-
-  #reach(end: number): boolean {
-    if (end <= this.#floats.byteLength) return true;
-    if (!this.#exports || !growTo(this.#exports.memory, Math.min(LAST, 1.25 * end))) return false;
-    this.#floats = new Float32Array(this.#exports.memory.buffer);
-    return true;
+    const at = this.#take(roomFor(4 * size));
+    return at === undefined ? { size, at: 0, own: new Float32Array(size) } : { size, at };
   }
 
   free({ size, at, own }: Block): void {
     if (own) return;
     const gaps = this.#gaps;
-    const gap = { from: at, to: at + bytesOf(size) };
+    const gap = { from: at, to: at + roomFor(4 * size) };
     let next = gaps.findIndex(({ from }) => from > at);
     if (gaps[next].from === gap.to) gap.to = gaps.splice(next, 1)[0].to;
     if (gaps[next - 1]?.to === at) gap.from = gaps.splice(--next, 1)[0].from;
     gaps.splice(next, 0, gap);
   }
 
-  /** Lasts until the next `allocate`. */
+  /** The addresses of arrays of these sizes in bytes, which need no freeing and last until more room is asked for. */
+  borrow(...sizes: number[]): number[] | undefined {
+    let bytes = 0;
+    for (const size of sizes) bytes += roomFor(size);
+    let end = this.#gapFor(bytes)?.from as number;
+    if (end === undefined) return undefined;
+    return sizes.map((size) => {
+      end += roomFor(size);
+      return end - roomFor(size);
+    });
+  }
+
+  /** The address of weights that never change. Unless they lie in this memory, a copy stays until they are collected. */
+  keep(weights: Int8Array): number | undefined {
+    if (weights.buffer === this.f32.buffer) return weights.byteOffset;
+    if (this.#kept.has(weights)) return this.#kept.get(weights);
+    const size = Math.ceil(weights.length / 4);
+    const at = this.#take(roomFor(4 * size));
+    if (at === undefined) return undefined;
+    new Int8Array(this.f32.buffer, at).set(weights);
+    this.#kept.set(weights, at);
+    this.#count(4 * size);
+    // Some runtimes have no registry.
+    if (globalThis.FinalizationRegistry) {
+      this.#collected ??= new FinalizationRegistry((block) => {
+        this.free(block);
+        this.#count(-4 * block.size);
+      });
+      this.#collected.register(weights, { size, at });
+    }
+    return at;
+  }
+
+  #count(keptBytes: number): void {
+    this.#keptBytes += keptBytes;
+    this.#look();
+  }
+
+  /** Lasts until more room is asked for. */
   view({ size, at, own }: Block): Float32Array {
-    return own ?? this.#floats.subarray(at / 4, at / 4 + size);
+    return own ?? this.f32.subarray(at / 4, at / 4 + size);
   }
 
   /** Whether the blocks are all inside WebAssembly. */
   holds(blocks: (Block | undefined)[]): boolean {
     return !blocks.some((block) => block?.own);
   }
-
-  call(name: KernelName, ...[blocks, ...sizes]: Call): void {
-    if (this.holds(blocks)) this.#exports?.[name](...addresses(blocks), ...sizes);
-    else {
-      const twin = TWINS[name as keyof typeof TWINS] as (...all: unknown[]) => void;
-      twin(...blocks.map((block) => block && this.view(block)), ...sizes);
-    }
-  }
-
-  /**
-   * Splits `count` items, each of which takes this much work, into runs for the threads. Cores differ in speed from
-   * moment to moment, so each thread gets several runs, the short ones last. Where a call has a cost of its own, they
-   * must be `few`, and each gets one.
-   */
-  shares(count: number, work: number, few = false): [first: number, size: number][] {
-    const most = Math.min(this.team?.[few ? 'threads' : 'calls'] ?? 1, Math.floor((count * work) / SHARE));
-    if (most <= 1) return [[0, count]];
-    const power = most > 2 * (this.team as Team).threads ? 2 : 1;
-    const edges = [...new Set(Array.from({ length: most + 1 }, (_, i) => Math.round(count * (i / most) ** power)))];
-    return edges.slice(1).map((end, i) => [edges[i], end - edges[i]]);
-  }
-
-  /** Makes calls that write to different places, side by side if there are threads. */
-  callAll(name: KernelName, calls: Call[]): void {
-    if (this.team && calls.length > 1 && calls.every(([blocks]) => this.holds(blocks))) {
-      this.team.run(
-        name,
-        calls.map(([blocks, ...sizes]) => [...addresses(blocks), ...sizes]),
-      );
-    } else for (const call of calls) this.call(name, ...call);
-  }
-
-  /** Lays the right side of a product out for the kernels: [inner, columns], or if `transposed` [columns, inner]. */
-  pack(out: Block, matrix: Block, inner: number, columns: number, transposed: boolean): void {
-    const call = ([first, size]: number[]): Call => [
-      [out, matrix],
-      inner,
-      columns,
-      +transposed,
-      16 * first,
-      16 * (first + size),
-    ];
-    this.callAll('packSome', this.shares(Math.ceil(columns / 16), 64 * inner, true).map(call));
-  }
-
-  /** Hands the memory to the next pass. */
-  close(): void {
-    const exports = this.#exports;
-    if (exports && !this.team)
-      idle.push(this.#floats.byteLength > KEPT_BYTES ? new WeakRef(exports) : { deref: () => exports });
-  }
 }
+
+let enabled = true;
+
+/** With false, every kernel's plain twin runs instead. For tests and benchmarks. */
+export function setWebAssembly(value: boolean): void {
+  enabled = value;
+}
+
+/** Returns a function that gives this thread's heap for a set of kernels. `open(false)` makes one for their twins. */
+export function lazyHeap<H extends Heap>(open: (compile: boolean) => H): () => H {
+  let held: H | undefined;
+  let large: WeakRef<H> | undefined;
+  return () => {
+    if (!enabled) return open(false);
+    const found = held ?? large?.deref();
+    if (found) return found;
+    const heap = open(true);
+    heap.onSize = (isLarge) => {
+      held = isLarge ? undefined : heap;
+      large = isLarge ? new WeakRef(heap) : undefined;
+    };
+    held = heap;
+    return heap;
+  };
+}
+
+/** A plain heap of that kind. */
+export const heapFor = <Name extends string>(base64: string): (() => Heap<Name>) =>
+  lazyHeap((compile) => new Heap(compile ? instantiate<Name>(base64) : undefined));

@@ -1,8 +1,10 @@
 // The layers of a small network that runs again and again, on a SIMD kernel or its plain twin. Its weights and values
 // stay in one memory, so a run copies nothing.
+
+import { heapFor } from './heap.js';
 import { binary } from './layer.generated.js';
 import type { Floats } from './scores.js';
-import { type Exports, growTo, lazyInstances, padded } from './wasm.js';
+import { type Exports, padded } from './wasm.js';
 
 /**
  * Writes max(floor, weights × x + bias) for some rows. All three places are in `memory`. A row of x starts every
@@ -12,8 +14,6 @@ export type Layer = (out: number, x: number, step: number, bias: number, rows: n
 
 type Name = 'layer' | 'pack' | 'highest';
 
-const instances = /* @__PURE__ */ lazyInstances<Name>(binary);
-
 export class LayerMemory {
   readonly memory: Float32Array;
   readonly #kernel: Exports<Name> | undefined;
@@ -21,9 +21,11 @@ export class LayerMemory {
 
   /** `size` is at least the values that are reserved, and twice the weights with their outputs padded. */
   constructor(size: number) {
-    const kernel = instances();
-    this.#kernel = kernel && growTo(kernel.memory, 4 * size) ? kernel : undefined;
-    this.memory = this.#kernel ? new Float32Array(this.#kernel.memory.buffer) : new Float32Array(size);
+    const heap = heapFor<Name>(binary)();
+    const { at, own } = heap.allocate(size);
+    this.#kernel = own ? undefined : heap.exports;
+    this.memory = own ?? heap.f32;
+    this.#used = at / 4;
   }
 
   /** The place of some zeros, or of a copy of these values. */

@@ -1,6 +1,7 @@
 // The fused LSTM recurrence. The caller does the large products, by the input weights and for the weights' gradients.
-import { type Block, type Call, Heap } from './heap.js';
+import type { Block } from './heap.js';
 import { plainBackward, plainForward } from './lstm-plain.js';
+import { type Call, type MatrixHeap, matrixHeap } from './matrix-heap.js';
 import { checkSize } from './scores.js';
 import { padded } from './wasm.js';
 
@@ -13,7 +14,7 @@ export interface Recurrence {
   /** Reads each sequence from its end. Rows stay in text order. */
   reverse: boolean;
   /** A heap with threads, among which the sequences are shared. */
-  heap?: Heap;
+  heap?: MatrixHeap;
 }
 
 export interface LstmTrace {
@@ -47,7 +48,7 @@ function scheduleOf({ weights, hidden, lengths, reverse }: Recurrence, gates: Fl
 /** Runs a kernel on the gates and, if given, the cells and the outputs' gradients. Returns the first `wanted` of those. */
 function run(
   kernel: 'lstmForward' | 'lstmBackward',
-  { weights, hidden, reverse, heap = new Heap() }: Recurrence,
+  { weights, hidden, reverse, heap = matrixHeap() }: Recurrence,
   schedule: number[][],
   arrays: Float32Array[],
   wanted: number,
@@ -77,7 +78,6 @@ function run(
     return values.slice(0, wanted).map((block) => heap.view(block).slice());
   } finally {
     for (const block of blocks) heap.free(block);
-    heap.close();
   }
 }
 

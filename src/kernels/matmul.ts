@@ -1,7 +1,9 @@
 // The product of two float32 matrices, on a SIMD kernel or its plain twin.
+
+import { heapFor } from './heap.js';
 import { binary } from './matmul.generated.js';
 import { checkSize } from './scores.js';
-import { layOut, lazyKernel, padded } from './wasm.js';
+import { padded } from './wasm.js';
 
 export interface MatmulShape {
   rows: number;
@@ -13,7 +15,7 @@ export interface MatmulShape {
   transposeB?: boolean;
 }
 
-const kernel = /* @__PURE__ */ lazyKernel<'matmul'>(binary);
+const openHeap = /* @__PURE__ */ heapFor<'matmul'>(binary);
 
 function plainMatmul(a: Float32Array, b: Float32Array, shape: MatmulShape): Float32Array {
   const { rows, inner, columns, transposeA, transposeB } = shape;
@@ -36,16 +38,17 @@ export function matmul(a: Float32Array, b: Float32Array, shape: MatmulShape): Fl
   const { rows, inner, columns, transposeA = false, transposeB = false } = shape;
   checkSize('matmul: a', a, rows, inner);
   checkSize('matmul: b', b, inner, columns);
-  const [out, left, right, packed, bytes] = layOut(
+  const heap = openHeap();
+  const at = heap.borrow(
     4 * rows * padded(columns),
     a.byteLength,
     Math.max(b.byteLength, transposeA ? a.byteLength : 0),
     4 * inner * padded(columns),
   );
-  const instance = kernel(bytes);
-  if (!instance) return plainMatmul(a, b, shape);
-  instance.f32.set(a, left / 4);
-  instance.f32.set(b, right / 4);
-  instance.exports.matmul(out, left, right, packed, rows, inner, columns, +transposeA, +transposeB);
-  return instance.f32.slice(out / 4, out / 4 + rows * columns);
+  if (!at) return plainMatmul(a, b, shape);
+  const [out, left, right, packed] = at;
+  heap.f32.set(a, left / 4);
+  heap.f32.set(b, right / 4);
+  heap.exports?.matmul(out, left, right, packed, rows, inner, columns, +transposeA, +transposeB);
+  return heap.f32.slice(out / 4, out / 4 + rows * columns);
 }

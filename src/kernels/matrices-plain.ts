@@ -18,6 +18,16 @@ function normalCdf(x: number): number {
   return x < 0 ? tail : 1 - tail;
 }
 
+function softmax(out: Values, x: Values, rows: number, width: number): void {
+  for (let start = 0; start < rows * width; start += width) {
+    const row = x.subarray(start, start + width);
+    const top = row.reduce((a, b) => Math.max(a, b));
+    const odds = row.map((value) => Math.exp(value - top));
+    const total = odds.reduce((a, b) => a + b);
+    for (let i = 0; i < width; i++) out[start + i] = odds[i] / total;
+  }
+}
+
 export const TWINS = {
   /** `batches` products, one after another in each array. */
   product(
@@ -40,28 +50,6 @@ export const TWINS = {
       out.set(matmul(part(left, rows * inner, i), part(b, inner * columns, i), shape), i * rows * columns);
     for (let i = 0; bias && i < rows * columns; i++) out[i] += bias[i % columns];
   },
-  /** x times the transpose of weights: [columns, inner] bytes, with a scale for each output or each input. */
-  quantizedProduct(
-    out: Values,
-    x: Values,
-    weights: Values,
-    scales: Values,
-    bias: Values | undefined,
-    _work: unknown,
-    ...[rows, inner, columns, byInput]: number[]
-  ): void {
-    const bytes = new Int8Array(weights.buffer, weights.byteOffset);
-    for (let row = 0; row < rows; row++) {
-      const inputs = x
-        .subarray(row * inner, (row + 1) * inner)
-        .map((value, k) => (byInput ? value * scales[k] : value));
-      for (let j = 0; j < columns; j++) {
-        let sum = 0;
-        for (let k = 0, at = j * inner; k < inner; k++) sum += inputs[k] * bytes[at + k];
-        out[row * columns + j] = (byInput ? sum : sum * scales[j]) + (bias?.[j] ?? 0);
-      }
-    }
-  },
   /** The sum or, with `times`, the product of a and b, which is one row or, with `column`, one column. */
   combine(out: Values, a: Values, b: Values, rows: number, width: number, column: number, times: number): void {
     for (let row = 0, at = 0; row < rows; row++) {
@@ -77,13 +65,34 @@ export const TWINS = {
   normalCdf: each(normalCdf),
   rsqrt: each((x) => 1 / Math.sqrt(x)),
   step: each((x) => (x > 0 ? 1 : 0)),
-  softmax(out: Values, x: Values, rows: number, width: number): void {
+  gelu: each((x) => x * normalCdf(x)),
+  softmax,
+  normalize(out: Values, x: Values, gain: Values, bias: Values | undefined, ...[rows, width, epsilon]: number[]): void {
     for (let start = 0; start < rows * width; start += width) {
       const row = x.subarray(start, start + width);
-      const top = row.reduce((a, b) => Math.max(a, b));
-      const odds = row.map((value) => Math.exp(value - top));
-      const total = odds.reduce((a, b) => a + b);
-      for (let i = 0; i < width; i++) out[start + i] = odds[i] / total;
+      const mean = row.reduce((a, b) => a + b) / width;
+      const deviation = Math.sqrt(row.reduce((sum, value) => sum + (value - mean) ** 2, 0) / width + epsilon);
+      for (let i = 0; i < width; i++) out[start + i] = ((row[i] - mean) / deviation) * gain[i] + (bias?.[i] ?? 0);
+    }
+  },
+  /** Scaled dot-product attention within one window, for the first `heads` runs of `size` columns. */
+  attention(out: Values, queries: Values, keys: Values, values: Values, _work: unknown, ...sizes: number[]): void {
+    const [length, width, size, heads] = sizes;
+    const placeOf = (head: number, at: number): number => Math.floor(at / size) * width + head * size + (at % size);
+    for (let head = 0; head < heads; head++) {
+      const [q, k, v] = [queries, keys, values].map((all) =>
+        new Float32Array(length * size).map((_, at) => all[placeOf(head, at)]),
+      );
+      const weights = matmul(q, k, { rows: length, inner: size, columns: length, transposeB: true });
+      softmax(
+        weights,
+        weights.map((score) => score / Math.sqrt(size)),
+        length,
+        length,
+      );
+      matmul(weights, v, { rows: length, inner: length, columns: size }).forEach((sum, at) => {
+        out[placeOf(head, at)] = sum;
+      });
     }
   },
   /** Row i becomes row picks[i] of x, or zeros for -1. The picks are 32-bit integers. */

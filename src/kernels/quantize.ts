@@ -5,6 +5,8 @@ export interface Quantized {
   values: Int8Array;
   /** [rows] */
   scales: Float32Array;
+  /** Whether `values` has two in each byte, from -7 to 7, the first in the low bits. */
+  halved?: boolean;
 }
 
 /** `steps` is the largest multiple, which is 7 for values that fit in four bits. */
@@ -21,15 +23,17 @@ export function quantize(data: Float32Array, width: number, steps = 127): Quanti
 }
 
 /** Writes one row's floats into `target` at `to`. */
-export function restoreRow({ values, scales }: Quantized, row: number, target: Float32Array, to: number): void {
-  const width = values.length / scales.length;
-  for (let i = 0, from = row * width; i < width; i++) target[to + i] = values[from + i] * scales[row];
+export function restoreRow({ values, scales, halved }: Quantized, row: number, target: Float32Array, to: number): void {
+  const [bytes, scale] = [values.length / scales.length, scales[row]];
+  for (let from = row * bytes, end = from + bytes; from < end; from++) {
+    if (halved) target[to++] = ((values[from] << 28) >> 28) * scale;
+    target[to++] = (halved ? values[from] >> 4 : values[from]) * scale;
+  }
 }
 
 export function restore(weights: Quantized): Float32Array {
-  const { length } = weights.values;
-  const data = new Float32Array(length);
+  const data = new Float32Array(weights.values.length * (weights.halved ? 2 : 1));
   const rows = weights.scales.length;
-  for (let row = 0; row < rows; row++) restoreRow(weights, row, data, (row * length) / rows);
+  for (let row = 0; row < rows; row++) restoreRow(weights, row, data, (row * data.length) / rows);
   return data;
 }

@@ -1,7 +1,8 @@
 // Runs the search for candidate spans in WebAssembly. Its plain twin is in src/biaffine.
+
+import { heapFor } from './heap.js';
 import type { FloatArray } from './scores.js';
 import { binary } from './span-scan.generated.js';
-import { layOut, lazyKernel } from './wasm.js';
 
 /** The span of the tokens `first` to `last` has its classes at `first * rowStep + (last - first) * classes`. */
 export interface SpanMatrix {
@@ -22,7 +23,7 @@ export interface Candidates {
   scores: Float32Array | number[];
 }
 
-const kernel = /* @__PURE__ */ lazyKernel<'scan'>(binary);
+const openHeap = /* @__PURE__ */ heapFor<'scan'>(binary);
 
 /**
  * The spans whose best label leads class 0 by more than `lead` and, with `recordsOnly`, outscores each shorter one
@@ -35,10 +36,11 @@ export function vectorScan(matrix: SpanMatrix, lead: number, recordsOnly: boolea
   const rows = rowStep > 512 ? 1 : Math.min(length, Math.floor(8192 / rowStep));
   const widest = Math.min(width, length);
   const list = 4 * widest * (length - (widest - 1) / 2);
-  const [piece, firsts, lasts, scores, bytes] = layOut(4 * (rows * rowStep + 4 * classes), list, list, list);
-  const instance = kernel(bytes);
-  if (!instance) return undefined;
-  const { exports, f32 } = instance;
+  const heap = openHeap();
+  const at = heap.borrow(4 * (rows * rowStep + 4 * classes), list, list, list);
+  const { exports, f32 } = heap;
+  if (!at || !exports) return undefined;
+  const [piece, firsts, lasts, scores] = at;
   let count = 0;
   for (let first = 0; first < length; first += rows) {
     const end = Math.min(length, first + rows);

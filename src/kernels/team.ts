@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { decodeBase64 } from '../common/bytes.js';
 import { ToxspanError } from '../common/errors.js';
-import { Heap, type KernelName } from './heap.js';
-import { sharedBinary } from './matrices-shared.generated.js';
+import { type KernelName, MatrixHeap } from './matrix-heap.js';
+import { sharedBinary } from './shared-files.js';
 import type { Exports } from './wasm.js';
 
 /** Places in the shared counters: the calls that nobody has taken, those that are not done, and those that threw. */
@@ -33,12 +33,12 @@ const WORKER = `
     idle = 0;
   }`;
 
-const teams = new Map<number, { heap: Heap; ready: Promise<unknown> }>();
+const teams = new Map<number, { heap: MatrixHeap; ready: Promise<unknown> }>();
 
-function startTeam(threads: number): { heap: Heap; ready: Promise<unknown> } {
-  const module = new WebAssembly.Module(decodeBase64(sharedBinary));
+function startTeam(threads: number): { heap: MatrixHeap; ready: Promise<unknown> } {
+  const module = new WebAssembly.Module(decodeBase64(sharedBinary()));
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 2 ** 16, shared: true });
-  const exports = { ...new WebAssembly.Instance(module, { env: { memory } }).exports, memory } as Exports<KernelName>;
+  const exports = new WebAssembly.Instance(module, { env: { memory } }).exports as Exports<KernelName>;
   const names = Object.keys(exports);
   const counters = new Int32Array(new SharedArrayBuffer(12));
   const list = new Float64Array(new SharedArrayBuffer(8 * CALL * CALLS_A_THREAD * threads));
@@ -71,11 +71,14 @@ function startTeam(threads: number): { heap: Heap; ready: Promise<unknown> } {
     if (Atomics.exchange(counters, FAILED, 0) > 0) throw new ToxspanError(`the kernel ${name} failed`);
   }
 
-  return { heap: new Heap({ exports, threads, calls: CALLS_A_THREAD * threads, run }), ready: Promise.all(ready) };
+  return {
+    heap: new MatrixHeap(exports, undefined, { threads, calls: CALLS_A_THREAD * threads, run }),
+    ready: Promise.all(ready),
+  };
 }
 
 /** A heap whose kernels run on this many threads, the caller's included. They start once, and never hold the process. */
-export async function sharedHeap(threads: number): Promise<Heap> {
+export async function sharedHeap(threads: number): Promise<MatrixHeap> {
   const team = teams.get(threads) ?? startTeam(threads);
   teams.set(threads, team);
   await team.ready;

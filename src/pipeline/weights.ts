@@ -47,13 +47,10 @@ function inHalves(data: Float32Array, width: number): Quantized | undefined {
   };
 }
 
-function fromHalves(bytes: Uint8Array): Int8Array {
-  const values = new Int8Array(2 * bytes.length);
-  for (let i = 0; i < bytes.length; i++) {
-    values[2 * i] = (bytes[i] << 28) >> 28;
-    values[2 * i + 1] = (bytes[i] << 24) >> 28;
-  }
-  return values;
+/** A caller may use its file's bytes again, so they are copied, unless they are there for threads to share. */
+function ownBytes({ buffer, byteOffset, length }: Uint8Array): Int8Array {
+  const view = new Int8Array(buffer, byteOffset, length);
+  return globalThis.SharedArrayBuffer && buffer instanceof SharedArrayBuffer ? view : view.slice();
 }
 
 function* tensorsOf(parameter: Parameter, precision: Precision): Generator<[string, Tensor]> {
@@ -110,8 +107,7 @@ export function readWeights(file: Uint8Array): Map<string, SavedWeights> {
     const shape = halved ? [tensor.shape[0], 2 * tensor.shape[1]] : tensor.shape;
     const scales = floats.get(name + SCALES)?.data;
     const whole = scales?.length === shape[0] && tensor.bytes.length === tensor.shape.reduce((a, b) => a * b, 1);
-    const values = whole && (halved ? fromHalves(tensor.bytes) : new Int8Array(new Uint8Array(tensor.bytes).buffer));
-    const saved = values ? { data: { values, scales }, shape } : floats.get(name);
+    const saved = whole ? { data: { values: ownBytes(tensor.bytes), scales, halved }, shape } : floats.get(name);
     if (!saved) throw new ToxspanError(`tensor ${name} is cut short or damaged`);
     const bits = all.get(name + ROWS)?.bytes;
     weights.set(name, bits ? withAllRows(name, asFloats(saved), bits) : saved);

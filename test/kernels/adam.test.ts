@@ -1,8 +1,8 @@
 // The SIMD Adam update against its plain twin, which test/pipeline checks against PyTorch.
 import { afterEach, expect, test } from 'vitest';
 import { adamUpdate, sumOfSquares } from '../../src/kernels/adam.js';
+import { setWebAssembly } from '../../src/kernels/heap.js';
 import { gaussian, seededRandom } from '../../src/kernels/random.js';
-import { setWebAssembly } from '../../src/kernels/wasm.js';
 
 afterEach(() => setWebAssembly(true));
 

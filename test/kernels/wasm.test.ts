@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { scaledPosterior, vectorViterbi } from '../../src/kernels/chain.js';
 import { binary } from '../../src/kernels/matmul.generated.js';
 import { vectorScan } from '../../src/kernels/span-scan.js';
-import { lazyKernel } from '../../src/kernels/wasm.js';
+import { instantiate } from '../../src/kernels/wasm.js';
 
 afterEach(() => vi.unstubAllGlobals());
 
@@ -22,16 +22,6 @@ test('the kernels take ordinary input, constraints included', () => {
   ).toBe(2);
 });
 
-test('memory grows on demand, and that of a large job is not kept', () => {
-  const kernel = lazyKernel(binary);
-  const { exports } = kernel(10);
-  expect(kernel(1e6).f32.byteLength).toBeGreaterThanOrEqual(1e6);
-  expect(kernel(1e8).f32.byteLength).toBeGreaterThanOrEqual(1e8);
-  expect(kernel(10).exports).toBe(exports);
-  expect(kernel(10).f32.byteLength).toBeLessThan(2e6);
-  expect(kernel(2 ** 31)).toBeUndefined();
-});
-
 test('a policy that forbids compiling is met only once', () => {
   let attempts = 0;
   vi.stubGlobal('WebAssembly', {
@@ -40,8 +30,7 @@ test('a policy that forbids compiling is met only once', () => {
       throw new Error('Wasm code generation disallowed by embedder');
     },
   });
-  const kernel = lazyKernel(binary);
-  expect([kernel(10), kernel(10), attempts]).toEqual([undefined, undefined, 1]);
+  expect([instantiate(binary), instantiate(binary), attempts]).toEqual([undefined, undefined, 1]);
 });
 
 test('a runtime without WebAssembly runs the plain twins', async () => {

@@ -2,11 +2,12 @@
 // says what each does. Every matrix has room for two vectors past its end, and rows are written in order, so a row's
 // last vector may spill into the next.
 import { addProduct, pack, paddedRow, transpose } from './shared/gemm';
-import { boundedExp, clamp, highest, horner, loadUntil, sigmoid, total } from './shared/math';
+import { exponential, horner, rowSum, sigmoid, softmaxRow } from './shared/math';
 
 export { packSome } from './shared/gemm';
+export { attention, gelu, normalize } from './shared/inference';
 export { lstmBackward, lstmForward } from './shared/lstm';
-export { quantizedProduct } from './shared/quantized';
+export { quantizedProduct, roundRows } from './shared/quantized';
 
 /**
  * `packed` has room for one `b` with padded rows, and holds it already with `isPacked`. `work` has room for one `a` if it
@@ -66,12 +67,6 @@ function addRow(to: usize, from: usize, bytes: usize): void {
   for (; at < bytes; at += 4) store<f32>(to + at, load<f32>(to + at) + load<f32>(from + at));
 }
 
-function rowSum(row: usize, end: usize): f32 {
-  let sums = f32x4.splat(0);
-  for (; row + 16 <= end; row += 16) sums = f32x4.add(sums, v128.load(row));
-  return total(f32x4.add(sums, loadUntil(row, end, 0)));
-}
-
 export function sum(out: usize, x: usize, rows: usize, width: usize, axis: i32): void {
   const bytes = width * 4;
   if (!axis) memory.fill(out, 0, bytes);
@@ -79,11 +74,6 @@ export function sum(out: usize, x: usize, rows: usize, width: usize, axis: i32):
     if (axis) store<f32>(out + 4 * row, rowSum(x, x + bytes));
     else addRow(out, x, bytes);
   }
-}
-
-/** Tiny results become 0, since products with them would leave the range in which processors are quick. */
-function exponential(x: v128): v128 {
-  return v128.andnot(inline.always(boundedExp(clamp(x, 87))), f32x4.lt(x, f32x4.splat(-40)));
 }
 
 export function exp(out: usize, x: usize, size: usize): void {
@@ -118,15 +108,7 @@ export function step(out: usize, x: usize, size: usize): void {
 
 export function softmax(out: usize, x: usize, rows: usize, width: usize): void {
   const bytes = width * 4;
-  for (let row: usize = 0; row < rows; row++, out += bytes, x += bytes) {
-    let most = f32x4.splat(-Infinity);
-    for (let at = x; at < x + bytes; at += 16) most = f32x4.pmax(most, loadUntil(at, x + bytes, -Infinity));
-    const top = f32x4.splat(highest(most));
-    for (let at: usize = 0; at < bytes; at += 16)
-      v128.store(out + at, inline.always(exponential(f32x4.sub(v128.load(x + at), top))));
-    const share = f32x4.splat(1 / rowSum(out, out + bytes));
-    for (let at = out; at < out + bytes; at += 16) v128.store(at, f32x4.mul(v128.load(at), share));
-  }
+  for (let row: usize = 0; row < rows; row++) softmaxRow(out + row * bytes, x + row * bytes, bytes, 1);
 }
 
 export function gather(out: usize, x: usize, picks: usize, count: usize, width: usize): void {

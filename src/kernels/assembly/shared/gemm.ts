@@ -42,10 +42,10 @@ export function transpose(out: usize, outStep: usize, source: usize, step: usize
 
 /** Packs a matrix, [inner, columns] or if `transposed` [columns, inner], with zeros past the last column. */
 export function pack(out: usize, matrix: usize, inner: usize, columns: usize, transposed: bool): void {
-  packSome(out, matrix, inner, columns, transposed, 0, columns);
+  packSome(out, matrix, inner, columns, transposed, 0, columns, 4 * (transposed ? inner : columns));
 }
 
-/** The same for the columns from one panel's start to another's. */
+/** The same for the columns from one panel's start to another's, in a matrix with a row every `step` bytes. */
 export function packSome(
   out: usize,
   matrix: usize,
@@ -54,17 +54,18 @@ export function packSome(
   transposed: bool,
   start: usize,
   end: usize,
+  step: usize,
 ): void {
   out += start * inner * 4;
   for (let first = start; first < end; first += 16, out += inner * 64) {
     const width = min<usize>(16, columns - first);
     if (width < 16) memory.fill(out, 0, inner * 64);
     if (transposed) {
-      transpose(out, 64, matrix + first * inner * 4, inner * 4, width, inner);
+      transpose(out, 64, matrix + first * step, step, width, inner);
       continue;
     }
     for (let k: usize = 0; k < inner; k++) {
-      const from = matrix + (k * columns + first) * 4;
+      const from = matrix + k * step + first * 4;
       const to = out + k * 64;
       let j: usize = 0;
       for (; j + 16 <= width * 4; j += 16) v128.store(to + j, v128.load(from + j));

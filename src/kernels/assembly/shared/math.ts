@@ -38,3 +38,26 @@ export function loadUntil(at: usize, end: usize, filler: f32): v128 {
   const inside = i32x4.lt_s(i32x4(0, 4, 8, 12), i32x4.splat(<i32>(end - at)));
   return v128.bitselect(v128.load(at), f32x4.splat(filler), inside);
 }
+
+export function rowSum(row: usize, end: usize): f32 {
+  let sums = f32x4.splat(0);
+  for (; row + 16 <= end; row += 16) sums = f32x4.add(sums, v128.load(row));
+  return total(f32x4.add(sums, loadUntil(row, end, 0)));
+}
+
+/** Tiny results become 0, since products with them would leave the range in which processors are quick. */
+export function exponential(x: v128): v128 {
+  return v128.andnot(inline.always(boundedExp(clamp(x, 87))), f32x4.lt(x, f32x4.splat(-40)));
+}
+
+/** The softmax of a row times a positive factor. */
+export function softmaxRow(out: usize, x: usize, bytes: usize, factor: f32): void {
+  let most = loadUntil(x + (bytes & ~15), x + bytes, -Infinity);
+  for (let at = x; at + 16 <= x + bytes; at += 16) most = f32x4.pmax(most, v128.load(at));
+  const top = f32x4.splat(highest(most) * factor);
+  const factors = f32x4.splat(factor);
+  for (let at: usize = 0; at < bytes; at += 16)
+    v128.store(out + at, inline.always(exponential(f32x4.sub(f32x4.mul(v128.load(x + at), factors), top))));
+  const share = f32x4.splat(1 / rowSum(out, out + bytes));
+  for (let at = out; at < out + bytes; at += 16) v128.store(at, f32x4.mul(v128.load(at), share));
+}

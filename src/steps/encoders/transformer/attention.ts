@@ -1,4 +1,5 @@
 // Multi-head attention over packed windows: the only part of a pass that is padded.
+import type { Matrix } from '../../../backends/kernels.js';
 import { add, concat, gather, product, reshape, scale, softmax } from '../../../backends/ops.js';
 import type { Node, Tape } from '../../../backends/tape.js';
 
@@ -93,4 +94,12 @@ export function attend({ queries, keys, values, moreScores, drop }: Attention, {
     }),
   );
   return reshape(gather(concat(parts, 0), back), width);
+}
+
+/** The same in one kernel, for kernels that have it: with no bias, no dropout and no gradient. */
+export function attendAtOnce(inputs: Node[], lengths: readonly number[], heads: number): Node {
+  const [queries, keys, values] = inputs;
+  return queries.tape.record([], (k) => ({
+    value: k.attention?.(queries.matrix, keys.matrix, values.matrix, lengths, heads) as Matrix,
+  }));
 }

@@ -19,18 +19,17 @@ const BERT_SIZES = {
 };
 const BERT_EMBEDDINGS = { words: 'embeddings.word_embeddings', norm: 'embeddings.LayerNorm' };
 
-function bert(json: unknown, className: string, prefix: string): Architecture {
+function bert(json: unknown, className: string, prefix: string, usual: ActivationName = 'gelu'): Architecture {
   const config = checkJson(
     'config.json',
     v.object({
       ...BERT_SIZES,
-      hidden_act: activation(prefix === 'albert' ? 'gelu_new' : 'gelu'),
+      hidden_act: activation(usual),
       layer_norm_eps: v.optional(v.number(), 1e-12),
       hidden_dropout_prob: rate,
       attention_probs_dropout_prob: rate,
       max_position_embeddings: v.optional(size, 512),
       type_vocab_size: v.optional(size, 2),
-      pad_token_id: v.nullish(count, 1),
       position_embedding_type: only('absolute'),
       is_decoder: only(false),
     }),
@@ -66,15 +65,22 @@ function bert(json: unknown, className: string, prefix: string): Architecture {
     embeddingNames: BERT_EMBEDDINGS,
     absolute: {
       positions: config.max_position_embeddings,
-      first: prefix === 'roberta' ? config.pad_token_id + 1 : 0,
+      first: 0,
       types: config.type_vocab_size,
       width: config.hidden_size,
     },
   };
 }
 
+/** Its positions start after the padding's id. */
+function roberta(json: unknown, className: string): Architecture {
+  const base = bert(json, className, 'roberta');
+  const { pad_token_id: padding } = checkJson('config.json', v.object({ pad_token_id: v.nullish(count, 1) }), json);
+  return { ...base, absolute: base.absolute && { ...base.absolute, first: padding + 1 } };
+}
+
 function albert(json: unknown): Architecture {
-  const base = bert(json, 'Albert', 'albert');
+  const base = bert(json, 'Albert', 'albert', 'gelu_new');
   const schema = v.object({ embedding_size: size, num_hidden_groups: v.optional(size, 1), inner_group_num: only(1) });
   const { embedding_size: width, num_hidden_groups: groups } = checkJson('config.json', schema, json);
   return {
@@ -275,8 +281,8 @@ function modernBert(json: unknown): Architecture {
 
 export const FAMILIES = {
   bert: (json: unknown) => bert(json, 'Bert', 'bert'),
-  roberta: (json: unknown) => bert(json, 'Roberta', 'roberta'),
-  'xlm-roberta': (json: unknown) => bert(json, 'XLMRoberta', 'roberta'),
+  roberta: (json: unknown) => roberta(json, 'Roberta'),
+  'xlm-roberta': (json: unknown) => roberta(json, 'XLMRoberta'),
   albert,
   distilbert: distilBert,
   xlnet,

@@ -5,7 +5,7 @@ import type { Node, Tape } from '../../../backends/tape.js';
 import type { Random } from '../../../kernels/random.js';
 import type { Window } from '../../../preprocess/subwords/windows.js';
 import type { Parameter } from '../../parameter.js';
-import { type Attention, attend, layOutWindows } from './attention.js';
+import { type Attention, attend, attendAtOnce, layOutWindows } from './attention.js';
 import { withLearnedBias, withReach } from './distance-bias.js';
 import type { Dense, Layer, Network, Norm, Relative } from './network.js';
 import { distanceRows, distanceScores, segmentScores } from './relative.js';
@@ -50,7 +50,8 @@ export function hiddenStates(
   const typeIds = packed((window) => window.typeIds);
   const lengths = windows.map(({ ids }) => ids.length);
   const positions = packed(({ ids }) => ids.map((_, at) => (absolute?.first ?? 0) + at));
-  const unbiased = layOutWindows(tape, lengths, heads);
+  const atOnce = tape.kernels.attention && !(tape.recording || random || distanceBias || relative || rotary);
+  const unbiased = layOutWindows(tape, atOnce ? [] : lengths, heads);
   const layout = distanceBias ? withLearnedBias(unbiased, distanceBias.read(tape)) : unbiased;
   // Layers of one kind share these, so they are made outside any layer's scope.
   const kinds = new Map(
@@ -90,6 +91,7 @@ export function hiddenStates(
     const layer = layers[index];
     const kind = rotary && kinds.get(rotary[index]);
     const [plainQueries, plainKeys, values] = layer.inputs.flatMap((weights) => split(dense(x, weights), width));
+    if (atOnce) return dense(attendAtOnce([plainQueries, plainKeys, values], lengths, heads), layer.attended);
     const [queries, keys] = [plainQueries, plainKeys].map((each) => kind?.turn(each) ?? each);
     const terms =
       layer.relative && sinusoids && relativeTerms(queries, layer.relative, drop(sinusoids, rates.embedding));
