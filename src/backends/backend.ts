@@ -54,24 +54,9 @@ export function runPass<Value>(backend: Backend<Value>, ...pass: Parameters<Back
 /** @internal */
 export type Work = (tape: Tape, inputs: Node[]) => Node;
 
-type Compute = (this: never, inputs: never, work: Work) => unknown;
-
-const lent = new Map<string, Compute>();
-
-/**
- * Gives toxspan's ops to every back end that `provides` this kind of value.
- * @internal
- */
-export function lendOps(kind: string, compute: Compute): void {
-  lent.set(kind, compute);
-}
-
-const opsOf = ({ compute, provides }: Backend): Compute | undefined =>
-  compute ?? provides.map((kind) => lent.get(kind)).find(Boolean);
-
 /** @internal */
 export function supplies(backend: Backend, need: string): boolean {
-  return need === 'ops' ? opsOf(backend) !== undefined : backend.provides.includes(need);
+  return need === 'ops' ? backend.compute !== undefined : backend.provides.includes(need);
 }
 
 /**
@@ -79,5 +64,5 @@ export function supplies(backend: Backend, need: string): boolean {
  * @internal
  */
 export function compute<Value>(backend: Backend<Value>, inputs: Value[], work: Work): Value {
-  return opsOf(backend)?.call(backend as never, inputs as never, work) as Value;
+  return backend.compute?.(inputs, work) as Value;
 }

@@ -3,7 +3,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { noOptions } from '../common/choices.js';
 import { after, inTurn, type Later } from '../common/later.js';
-import { type Backend, type Floats, lendOps, type Work } from './backend.js';
+import { type Backend, type Floats, type Work } from './backend.js';
 import { linear } from './ops.js';
 import { activeDevice, computeOnTensors, withGradient } from './tfjs-bridge.js';
 import { floats, onBackend } from './tfjs-kernels.js';
@@ -13,9 +13,6 @@ function compute(this: Backend<tf.Tensor>, inputs: tf.Tensor[], work: Work): tf.
   const hook = this.input({ data: new Float32Array(1), shape: [1] }, () => {});
   return computeOnTensors([...inputs, hook], (tape, nodes) => work(tape, nodes.slice(0, -1)));
 }
-
-// A user's back end that provides tensors has only the five methods, and gets our ops from here.
-lendOps('tfjs', compute);
 
 type Read = (tensor: tf.Tensor) => Later<Float32Array>;
 

@@ -25,7 +25,7 @@ const LASTING_BYTES = 2 ** 26;
 /** Kernels may touch two vectors past a block's end. */
 export const roomFor = (bytes: number): number => 64 * Math.ceil((bytes + 32) / 64);
 
-export class Heap<Name extends string = string> {
+export class Heap<Name extends string> {
   /** Views of the whole memory, which last until more room is asked for. */
   f32!: Float32Array;
   f64!: Float64Array;
@@ -144,7 +144,7 @@ export function setWebAssembly(value: boolean): void {
 }
 
 /** Returns a function that gives this thread's heap for a set of kernels. `open(false)` makes one for their twins. */
-export function lazyHeap<H extends Heap>(open: (compile: boolean) => H): () => H {
+export function lazyHeap<H extends Pick<Heap<never>, 'onSize'>>(open: (compile: boolean) => H): () => H {
   let held: H | undefined;
   let large: WeakRef<H> | undefined;
   return () => {

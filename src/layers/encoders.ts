@@ -242,7 +242,7 @@ export class LayerMixLayer extends SequenceLayer<object> {
     }
     for (const layer of layers) this.checkShape('each input', layer.shape, layers[0].shape);
     const [weights, scale] = this.#weights;
-    const mix = (tape: Tape, nodes: Node[]): Node => mixLayers(concat(nodes, 0), weights.read(tape), scale.read(tape));
+    const mix = (tape: Tape, nodes: Node[]): Node => mixLayers(concat(nodes, 0), weights.on(tape), scale.on(tape));
     return tf.tidy(() => tf.reshape(this.compute(layers, mix), layers[0].shape));
   }
 }

@@ -87,7 +87,7 @@ export abstract class SequenceLayer<Options> extends tf.layers.Layer {
         );
     }
     const index = this.#variables.push(this.addWeight(name, shape, 'float32', initializer)) - 1;
-    return { read: () => this.#nodes[index], rows: (_, ids) => gather(this.#nodes[index], ids) };
+    return { on: () => this.#nodes[index], rows: (_, ids) => gather(this.#nodes[index], ids) };
   };
 
   /** @internal */

@@ -5,7 +5,7 @@ import type { ParameterOptions, Pass } from './types.js';
 
 /** Weights as a block sees them, whether a pipeline or a layer holds them. */
 export interface Weight {
-  read(tape: Tape): Node;
+  on(tape: Tape): Node;
   /** Some rows of a table: [ids, width]. */
   rows(tape: Tape, ids: ArrayLike<number>): Node;
 }

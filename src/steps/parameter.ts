@@ -3,7 +3,7 @@
 import type { Backend, Floats } from '../backends/backend.js';
 import { Device } from '../backends/device.js';
 import { DeviceWeights, type Gradient } from '../backends/device-weights.js';
-import type { Node, Tape } from '../backends/tape.js';
+import { type Node, Tape } from '../backends/tape.js';
 import { type Quantized, restore, restoreRow } from '../kernels/quantize.js';
 
 /**
@@ -84,34 +84,25 @@ export class Parameter implements Floats {
   }
 
   /** Brings the weights into a pass, so that their gradient comes back here. */
-  on<Value>(backend: Backend<Value>): Value {
-    return backend.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined);
+  on<Value>(backend: Backend<Value>): Value;
+  /**
+   * For toxspan's ops, in any shape of their size.
+   * @internal
+   */
+  on(tape: Tape, shape?: number[]): Node;
+  on(pass: Backend | Tape, shape = this.shape): unknown {
+    const onGradient = this.trainable ? (gradient: Float32Array) => this.addGradient(gradient) : undefined;
+    if (!(pass instanceof Tape)) return pass.input(this, onGradient);
+    return this.#weightsFor(pass)?.read(pass, this.trainable, shape) ?? pass.input(this, onGradient, shape);
   }
 
   /**
-   * The same for toxspan's ops, in any shape of their size.
+   * Brings rows of a table into a pass, as [ids, width]. Only those rows get a gradient.
    * @internal
    */
-  read(tape: Tape, shape = this.shape): Node {
-    return (
-      this.#weightsFor(tape)?.read(tape, this.trainable, shape) ??
-      tape.input(this, this.trainable ? (gradient) => this.addGradient(gradient) : undefined, shape)
-    );
-  }
-
-  /**
-   * Brings rows of a table to toxspan's ops, as [ids, width]. Only those rows get a gradient.
-   * @internal
-   */
-  rows(tape: Tape, ids: ArrayLike<number>): Node {
-    return this.#weightsFor(tape)?.gather(tape, this.trainable, Int32Array.from(ids)) ?? this.rowsOn(tape, ids);
-  }
-
-  /**
-   * The same by way of ordinary memory, for any back end.
-   * @internal
-   */
-  rowsOn<Value>(pass: Pick<Backend<Value>, 'input'>, ids: ArrayLike<number>): Value {
+  rows<Value>(pass: Pick<Backend<Value>, 'input'>, ids: ArrayLike<number>): Value {
+    const onDevice = pass instanceof Tape && this.#weightsFor(pass)?.gather(pass, this.trainable, Int32Array.from(ids));
+    if (onDevice) return onDevice as Value;
     const { rowWidth: width, quantized } = this;
     const table = quantized ?? this.data;
     const data = new Float32Array(ids.length * width);

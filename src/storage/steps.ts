@@ -40,10 +40,7 @@ export async function chosenBackend({
 }
 
 export async function startBackend(choice: Backend | BackendName): Promise<Backend> {
-  if (typeof choice === 'string') return loadBackend(choice);
-  // That module lends our ops to a caller's own back end on tensors.
-  if (choice.provides.includes('tfjs')) await import('../backends/tfjs.js');
-  return choice;
+  return typeof choice === 'string' ? loadBackend(choice) : choice;
 }
 
 /** The caller's own steps, then ours. */

@@ -59,7 +59,7 @@ export async function loadTextClassifier(model: string, backend: Backend): Promi
   const network = declareNetwork(architecture, (name) => frozen(name, encoder.get(name) as Floats));
   const [inner, output] = [head[0], head[2]].map((layer) => {
     const [weight, bias] = ['weight', 'bias'].map((name) => frozen(name, tensors.get(`${layer}.${name}`) as Floats));
-    return (x: Node): Node => linear(x, weight.read(x.tape), bias.read(x.tape), true);
+    return (x: Node): Node => linear(x, weight.on(x.tape), bias.on(x.tape), true);
   });
   const run = async (work: (tape: Tape) => Node): Promise<Floats> => runPass(backend, () => compute(backend, [], work));
   const { plan } = createPlanner(files, { pooling: 'first' });

@@ -107,11 +107,11 @@ test.for(
 )('%s agrees with PyTorch by the ways of %s, on whole gradients, rows and both', ([optimizer, ways]) => {
   if (ways === 'node-gpu') actAsGpu();
   const reads = {
-    whole: (table, tape) => add(table.read(tape), table.read(tape)),
+    whole: (table, tape) => add(table.on(tape), table.on(tape)),
     rows: (table, tape) =>
       add(table.rows(tape, [0, 1, 2]), concat([table.rows(tape, [0]), table.rows(tape, [1, 2])], 0)),
-    both: (table, tape) => add(table.read(tape), table.rows(tape, [0, 1, 2])),
-    inMemoryToo: (table, tape, gradient) => table.addGradient(gradient) ?? table.read(tape),
+    both: (table, tape) => add(table.on(tape), table.rows(tape, [0, 1, 2])),
+    inMemoryToo: (table, tape, gradient) => table.addGradient(gradient) ?? table.on(tape),
   };
   for (const [how, read] of Object.entries(reads)) {
     const table = new Parameter('table', Float32Array.from(torch.start), [3, 7], '', true);

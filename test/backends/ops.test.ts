@@ -136,11 +136,11 @@ function suite(current) {
     const gradients = [];
     for (const how of ['scope', 'rerun']) {
       const weight = new Parameter('weight', normals([3, 3], 1).data, [3, 3], '', true);
-      const part = (tape) => ops.activate(ops.linear(tape.input(normals([2, 3], 2)), weight.read(tape)), 'gelu');
+      const part = (tape) => ops.activate(ops.linear(tape.input(normals([2, 3], 2)), weight.on(tape)), 'gelu');
       const work = (tape) =>
         ops.linear(
           tape[how](() => part(tape)),
-          weight.read(tape),
+          weight.on(tape),
         );
       await runPass(
         backend,
@@ -172,7 +172,7 @@ function suite(current) {
         const [actual, expected] = await Promise.all(
           [bytes, restore(bytes)].map(async (data) => {
             const weight = new Parameter('weight', data, shape, '', false);
-            const work = (tape) => ops.linear(tape.input(x), weight.read(tape), tape.input(bias), transposed);
+            const work = (tape) => ops.linear(tape.input(x), weight.on(tape), tape.input(bias), transposed);
             const result = await runPass(backend, () => compute(backend, [], work));
             weight.onDevice?.drop();
             return result.data;

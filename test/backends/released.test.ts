@@ -46,13 +46,9 @@ test('a back end of five methods trains the core steps as the plain one does', a
   expect(weights[0].equals(weights[1])).toBe(true);
 });
 
-test.for([
-  ['cpu', (backend) => backend],
-  ['node', (backend) => backend],
-  ['wasm', fiveMethodsOf],
-])('a step on tensors trains between ours on %s, and loads again', async ([name, wrap], context) => {
+test.for(['cpu', 'node'])('a step on tensors trains between ours on %s, and loads again', async (name, context) => {
   if (name === 'node') needNode(context);
-  const backend = wrap(await loadBackend(name));
+  const backend = await loadBackend(name);
   const model = await pipeline()
     .embed(transformer(fixture('bert'), { dropout: 0 }), charCnn({ filters: 4 }))
     .encode(gate, biLstm({ hidden: 6 }), gate)

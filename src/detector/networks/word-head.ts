@@ -112,12 +112,7 @@ export function wordHead(options: { layers?: number } = {}): Head<Target, Logits
             concat(
               maps.map(({ weight, bias }, depth) => {
                 const rows = new Int32Array(x.rows).map((_, word) => (word + 1) * layers - 1 - depth);
-                return linear(
-                  layers > 1 ? gather(reshape(x, width), rows) : x,
-                  weight.read(tape),
-                  bias.read(tape),
-                  true,
-                );
+                return linear(layers > 1 ? gather(reshape(x, width), rows) : x, weight.on(tape), bias.on(tape), true);
               }),
             ),
           ),

@@ -102,7 +102,7 @@ export function compactStep(
           ),
           ...some(
             recipes.map((recipe) => index(recipe.features)),
-            (ids) => linear(priors.rows(tape, ids), projection.read(tape)),
+            (ids) => linear(priors.rows(tape, ids), projection.on(tape)),
           ),
           ...some(
             recipes.map(({ spelling }) => rowsOf(spelling)),
@@ -138,10 +138,10 @@ export function compactStep(
             const bits = new Float32Array(words.length * FLAGS).map(
               (_, at) => (words[Math.floor(at / FLAGS)].flags >> (at % FLAGS)) & 1,
             );
-            const flags = linear(tape.input({ data: bits, shape: [words.length, FLAGS] }), layers.flags.read(tape));
+            const flags = linear(tape.input({ data: bits, shape: [words.length, FLAGS] }), layers.flags.on(tape));
             const vectors = add(embed(tape, recipes), flags);
             const dense = (x: Node, name: string, bias?: string): Node =>
-              linear(x, layers[name].read(tape), bias ? layers[bias].read(tape) : undefined, true);
+              linear(x, layers[name].on(tape), bias ? layers[bias].on(tape) : undefined, true);
             const stretches = prepared.flatMap((passage) => stretchesOf(passage, sizes.stretch));
             const owners = stretches.flatMap((length, stretch) => Array<number>(length).fill(stretch));
             const local = activate(

@@ -108,7 +108,7 @@ export function lstmPair(
     const { tape, rows } = x;
     checkSteps(rows, hidden);
     return directions.map(({ input, recurrent, bias, reverse }) =>
-      tape.scope(() => recur(linear(x, input.read(tape), bias.read(tape)), recurrent.read(tape), lengths, reverse)),
+      tape.scope(() => recur(linear(x, input.on(tape), bias.on(tape)), recurrent.on(tape), lengths, reverse)),
     );
   };
 }

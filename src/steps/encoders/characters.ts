@@ -151,7 +151,7 @@ export function cnnSpeller(
       const { values, places } = distinct(words.flat());
       const embedded = table.rows(tape, values);
       const pooled = convolutions.map(({ window, kernel, bias }) =>
-        convolveAndPool(linear(embedded, kernel.read(tape)), bias.read(tape), window, places, lengths),
+        convolveAndPool(linear(embedded, kernel.on(tape)), bias.on(tape), window, places, lengths),
       );
       return concat(pooled);
     },

@@ -13,7 +13,7 @@ export function linearMap<Value>(context: ModuleContext<Value>, width: number): 
   const bias = parameter('bias', [width]);
   return (input) =>
     supplies(backend, 'ops')
-      ? compute(backend, [input], (tape, [x]) => linear(x, weight.read(tape), bias.read(tape)))
+      ? compute(backend, [input], (tape, [x]) => linear(x, weight.on(tape), bias.on(tape)))
       : backend.linear(input, weight.on(backend), bias.on(backend));
 }
 

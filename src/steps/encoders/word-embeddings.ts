@@ -89,7 +89,7 @@ export function wordEmbeddings(options: WordEmbeddingsOptions = {}): Encoder<Sta
         forward: ({ prepared }) =>
           supplies(backend, 'ops')
             ? compute(backend, [], (tape) => table.rows(tape, prepared.flat()))
-            : table.rowsOn(backend, prepared.flat()),
+            : table.rows(backend, prepared.flat()),
       };
     },
   };

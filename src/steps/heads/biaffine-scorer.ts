@@ -44,11 +44,11 @@ export function biaffineBlock(declare: Declare, inputWidth: number, config: Conf
       const { tape, rows } = x;
       const layout = layOutBands(pass.lengths, classes, maxWidth);
       const [start, end] = sides.map((side) => {
-        const projected = linear(x, side.weight.read(tape), side.bias.read(tape));
+        const projected = linear(x, side.weight.on(tape), side.bias.on(tape));
         return drop(activation === 'relu' ? activate(projected, 'relu') : projected, pass, { rate: dropout });
       });
       const ones = tape.input({ data: new Float32Array(rows).fill(1), shape: [rows, 1] });
-      const factors = [linear(start, weight.read(tape), bias.read(tape)), concat([end, ones])];
+      const factors = [linear(start, weight.on(tape), bias.on(tape)), concat([end, ones])];
       if (tape.kernels.remote) return bandsByOps(factors[0], factors[1], layout, classes);
       return fused(factors, ([starts, ends]) => scoreBands(starts, ends, layout, classes, depth));
     },

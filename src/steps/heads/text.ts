@@ -53,7 +53,7 @@ export function textHead(options: TextHeadOptions): ScoreHead<Partial<Chances>, 
           return labels.map((label) => (Object.hasOwn(gold, label) ? gold[label] : undefined));
         },
         forward: ({ input, lengths }) =>
-          compute(backend, [input], (tape, [x]) => linear(mean(x, lengths), weight.read(tape), bias.read(tape))),
+          compute(backend, [input], (tape, [x]) => linear(mean(x, lengths), weight.on(tape), bias.on(tape))),
         loss({ data }, _lengths, targets) {
           let loss = 0;
           const gradient = data.map((logit, at) => {

@@ -14,11 +14,11 @@ import { rotation } from './rotary.js';
 type Drop = (x: Node, rate: number) => Node;
 
 function dense(x: Node, { weight, bias, inputsFirst }: Dense): Node {
-  return linear(x, weight.read(x.tape, [weight.shape[0], weight.rowWidth]), bias?.read(x.tape), !inputsFirst);
+  return linear(x, weight.on(x.tape, [weight.shape[0], weight.rowWidth]), bias?.on(x.tape), !inputsFirst);
 }
 
 const norm = (x: Node, weights: Norm | undefined): Node =>
-  weights ? normalize(x, weights.weight.read(x.tape), weights.bias?.read(x.tape), weights.epsilon) : x;
+  weights ? normalize(x, weights.weight.on(x.tape), weights.bias?.on(x.tape), weights.epsilon) : x;
 
 /** Cuts the rows into parts of this width. */
 function split(x: Node, width: number): Node[] {
@@ -52,7 +52,7 @@ export function hiddenStates(
   const positions = packed(({ ids }) => ids.map((_, at) => (absolute?.first ?? 0) + at));
   const atOnce = tape.kernels.attention && !(tape.recording || random || distanceBias || relative || rotary);
   const unbiased = layOutWindows(tape, atOnce ? [] : lengths, heads);
-  const layout = distanceBias ? withLearnedBias(unbiased, distanceBias.read(tape)) : unbiased;
+  const layout = distanceBias ? withLearnedBias(unbiased, distanceBias.on(tape)) : unbiased;
   // Layers of one kind share these, so they are made outside any layer's scope.
   const kinds = new Map(
     [...new Set(rotary)].map((kind) => [
@@ -75,9 +75,9 @@ export function hiddenStates(
 
   const relativeTerms = (plain: Node, weights: Relative, table: Node): Pick<Attention, 'queries' | 'moreScores'> => {
     const [queries, forDistance, forSegment] = [weights.contentBias, weights.distanceBias, weights.segmentBias].map(
-      (bias) => add(plain, bias.read(tape, [width])),
+      (bias) => add(plain, bias.on(tape, [width])),
     );
-    const [distances, segments] = [dense(table, weights.distances), weights.segments.read(tape, [2, width])];
+    const [distances, segments] = [dense(table, weights.distances), weights.segments.on(tape, [2, width])];
     return {
       queries,
       moreScores: (bucket) => [

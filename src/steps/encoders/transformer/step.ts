@@ -103,11 +103,7 @@ function createModule<Value>(
     if (!mix) return joined;
     const { tape, rows: words } = joined;
     const byLayer = new Int32Array(states * words).map((_, at) => (at % words) * states + Math.floor(at / words));
-    return mixLayers(
-      gather(reshape(joined, architecture.width), byLayer),
-      mix.weights.read(tape),
-      mix.scale.read(tape),
-    );
+    return mixLayers(gather(reshape(joined, architecture.width), byLayer), mix.weights.on(tape), mix.scale.on(tape));
   };
   const frozenVectors = (plans: Plan[]): Later<Float32Array[]> =>
     after(
