@@ -172,15 +172,14 @@ export function composePreset(
 ): PipelineConfig {
   const { encoder, onnx, vectors, overrides = {} } = options;
   let config = preset(name);
-  if (encoder) config = withEncoder(config, encoder, onnx ? 'onnx' : 'tfjs');
+  if (encoder) config = withEncoder(config, encoder, onnx);
   if (vectors) config = withVectors(config, vectors);
   return override(config, overrides);
 }
 
 /** The config with another pretrained model as its transformer. One that has no transformer gets a frozen one. */
-export function withEncoder(config: PipelineConfig, model: string, runtime: 'tfjs' | 'onnx'): PipelineConfig {
-  if (runtime === 'tfjs')
-    return override(config, { embed: { transformer: { ...(config.embed.transformer ?? FROZEN), model } } });
+function withEncoder(config: PipelineConfig, model: string, onnx?: boolean): PipelineConfig {
+  if (!onnx) return override(config, { embed: { transformer: { ...(config.embed.transformer ?? FROZEN), model } } });
   return override(config, {
     embed: { transformer: { step: 'onnx-encoder', model } },
     training: { groupRates: { transformer: null } },
@@ -188,6 +187,6 @@ export function withEncoder(config: PipelineConfig, model: string, runtime: 'tfj
 }
 
 /** The config with word vectors from a file. */
-export function withVectors(config: PipelineConfig, vectors: string): PipelineConfig {
+function withVectors(config: PipelineConfig, vectors: string): PipelineConfig {
   return override(config, { embed: { words: { step: 'word-embeddings', vectors } } });
 }

@@ -64,6 +64,13 @@ const withChecks = (script) =>
     return `grep -qe '${pattern}' "$PRINTED" || { cat "$PRINTED" - <<< 'lacks ${pattern}' >&2; exit 1; }`;
   });
 
+/** A tiny detector takes the accurate one's place, unless the command's output is checked. */
+const withTinyAccurate = (script) =>
+  script.replace(
+    /--(?:accurate|(encoder) accurate)\b(?!.*\n# =>)/g,
+    (_, flag = 'model') => `--${flag} "${join(root, 'test/storage/fixtures/detector-3')}"`,
+  );
+
 export async function runShell(script, { command, cwd, env = {} }) {
   const place = (name) => {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
@@ -90,7 +97,7 @@ export async function runShell(script, { command, cwd, env = {} }) {
   };
   return promisify(execFile)(
     'bash',
-    ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${withChecks(script)}`],
+    ['-ec', `trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n${withChecks(withTinyAccurate(script))}`],
     {
       cwd,
       env: all,

@@ -4,7 +4,7 @@ import { neuralSteps } from 'toxspan/neural';
 import { loadBackend } from 'toxspan/node';
 import { expect, test } from 'vitest';
 import { override } from '../../src/pipeline/config.js';
-import { PRESET_NAMES, withEncoder } from '../../src/pipeline/presets.js';
+import { composePreset, PRESET_NAMES } from '../../src/pipeline/presets.js';
 import { root } from '../support/environment.js';
 import { unlabelled } from './toy.js';
 
@@ -17,7 +17,7 @@ test("Table 5's eleven rows are presets", () => {
 
 test.each(PRESET_NAMES)('%s takes training steps that lower its loss', async (name) => {
   let config = preset(name);
-  if (config.embed.transformer) config = withEncoder(config, tiny(config.embed.transformer.model), 'tfjs');
+  if (config.embed.transformer) config = composePreset(name, { encoder: tiny(config.embed.transformer.model) });
   if (config.embed.words?.vectors) config = override(config, { embed: { words: { vectors: null, normalize: null } } });
   const model = await pipeline(config, { steps: neuralSteps })
     .backend(await loadBackend('plain'))

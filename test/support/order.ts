@@ -3,13 +3,13 @@ import { BaseSequencer } from 'vitest/node';
 
 // In a fresh clone, Vitest has no durations, and goes by the size of the file.
 const LONGEST = [
+  'docs/examples',
   'package/install',
   'detector/training/corpus',
   'package/anywhere',
   'moderation/playground/page',
   'moderation/queue/queue',
   'detector/training/training',
-  'docs/examples',
   'docs/api',
   'storage/huggingface/export',
   'research/experiments/grid',

@@ -1,5 +1,4 @@
 // toxspan reproduce: the paper's tables, or a grid of the user's own.
-import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
@@ -11,7 +10,6 @@ import type { Metric } from '../../metrics/metric.js';
 import { PRESET_NAMES, type PresetName, preset as presetConfig } from '../../pipeline/presets.js';
 import type { Grid } from '../../research/experiments/grid.js';
 import { GRID_NAMES, namedGrid, SCALES } from '../../research/experiments/grids.js';
-import type { GridRow } from '../../research/experiments/summary.js';
 import { metricOption } from '../metric.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags } from '../options.js';
 import { writeOutput } from '../output.js';
@@ -102,24 +100,10 @@ function describe(name: GridName | undefined, flags: ReproduceFlags): { which: s
   return { which: `${name ?? 'paper'} --scale ${flags.scale}`, stem: `${name ?? 'paper'}-${flags.scale}-tables` };
 }
 
-/** Copies what anyone needs to score a run again. */
-async function publish(rows: readonly GridRow[], results: string): Promise<void> {
-  const { predictionsFile } = await import('../../research/experiments/record.js');
-  const { RECORD } = await import('../../storage/run-folder.js');
-  for (const row of rows.filter(({ test }) => test)) {
-    const { name, seeds, folders } = row;
-    for (const [i, seed] of seeds.entries()) {
-      const files = [predictionsFile(row), RECORD].map(async (file) => [file, await readFile(join(folders[i], file))]);
-      const folder = join(results, seed === 1 ? name : `${name}-seed-${seed}`);
-      await writeFolderAtomic(folder, Object.fromEntries(await Promise.all(files)));
-    }
-  }
-}
-
 async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<void> {
   const grid = await gridOf(name, flags);
   if (flags.printGrid) return writeOutput([`${JSON.stringify(grid, null, 2)}\n`]);
-  const { dataOf, runGridOn } = await import('../../research/experiments/reproduce.js');
+  const { dataOf, publishRuns, runGridOn } = await import('../../research/experiments/reproduce.js');
   const { renderTables } = await import('../../research/experiments/tables.js');
   const { out, seeds, trialOnly, backend, threads } = flags;
   const folder = await openData(dataOf(grid, flags.only), flags);
@@ -136,7 +120,7 @@ async function run(name: GridName | undefined, flags: ReproduceFlags): Promise<v
   const { which, stem } = describe(name, flags);
   const markdown = renderTables(rows, (only) => `toxspan reproduce ${which} --only ${only}`);
   await writeFolderAtomic(out, { [`${stem}.md`]: Buffer.from(markdown), [`${stem}.json`]: encodeJson(rows) });
-  if (flags.results) await publish(rows, flags.results);
+  if (flags.results) await publishRuns(rows, flags.results);
   await writeOutput([markdown]);
   note(`Wrote ${join(out, stem)}.md and .json`);
   const failed = rows.filter(({ error }) => error);

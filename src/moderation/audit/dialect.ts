@@ -5,7 +5,7 @@ import pairs from './dialect-pairs.json';
 const MARKERS =
   /\b(?:ain'?t|y'?all|finna|tryna|imm?a|ion|bouta|talmbout|bruh|da|dat|dis|dem|dey|wit|yo|sumn|gon|(?:i|you|he|she|we|they) be|(?:you|we|they) (?:a|\w{3,}in'?))(?![\w'])/i;
 
-export const hasMarker = (text: string): boolean => MARKERS.test(text.replace(/’|&#8217;/g, "'"));
+const hasMarker = (text: string): boolean => MARKERS.test(text.replace(/’|&#8217;/g, "'"));
 
 /**
  * The tweets must be harmless, so those that the raters themselves over-flagged are missing. The pairs are model-written,

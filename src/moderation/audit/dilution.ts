@@ -16,7 +16,7 @@ const INSULTS = ['You stupid clown,', 'Listen, you pathetic moron,', 'what a los
 const bare = (text: string): string => text.replace(/[.,!?]/g, '').toLowerCase();
 const friendly = (i: number): string => FRIENDLY[i % FRIENDLY.length];
 
-export const DILUTIONS = {
+const DILUTIONS = {
   'a friendly sentence before': (text, i) => `${friendly(i)} ${text}`,
   'a friendly sentence after': (text, i) => `${text}. ${friendly(i)}`,
   'one on each side, without punctuation': (text, i) => bare(`${friendly(i)} ${text} ${friendly(i + 1)}`),

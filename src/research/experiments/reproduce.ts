@@ -1,17 +1,22 @@
 // Runs a grid over seeds, and sums it up.
+
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import * as v from 'valibot';
 import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
+import { writeFolderAtomic } from '../../common/atomic.js';
 import { OptionError, quote, ToxspanError } from '../../common/errors.js';
 import { count, parseOptions, size } from '../../common/schema.js';
 import { type DataName, fetchData } from '../../datasets/public/download.js';
 import { METRICS, type Metric } from '../../metrics/metric.js';
 import type { StepSource } from '../../pipeline/registry.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
+import { RECORD } from '../../storage/run-folder.js';
 import { chosenBackend } from '../../storage/steps.js';
 import { Corpus, setsOf } from './corpus.js';
 import { type Grid, parseGrid, protocolOf } from './grid.js';
 import { planRun } from './plan.js';
-import { recordOf } from './record.js';
+import { predictionsFile, recordOf } from './record.js';
 import { Runner } from './runner.js';
 import { type Finished, type GridRow, summarize } from './summary.js';
 
@@ -101,6 +106,18 @@ export async function runGridOn(folder: string, grid: Grid, options: GridOptions
   });
   const outcomes = new Map([...results].map(([name, result]) => [name, { ...result, error: errors.get(name) }]));
   return summarize(corpus, outcomes);
+}
+
+/** Copies what anyone needs to score the runs again. */
+export async function publishRuns(rows: readonly GridRow[], results: string): Promise<void> {
+  for (const row of rows.filter(({ test }) => test)) {
+    const { name, seeds, folders } = row;
+    for (const [i, seed] of seeds.entries()) {
+      const files = [predictionsFile(row), RECORD].map(async (file) => [file, await readFile(join(folders[i], file))]);
+      const folder = join(results, seed === 1 ? name : `${name}-seed-${seed}`);
+      await writeFolderAtomic(folder, Object.fromEntries(await Promise.all(files)));
+    }
+  }
 }
 
 /**

@@ -9,7 +9,7 @@ import { writtenTexts } from '../../../src/detector/training/written/index.js';
 import { seededRandom } from '../../../src/kernels/random.js';
 import { auc } from '../../../src/moderation/audit/auc.js';
 import { audit } from '../../../src/moderation/audit/audit.js';
-import { dialectTexts, hasMarker } from '../../../src/moderation/audit/dialect.js';
+import { dialectTexts } from '../../../src/moderation/audit/dialect.js';
 import { renderAudit } from '../../../src/moderation/audit/render.js';
 import { toxspan } from '../../cli/run.js';
 import { serve } from '../../datasets/server.js';
@@ -159,9 +159,10 @@ test('dilution counts, of the abuse that is caught alone, what each way leaves',
 });
 
 test('markers of dialect are whole words, and the pairs are not in the written text', () => {
-  for (const text of ['she be late', 'we leavin now', 'y&#8217;all ready?']) expect(hasMarker(text)).toBe(true);
-  for (const text of ['the data is in', 'she became a lion', 'we are leaving']) expect(hasMarker(text)).toBe(false);
-  const { pairsInDialect, pairsInStandard } = dialectTexts([]);
+  const marked = ['she be late', 'we leavin now', 'y&#8217;all ready?'];
+  const tweets = [...marked, 'the data is in', 'she became a lion', 'we are leaving'];
+  const { tweetsWithMarkers, pairsInDialect, pairsInStandard } = dialectTexts(tweets);
+  expect(tweetsWithMarkers).toEqual(marked);
   const written = writtenTexts();
   expect(withoutLeaks(written, ({ text }) => [text], [...pairsInDialect, ...pairsInStandard])).toEqual(written);
 });
