@@ -2,12 +2,18 @@
 import { createRequire } from 'node:module';
 import { ToxspanError } from './errors.js';
 
-// A bundler that makes CommonJS of this module leaves `import.meta` empty.
-const load = createRequire(import.meta.url ?? __filename);
+function load(): NodeJS.Require {
+  try {
+    return createRequire(import.meta.url);
+  } catch {
+    // In CommonJS, ours or a bundler's, `import.meta` is empty. Only inside `try` does a bundler not warn of that.
+    return createRequire(__filename);
+  }
+}
 
 export function hasPeer(name: string): boolean {
   try {
-    load.resolve(name);
+    load().resolve(name);
     return true;
   } catch {
     return false;
@@ -24,5 +30,5 @@ export function checkPeers(purpose: string, names: readonly string[]): void {
 
 export function requirePeer<T>(purpose: string, name: string): T {
   checkPeers(purpose, [name]);
-  return load(name) as T;
+  return load()(name) as T;
 }

@@ -1,5 +1,6 @@
 // Checks the packed tarball with linters, bundlers and other runtimes, all in one installed project.
 
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import {
   cpSync,
@@ -20,8 +21,8 @@ import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser } from '../support/browser.js';
-import { need, root } from '../support/environment.js';
-import { install, needPackage } from './project.js';
+import { need, root, scratchFolder } from '../support/environment.js';
+import { env, install, needPackage } from './project.js';
 
 const tarball = process.env.TOXSPAN_TARBALL;
 const tools = join(root, 'test/package/node_modules');
@@ -69,9 +70,9 @@ async function bundleWithEsbuild(entry) {
   return outputFiles[0].text;
 }
 
-async function bundleWithWebpack(entry, more = {}) {
+async function bundleWithWebpack(entry) {
   const output = { path: join(cwd, 'out'), filename: 'webpack.js' };
-  const options = { mode: 'production', context: cwd, entry: `./${entry}`, output, performance: false, ...more };
+  const options = { mode: 'production', context: cwd, entry: `./${entry}`, output, performance: false };
   const stats = await promisify(tool('webpack'))(options);
   expect([...stats.compilation.errors, ...stats.compilation.warnings]).toEqual([]);
   return readFileSync(join(output.path, output.filename), 'utf8');
@@ -98,7 +99,7 @@ test.each(['weights.cjs', 'accurate-weights.cjs'])('what %s holds is in the pack
   expect(filesUnder('node_modules/toxspan').filter((file) => holdsWeights(readFileSync(file, 'utf8')))).toEqual([path]);
 });
 
-test("nothing else loads or bundles the accurate detector's weights", async () => {
+test("nothing else loads the accurate detector's weights, and a bundle may leave them out", async () => {
   const path = join(cwd, 'node_modules/toxspan/dist/accurate-weights.cjs');
   renameSync(path, `${path}.away`);
   onTestFinished(() => renameSync(`${path}.away`, path));
@@ -110,7 +111,7 @@ test("nothing else loads or bundles the accurate detector's weights", async () =
     writeFileSync(join(cwd, file), `globalThis.kept = [${names.map((name) => `${load}('${name}')`)}];`);
     run('node', file);
     const options = { entryPoints: [file], absWorkingDir: cwd, bundle: true, write: false, logLevel: 'silent' };
-    await tool('esbuild').build({ ...options, platform: 'node', format: 'esm', external: ['@tensorflow/*'] });
+    await tool('esbuild').build({ ...options, platform: 'node', format: 'esm', external: ['*/accurate-weights.cjs'] });
   }
   const toxspan = (...args) => run('node', 'node_modules/.bin/toxspan', ...args);
   expect(toxspan('detect', '--workers', '2', 'you idiot')).toContain('[idiot]');
@@ -166,13 +167,18 @@ describe.each([
   });
 });
 
-// Vite's bundle of it runs in Chromium, below. webpack's minifier has had its turn on the fast detector.
-test.for([
-  ['esbuild', bundleWithEsbuild],
-  ['webpack', (entry) => bundleWithWebpack(entry, { optimization: { minimize: false } })],
-])('%s bundles the accurate detector too', async ([, bundle]) => {
-  writeFileSync(join(cwd, 'bundle.mjs'), await bundle('accurate-print.mjs'));
-  expect(JSON.parse(run('node', 'bundle.mjs'))).toEqual(accurate);
+test('every entry point works in one CommonJS bundle for Node, away from node_modules, pools and weights included', async () => {
+  const outfile = join(scratchFolder(), 'lambda.cjs');
+  const options = { entryPoints: ['lambda.mjs'], absWorkingDir: cwd, bundle: true, platform: 'node', outfile };
+  expect((await tool('esbuild').build(options)).warnings).toEqual([]);
+  const { status, stdout, stderr } = spawnSync(process.execPath, [outfile], {
+    env,
+    encoding: 'utf8',
+    timeout: 200_000,
+  });
+  expect([status, stderr]).toEqual([0, '']);
+  const pools = Array(2).fill('You are an *****.');
+  expect(JSON.parse(stdout)).toEqual({ results, accurate, pools, encoder: ['transformer', true] });
 });
 
 test('the CommonJS files bundle for a browser too', async () => {

@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { brokenLinks, pagesOf } from '../docs/pages.js';
 import { examples, promisedOutput } from '../examples/outputs.js';
@@ -95,8 +96,15 @@ test('from npm pack', options, (context) => {
   run(...tsc, '--module', 'node16', 'use.mts', 'use.cts');
   run(...tsc, '--module', 'esnext', '--moduleResolution', 'bundler', 'use.mts');
 
+  // With its peer, toxspan/tfjs bundles as CommonJS too.
+  writeFileSync(join(cwd, 'step.mjs'), `import { biLstm } from 'toxspan/tfjs'; console.log(biLstm().name);`);
+  const outfile = join(scratchFolder(), 'step.cjs');
+  const { warnings } = buildSync({ entryPoints: [join(cwd, 'step.mjs')], bundle: true, platform: 'node', outfile });
+  expect([warnings, run('node', outfile)]).toEqual([[], 'bilstm']);
+
   cpSync(join(installed, 'examples'), join(cwd, 'examples'), { recursive: true });
-  for (const name of examples) expect(run('node', `examples/${name}`), name).toMatch(promisedOutput(name));
+  // test/examples runs them all. One shows that they find the installed package.
+  expect(run('node', `examples/${examples[0]}`)).toMatch(promisedOutput(examples[0]));
 });
 
 test.each(['.', 'test/native', 'test/package', 'bench/peers'])('the lock file in %s names no registry', (folder) => {
