@@ -88,7 +88,7 @@ async function callsPerRound({ time, firstMs }: Runner): Promise<number> {
   return calls;
 }
 
-function summarise(times: number[]): Timing {
+export function summarise(times: number[]): Timing {
   const sorted = times.toSorted((a, b) => a - b);
   const [low, median, high] = [0.25, 0.5, 0.75].map((share) => {
     const at = share * (sorted.length - 1);

@@ -1,8 +1,8 @@
 // The built server under wrk: its rate against the library alone on as many threads, and ten times that load.
 import assert from 'node:assert/strict';
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,12 +11,10 @@ import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { mean } from '../../src/common/mean.js';
 import { readDataset } from '../../src/datasets/read.js';
-import { ATTRIBUTE_NAMES } from '../../src/moderation/server/request.js';
 import { dataFile, report, Unavailable } from '../harness.js';
 import { figure, markdown } from '../report.js';
+import { bodyOf, built, startBuiltServer } from '../server.js';
 
-const built = (name: string): URL => new URL(`../../dist/${name}.js`, import.meta.url);
-if (!existsSync(built('cli'))) throw new Unavailable('needs npm run build');
 if (spawnSync('wrk', ['--version']).error) throw new Unavailable('needs wrk');
 
 /** The length of the overload. The other runs are shares of it. */
@@ -35,8 +33,6 @@ const texts = (await readDataset(dataFile('semeval2021/tsd_trial.csv'))).slice(0
 const folder = mkdtempSync(join(tmpdir(), 'toxspan-'));
 process.once('exit', () => rmSync(folder, { recursive: true }));
 const BODIES = join(folder, 'bodies.jsonl');
-const requestedAttributes = Object.fromEntries([...ATTRIBUTE_NAMES.keys()].map((name) => [name, {}]));
-const bodyOf = (text: string): string => JSON.stringify({ comment: { text }, requestedAttributes, languages: ['en'] });
 writeFileSync(BODIES, texts.map(bodyOf).join('\n'));
 
 interface Load {
@@ -47,18 +43,17 @@ interface Load {
 }
 
 async function startServer(flags: string[]) {
-  const args = ['serve', '--port', '0', '--workers', `${THREADS}`, '--queue', `${QUEUE}`, ...flags];
-  const child = spawn(process.execPath, [fileURLToPath(built('cli')), ...args], {
-    env: { ...process.env, TOXSPAN_API_KEYS: undefined },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  process.once('exit', () => child.kill());
-  const url = `${(await once(child.stdout, 'data'))[0]}`.trim();
-  const health = async (): Promise<{ requests: number }> => (await fetch(`${url}/health`)).json();
+  const { url, pid, health, stop } = await startBuiltServer([
+    '--workers',
+    `${THREADS}`,
+    '--queue',
+    `${QUEUE}`,
+    ...flags,
+  ]);
   return {
     health,
-    stop: () => child.kill(),
-    megabytes: async () => (Number((await run('ps', ['-o', 'rss=', '-p', `${child.pid}`])).stdout) * 1024) / 1e6,
+    stop,
+    megabytes: async () => (Number((await run('ps', ['-o', 'rss=', '-p', `${pid}`])).stdout) * 1024) / 1e6,
     async load(seconds: number, connections: number, pause = 0): Promise<Load> {
       const script = fileURLToPath(new URL('../peers/load.lua', import.meta.url));
       const { stdout } = await run(
