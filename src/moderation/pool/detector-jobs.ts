@@ -47,15 +47,16 @@ function here(network: Network, { checkWanted }: JobContext): Scorer {
   });
 }
 
-/** The whole of the program of a detector's thread. */
-export function takeDetectorJobs<In, Own>(work: (call: In, detector: JobDetector, own: Own) => Promise<unknown>): void {
+/** The whole of the program of a detector's thread. `first` loads all that a call needs, so that no user's waits for it. */
+export function takeDetectorJobs<In, Own>(
+  first: In,
+  work: (call: In, detector: JobDetector, own: Own) => Promise<unknown>,
+): void {
   void takeJobs(async ({ detector, own }: DetectorSetup<Own>, seat) => {
     const [model, network] = await openShared(detector, seat);
     const { id, languages, transformer } = model;
     const calls = callsOf(model);
-    // The first call loads the kernels and the tokenizer, and no user's should wait for that.
-    const first = calls.detect('Hello.');
-    first.finish(oneByOne(network)(first.passages));
+    await work(first, { calls, languages, logitsOf: oneByOne(network), ask: () => Promise.reject() }, own);
     return {
       about: id,
       async work(job: DetectorJob<In>, context) {

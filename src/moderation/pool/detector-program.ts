@@ -17,8 +17,10 @@ export interface PoolCall {
 
 export type Found = [found: string, span: ToxicSpan];
 
+const FIRST: PoolCall = { name: 'analyze', text: 'Hello.', options: '{}', asks: false };
+
 // The result is JSON, which crosses threads faster than objects do.
-takeDetectorJobs(async ({ name, text, options: json, allow, block, asks }: PoolCall, { calls, logitsOf, ask }) => {
+takeDetectorJobs(FIRST, async ({ name, text, options: json, allow, block, asks }, { calls, logitsOf, ask }) => {
   const options: CensorOptions = JSON.parse(json);
   options.allow = allow && receiveList(allow);
   options.block = block && receiveList(block);

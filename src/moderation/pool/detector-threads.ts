@@ -1,7 +1,7 @@
 // A detector on a pool of threads, where short texts never wait for long ones, and long ones are shared out.
 import { availableParallelism } from 'node:os';
 import { hasTransformer } from '../../detector/format.js';
-import { type DetectorSource, type SharedDetector, shareDetector } from './files.js';
+import { type DetectorSource, readDetector, type SharedDetector, shareDetector } from './files.js';
 import type { Program } from './thread.js';
 import { Threads } from './threads.js';
 
@@ -48,9 +48,9 @@ export async function startDetectorThreads<In>(
   own?: unknown,
 ): Promise<DetectorThreads<In>> {
   const seats = workers + 1;
-  const detector = await shareDetector(source, seats);
-  const setup: DetectorSetup<unknown> = { detector, own };
-  const depth = hasTransformer(detector.files) ? 1 : FAST_DEPTH;
+  const read = await readDetector(source);
+  const setup: DetectorSetup<unknown> = { detector: shareDetector(read, seats), own };
+  const depth = hasTransformer(read.files) ? 1 : FAST_DEPTH;
   const threads = await Threads.start({ code, setup, depth, workers, seats });
   return {
     model: threads.about as string,

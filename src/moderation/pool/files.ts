@@ -2,28 +2,39 @@
 import type { Files } from '../../common/bytes.js';
 import { mapValues } from '../../common/records.js';
 import { shippedFiles } from '../../common/shipped.js';
-import { readDetectorFiles } from '../../storage/detector-folder.js';
+import { holdsDetector, readDetectorFiles } from '../../storage/detector-folder.js';
+import type { SystemChoice } from '../../storage/open.js';
 
 export type DetectorSource = 'fast' | 'accurate' | { folder: string };
 
-export interface SharedDetector {
+export interface DetectorFiles {
   files: Files;
   /** Where they are from, unless it is the package. */
   folder?: string;
 }
 
-async function filesOf(source: DetectorSource): Promise<Files> {
-  if (source === 'accurate') return shippedFiles();
-  return source === 'fast'
-    ? (await import('../../detector/embedded.js')).embeddedFiles()
-    : readDetectorFiles(source.folder);
+export interface SharedDetector extends Pick<DetectorFiles, 'folder'> {
+  shared: Files;
 }
 
-export async function shareDetector(source: DetectorSource, _seats: number): Promise<SharedDetector> {
-  const files = mapValues(await filesOf(source), (bytes) => {
+/** The detector that a command's options name, if it is alone. One on a back end is not, as that holds its own weights. */
+export function loneDetector({ accurate, model = [], backend, threads }: SystemChoice): DetectorSource | undefined {
+  if (backend || threads) return undefined;
+  if (model.length === 0) return accurate ? 'accurate' : 'fast';
+  return !accurate && model.length === 1 && holdsDetector(model[0]) ? { folder: model[0] } : undefined;
+}
+
+export async function readDetector(source: DetectorSource): Promise<DetectorFiles> {
+  if (source === 'accurate') return { files: await shippedFiles() };
+  if (source === 'fast') return { files: (await import('../../detector/embedded.js')).embeddedFiles() };
+  return { files: await readDetectorFiles(source.folder), folder: source.folder };
+}
+
+export function shareDetector({ files, folder }: DetectorFiles, _seats: number): SharedDetector {
+  const shared = mapValues(files, (bytes) => {
     const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
     shared.set(bytes);
     return shared;
   });
-  return { files, folder: typeof source === 'string' ? undefined : source.folder };
+  return { shared, folder };
 }

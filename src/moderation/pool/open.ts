@@ -1,14 +1,17 @@
 // Opens, in a thread, the detector that its pool has read.
 import { locate } from '../../common/errors.js';
-import { hasTransformer, loadDetectorModel } from '../../detector/format.js';
+import { loadDetectorModel } from '../../detector/format.js';
 import type { SavedDetector } from '../../detector/model.js';
 import type { Network } from '../../detector/networks/outputs.js';
-import type { SharedDetector } from './files.js';
+import type { DetectorFiles, SharedDetector } from './files.js';
 
-export async function openShared({ files, folder }: SharedDetector, _seat: number): Promise<[SavedDetector, Network]> {
-  const engine = hasTransformer(files) ? await import('../../detector/any.js') : undefined;
-  return locate(folder ?? 'the detector', () => {
-    const model = loadDetectorModel(files, folder === undefined);
-    return [model, engine?.networkOf(model) ?? model.network()];
-  });
+/** Only the package's own files skip their checksums. */
+export const modelOf = ({ files, folder }: DetectorFiles): SavedDetector =>
+  folder === undefined ? loadDetectorModel(files, true) : locate(folder, () => loadDetectorModel(files));
+
+export async function openShared({ shared, folder }: SharedDetector, _seat: number): Promise<[SavedDetector, Network]> {
+  const model = modelOf({ files: shared, folder });
+  if (!model.transformer) return [model, model.network()];
+  const { networkOf } = await import('../../detector/any.js');
+  return [model, locate(folder ?? 'accurate', () => networkOf(model))];
 }

@@ -1,7 +1,6 @@
 // Answers shards on a pool of threads, with any model or ensemble.
-import { holdsDetector } from '../../storage/detector-folder.js';
 import type { SystemChoice } from '../../storage/open.js';
-import { type DetectorSource, shareDetector } from './files.js';
+import { loneDetector, readDetector, shareDetector } from './files.js';
 import type { ShardSetup, Task } from './shard-program.js';
 import type { Runner } from './shards.js';
 import { Threads } from './threads.js';
@@ -16,17 +15,10 @@ export interface ShardPool {
   close(): Promise<void>;
 }
 
-/** A back end keeps weights in a memory of its own, so they could not be shared. */
-function loneDetector({ accurate, model = [], backend, threads }: SystemChoice): DetectorSource | undefined {
-  if (backend || threads) return undefined;
-  if (model.length === 0) return accurate ? 'accurate' : 'fast';
-  return !accurate && model.length === 1 && holdsDetector(model[0]) ? { folder: model[0] } : undefined;
-}
-
 /** Resolves once the threads have opened the model. `model` is the `modelId` that it must have. */
 export async function startShardPool(choice: SystemChoice, workers: number, model?: string): Promise<ShardPool> {
   const source = loneDetector(choice);
-  const setup: ShardSetup = { choice, model, detector: source && (await shareDetector(source, workers)) };
+  const setup: ShardSetup = { choice, model, detector: source && shareDetector(await readDetector(source), workers) };
   const code = new URL('./shard-thread.js', import.meta.url);
   const threads = await Threads.start({ code, setup, depth: DEPTH, workers, seats: workers });
   const closing = new AbortController();

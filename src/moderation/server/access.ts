@@ -6,6 +6,8 @@ import type { MiddlewareHandler } from 'hono';
 import { OptionError, quote } from '../../common/errors.js';
 import { Refusal } from './errors.js';
 
+export const KEY_HEADER = 'x-goog-api-key';
+
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');

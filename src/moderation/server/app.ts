@@ -3,7 +3,7 @@ import { type Context, type Handler, Hono } from 'hono';
 import { cors } from 'hono/cors';
 import { TrieRouter } from 'hono/router/trie-router';
 import type { Warn } from '../../datasets/types.js';
-import { keyChecker, type Places, refuseStrangers } from './access.js';
+import { KEY_HEADER, keyChecker, type Places, refuseStrangers } from './access.js';
 import { type Part, readBatch, writeBatch } from './batch.js';
 import { bodyOf } from './body.js';
 import { discoveryDocument } from './discovery.js';
@@ -20,7 +20,6 @@ interface AppOptions extends Places {
 
 const ANALYZE = '/v1alpha1/comments:analyze';
 const SUGGEST = '/v1alpha1/comments:suggestscore';
-const KEY_HEADER = 'x-goog-api-key';
 
 const noCorrections = (): Refusal => new Refusal(501, 'This server stores nothing, so it takes no corrections.');
 
@@ -60,13 +59,11 @@ export function createApp(scoring: Scoring, options: AppOptions): Hono {
   });
 
   /** Behind a proxy, a part's path still starts with that of the public address. */
-  function admit({ method, url, headers, body }: Part, outerKey: string | undefined): Call | Refusal {
-    const path = method === 'POST' && url ? pathOf(url) : '';
+  function admit({ url, key, body }: Part, outerKey: string | undefined): Call | Refusal {
+    const path = url ? pathOf(url) : '';
     if (path.endsWith(SUGGEST)) return noCorrections();
     if (!path.endsWith(ANALYZE)) return new Refusal(404, `A part of a batch must POST to ${ANALYZE}.`);
-    return (
-      refusalOf(url?.searchParams.get('key') || headers.get(KEY_HEADER) || outerKey) ?? { route: 'perspective', body }
-    );
+    return refusalOf(key || outerKey) ?? { route: 'perspective', body };
   }
   app.on('POST', ['/batch', '/batch/*'], async (c) => {
     scoring.checkRoom();

@@ -2,17 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { MIMEType } from 'node:util';
+import { KEY_HEADER } from './access.js';
 import { INVALID_REQUEST, JSON_TYPE, Refusal, type Reply } from './errors.js';
 import { MAX_TEXTS } from './limits.js';
 
 export interface Part {
   /** Its Content-ID, without the angle brackets. */
   id?: string;
-  method?: string;
-  /** Left out if the part has no request line. */
+  /** Left out unless the part is a POST. */
   url?: URL;
-  /** By lower-case name. */
-  headers: Map<string, string>;
+  key?: string;
   body: Uint8Array;
 }
 
@@ -21,23 +20,31 @@ const ANY_ROOT = 'http://localhost';
 
 const malformed = (message: string): Refusal => new Refusal(400, message, INVALID_REQUEST);
 
-/** Python's client ends its lines without a carriage return, and folds long ones. */
-function split(message: string): [headers: Map<string, string>, body: string] {
+/** Python's client ends its lines without a carriage return. */
+function split(message: string): [head: string, body: string] {
   const gap = /(?:^|\n)\r?\n/.exec(message);
-  const lines = message.slice(0, gap?.index).replace(/\r?\n(?=[ \t])/g, '');
-  const fields = [...lines.matchAll(/^([\w-]+):(.*)$/gm)];
-  const headers = new Map(fields.map(([, name, value]) => [name.toLowerCase(), value.trim()]));
-  return [headers, gap ? message.slice(gap.index + gap[0].length) : ''];
+  return gap ? [message.slice(0, gap.index), message.slice(gap.index + gap[0].length)] : [message, ''];
 }
+
+/** A long one may be folded over several lines. */
+const headerOf = (head: string, name: string): string | undefined =>
+  new RegExp(String.raw`^${name}:(.*(?:\r?\n[ \t].*){0,99})`, 'im')
+    .exec(head)?.[1]
+    .replace(/[\r\n]/g, '')
+    .trim();
 
 function partOf(text: string): Part {
   const [outer, request] = split(text);
-  const [line = '', method, target] = /^\s*(\S+) +(\S+).*\r?\n?/.exec(request) ?? [];
-  const [headers, body] = split(request.slice(line.length));
-  const url = target && URL.canParse(target, ANY_ROOT) ? new URL(target, ANY_ROOT) : undefined;
-  const id = outer.get('content-id')?.replace(/^<|>$/g, '');
-  // A Buffer may be a view, and would take all that it views to the thread.
-  return { id, method, url, headers, body: new Uint8Array(Buffer.from(body, 'latin1')) };
+  const [line = '', method, target] = /^\s*(\S+) +(\S{1,2000}).*\r?\n?/.exec(request) ?? [];
+  const [head, body] = split(request.slice(line.length));
+  const url = method === 'POST' && URL.canParse(target, ANY_ROOT) ? new URL(target, ANY_ROOT) : undefined;
+  return {
+    id: headerOf(outer, 'content-id')?.replace(/^<|>$/g, ''),
+    url,
+    key: url?.searchParams.get('key') || headerOf(head, KEY_HEADER),
+    // A Buffer may be a view, and would take all that it views to the thread.
+    body: new Uint8Array(Buffer.from(body, 'latin1')),
+  };
 }
 
 function boundaryOf(contentType: string): string {

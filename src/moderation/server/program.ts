@@ -5,7 +5,10 @@ import { takeDetectorJobs } from '../pool/detector-jobs.js';
 import type { Judge } from './perspective.js';
 import { type Call, respond } from './respond.js';
 
-takeDetectorJobs((calls: Call[], { calls: { analyze }, logitsOf, languages }, defaults: DetectOptions) => {
+const HELLO = { comment: { text: 'Hello.' }, requestedAttributes: { TOXICITY: {} } };
+const FIRST: Call[] = [{ route: 'perspective', body: Buffer.from(JSON.stringify(HELLO)) }];
+
+takeDetectorJobs(FIRST, (calls, { calls: { analyze }, logitsOf, languages }, defaults: DetectOptions) => {
   const judge: Judge = {
     languages,
     async analyze(text, options) {

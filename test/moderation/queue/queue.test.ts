@@ -49,9 +49,9 @@ function copyOfLinear() {
 }
 
 test('loses and repeats no row when a worker is killed mid-shard, and then the submitter', async (context) => {
-  const posts = makePosts(2000, 10);
+  const posts = makePosts(800, 10);
   const { client, key, submit, worker, finished, result, folder } = await setUp(context, posts);
-  const args = ['--shard-size', '50', '--in-flight', '8'];
+  const args = ['--shard-size', '20', '--in-flight', '8'];
   const active = await key('active');
   const first = submit(...args);
   const doomed = worker();
@@ -218,6 +218,8 @@ test('runs where CLIENT and INFO are forbidden, and still says when there is no 
 });
 
 test("a model's identity is its content", async () => {
+  const model = ['test/storage/fixtures/detector-2'];
+  expect(await modelId({ model })).toBe(await modelId({ model, backend: 'plain' }));
   const copy = copyOfLinear();
   writeFileSync(join(copy, 'notes.txt'), 'mine');
   expect(await modelId({ model: [copy] })).toBe(await modelId({ model: [LINEAR] }));
