@@ -37,7 +37,10 @@ writeAssets('research/report', [
   ['REPORT_SCRIPT: string', await bundle('research/report/browser/main.ts')],
   ['REPORT_STYLE: string', await bundle('research/report/browser/report.css')],
 ]);
-writeAssets('moderation/review', [['MARKED_STYLE: string', await bundle('moderation/review/browser/marked.css')]]);
+writeAssets('moderation/review', [
+  ['REVIEW_SCRIPT: string', await bundle('moderation/review/browser/main.ts')],
+  ['REVIEW_STYLE: string', await bundle('moderation/review/browser/review.css')],
+]);
 
 const files = {
   'playground.css': await bundle('moderation/playground/browser/playground.css'),

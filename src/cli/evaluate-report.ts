@@ -19,6 +19,7 @@ import type { Report, ScoredSystem } from '../research/report/types.js';
 import type { Span } from '../spans/types.js';
 import { openSystem, type SystemChoice } from '../storage/open.js';
 import { writeOutput } from './output.js';
+import type { RuleFlags } from './rules.js';
 import { toSource } from './source.js';
 
 export interface Contest {
@@ -33,16 +34,19 @@ export interface Contest {
   offsets?: OffsetUnit;
   /** Gold rows that --skip-invalid left out. */
   skippedRows?: ReadonlySet<number>;
+  skipped?: Report['skipped'];
+  idColumn?: string;
+  ruleFiles?: RuleFlags['ruleFiles'];
 }
 
-/** Reads like `runs/a + runs/b, threshold 0.4`. */
-function nameOf(source: string | SystemChoice): string {
+/** Reads like `runs/a + runs/b, threshold 0.4, policy site.json`. */
+function nameOf(source: string | SystemChoice, ruleFiles: Record<string, string> = {}): string {
   if (typeof source === 'string') return source === '-' ? 'standard input' : source;
   const { accurate, model = [], backend: _backend, threads: _threads, assumeToxic, ...settings } = source;
   return [
     [...(accurate ? ['the accurate detector'] : []), ...model].join(' + ') || 'the embedded model',
     ...(assumeToxic ? ['assumed toxic'] : []),
-    ...Object.entries(settings).map(([key, value]) => `${key} ${value}`),
+    ...Object.entries(settings).map(([key, value]) => (value === true ? key : `${key} ${ruleFiles[key] ?? value}`)),
   ].join(', ');
 }
 
@@ -70,7 +74,7 @@ async function withProgress<T>(
 async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
   const name = nameOf(contest.file);
   const logs = contest.report ? await readLogs(contest) : [];
-  const gold = await holdGold(rows);
+  const gold = await holdGold(rows, contest.idColumn);
   if (gold.length === 0) throw new ToxspanError(`${name}: ${NO_POSTS}`);
   const reading = { offsets: contest.offsets, onWarning: warn, skippedRows: contest.skippedRows };
   const opened: (Span[][] | Predictor)[] = [];
@@ -84,11 +88,13 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
     const predicted = Array.isArray(system)
       ? system
       : await withProgress('Scoring', gold.length, (update) => predictAll(system, gold, update));
-    const scored = scoreSystem(nameOf(contest.systems[index]), gold, predicted, contest.match);
+    const source = contest.systems[index];
+    const scored = scoreSystem(nameOf(source, contest.ruleFiles), gold, predicted, contest.match);
     if (contest.report) {
-      scored.curve = Array.isArray(system)
-        ? curveFromScores(gold, system)
-        : await withProgress('Trying thresholds', gold.length, (update) => curveFromModel(system, gold, update));
+      scored.curve =
+        typeof source === 'string'
+          ? curveFromScores(gold, predicted)
+          : await withProgress('Trying thresholds', gold.length, (update) => curveFromModel(source, gold, update));
     }
     systems.push(scored);
   }
@@ -97,7 +103,7 @@ async function scoreAll(contest: Contest, rows: Rows): Promise<Report> {
   const bootstrap =
     second &&
     pairedBootstrap(gold, first.predicted, second.predicted, { metric, match: metric === 'f1' ? undefined : match });
-  return { name, gold, systems, logs, metric, bootstrap };
+  return { name, gold, systems, logs, metric, bootstrap, skipped: contest.skipped };
 }
 
 export async function runContest(contest: Contest, rows: Rows): Promise<Report> {

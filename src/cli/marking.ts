@@ -1,16 +1,20 @@
 // What detect and queue share: rows go through a runner, and come out as text in the chosen format.
 import type { Command } from 'commander';
+import { OptionError } from '../common/errors.js';
 import { withoutGz } from '../common/gzip.js';
+import { guard } from '../datasets/formats/csv/formulas.js';
 import { formatOfName } from '../datasets/names.js';
-import { addsToSpans, describeVerdict, type Verdict } from '../display/flag.js';
-import { counted } from '../display/format.js';
+import type { DetectOptions } from '../detector/options.js';
+import { withIdColumn } from '../display/ids.js';
 import { warn } from '../display/messages.js';
+import { describeUnscored, isUnjudged, type Verdict } from '../display/verdict.js';
 import { predictInShards, type Runner } from '../moderation/pool/shards.js';
 import { verdictFields } from '../moderation/review/verdict-fields.js';
+import { spansToCodePoints } from '../spans/code-points.js';
 import type { Span } from '../spans/types.js';
 import { ForeignRows } from './foreign-rows.js';
 import { rowsToMark } from './marking-input.js';
-import { choice, type TableFlags } from './options.js';
+import { choice, idColumnOption, type TableFlags } from './options.js';
 import { streamOf, toTerminal } from './output.js';
 import { refuseOverwriting } from './overwriting.js';
 import { type Numbered, type SkipFlags, Skipper, skipOption } from './skipping.js';
@@ -19,8 +23,9 @@ const FORMATS = ['pretty', 'jsonl', 'semeval', 'html', 'csv', 'conll'] as const;
 
 type Format = (typeof FORMATS)[number];
 
-export interface MarkingFlags extends TableFlags, SkipFlags {
+export interface MarkingFlags extends TableFlags, SkipFlags, Pick<DetectOptions, 'markup'> {
   format: Format;
+  idColumn?: string;
   output?: string;
 }
 
@@ -39,6 +44,9 @@ function settleOutput(command: Command): void {
   if (command.getOptionValueSource('format') === 'default') {
     command.setOptionValue('format', formatOf(flags.output) ?? flags.format);
   }
+  if (flags.idColumn !== undefined && command.getOptionValue('format') !== 'html') {
+    throw new OptionError('--id-column is for the review page, such as --output review.html');
+  }
   // JSON Lines hold all that the rows had, so they may take their input's place.
   const keepsInput = command.getOptionValue('format') === 'jsonl' && !flags.skipInvalid;
   refuseOverwriting('--output', flags.output, { models: flags.model, inputs: keepsInput ? [] : [flags.input ?? '-'] });
@@ -49,17 +57,31 @@ export function addMarkingOptions(command: Command, format: Format): Command {
     "how to print the results, if --output's name (.html, .jsonl, .csv, .conll, .semeval) does not tell";
   return command
     .addOption(choice('--format <format>', description, FORMATS).default(format))
+    .addOption(idColumnOption())
     .addOption(skipOption())
     .hook('preAction', settleOutput);
 }
 
-async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper, format: Format): Marked {
+/** What was not judged is counted as the file's spans are. In CSV, that includes the guard before a formula. */
+function inFileUnits(verdict: Verdict, text: string, { format, offsets }: MarkingFlags): Verdict {
+  if (verdict.unscored.length === 0 || (format !== 'csv' && offsets !== 'codepoints')) return verdict;
+  const shift = format === 'csv' ? guard(text).length - text.length : 0;
+  const unscored = spansToCodePoints(text, verdict.unscored).map(({ start, end }, i) => ({
+    ...verdict.unscored[i],
+    start: start + shift,
+    end: end + shift,
+  }));
+  return { ...verdict, unscored };
+}
+
+async function* mark(rows: AsyncIterable<Numbered>, runner: Runner, skipper: Skipper, flags: MarkingFlags): Marked {
+  const { format } = flags;
   const withVerdict = format === 'jsonl' || format === 'csv' ? verdictFields(format === 'csv') : undefined;
   const foreign = new ForeignRows();
   for await (const results of predictInShards(rows, runner, skipper.onBadRow)) {
     for (const { row, spans, verdict } of results) {
       foreign.add(row, verdict?.unscored);
-      if (verdict && withVerdict) row.fields = withVerdict(row.fields, verdict);
+      if (verdict && withVerdict) row.fields = withVerdict(row.fields, inFileUnits(verdict, row.text, flags));
       yield Object.assign(row, { spans, verdict });
     }
   }
@@ -75,32 +97,23 @@ async function* withRows(rows: Marked, write: Writer): AsyncGenerator<[string, M
   for await (const piece of write(watched())) yield [piece, last];
 }
 
-/** A span shows by itself that its text is flagged. */
-const flagWithoutSpan = ({ spans, verdict }: MarkedRow): Verdict | undefined =>
-  spans.length === 0 && verdict?.flagged ? verdict : undefined;
-
 /** The writer numbers the rows that it is given. A submission line must name its row of the input. */
 async function* submissionLines(rows: Marked, write: Writer): AsyncGenerator<string> {
-  let unshown = 0;
-  for await (const [line, row] of withRows(rows, write)) {
-    if (flagWithoutSpan(row)) unshown++;
-    yield line.replace(/^\d+/, `${row.index}`);
-  }
-  if (unshown > 0) warn(`submission lines cannot show a flag without a span: ${counted(unshown, 'row')}`);
+  for await (const [line, row] of withRows(rows, write)) yield line.replace(/^\d+/, `${row.index}`);
 }
 
+/** The tags show what is flagged. Only a comment can show what may have been missed. */
 async function* conllSentences(rows: Marked, write: Writer): AsyncGenerator<string> {
-  for await (const [sentence, row] of withRows(rows, write)) {
-    const verdict = flagWithoutSpan(row);
-    yield verdict ? `# ${describeVerdict(verdict).replace(':', ' =')}\n${sentence}` : sentence;
+  for await (const [sentence, { verdict }] of withRows(rows, write)) {
+    const unjudged = verdict && isUnjudged(verdict);
+    yield unjudged ? `# ${describeUnscored(verdict.unscored).replace(' judged:', '_judged =')}\n${sentence}` : sentence;
   }
 }
 
-async function* renderPosts(rows: Marked, colour: boolean): AsyncGenerator<string> {
-  const { renderPost } = await import('../display/terminal.js');
-  for await (const { text, spans, verdict } of rows) {
-    yield renderPost(text, spans, colour, verdict && addsToSpans(verdict, spans) ? verdict : undefined);
-  }
+async function* renderPosts(rows: Marked, { output, markup }: MarkingFlags): AsyncGenerator<string> {
+  const { renderPost } = await import('../display/post.js');
+  const colour = toTerminal(output) && streamOf(output)?.hasColors() === true;
+  for await (const row of rows) yield renderPost(row, { colour, markup });
 }
 
 /** `input` is a path, or the texts themselves. `label` names the progress bar, if there is to be one. */
@@ -110,15 +123,16 @@ export async function markTexts(
   flags: MarkingFlags,
   label?: string,
 ): Promise<AsyncIterable<string>> {
-  const { format, offsets, output } = flags;
+  const { format, offsets, markup, idColumn } = flags;
   const skipper = new Skipper(flags);
   const read = Array.isArray(input)
     ? skipper.number(input.map((text) => ({ text })))
     : rowsToMark(input, skipper, flags, label);
-  const rows = mark(read, runner, skipper, format);
-  if (format === 'html') return (await import('../moderation/review/html.js')).renderPage(skipper.summed(rows));
-  if (format === 'pretty') {
-    return renderPosts(skipper.summed(rows), toTerminal(output) && streamOf(output)?.hasColors() === true);
+  const rows = mark(idColumn === undefined ? read : withIdColumn(read, idColumn), runner, skipper, flags);
+  if (format === 'pretty') return renderPosts(skipper.summed(rows), flags);
+  if (format === 'html') {
+    const { renderPage } = await import('../moderation/review/page.js');
+    return renderPage(skipper.summed(rows), { markup, idColumn, skipped: skipper.skipped });
   }
   const { formatDataset } = await import('../datasets/write.js');
   // Whoever asks for submission lines knows that they have no labels or scores.

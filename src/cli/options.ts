@@ -55,6 +55,9 @@ export function addTableOptions(command: Command): Command {
     .hook('preAction', settleFeatureColumns);
 }
 
+export const idColumnOption = (): Option =>
+  new Option('--id-column <name>', "the column or key with each row's id, for the page, if its name does not tell");
+
 export function readOptions(flags: TableFlags): ReadOptions {
   const { from, textColumn, spansColumn, featureColumns, offsets, tagNames, annotator } = flags;
   return { format: from, textColumn, spansColumn, featureColumns, offsets, tagNames, annotator, onWarning: warn };

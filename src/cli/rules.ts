@@ -18,6 +18,11 @@ const RULES = {
 
 type RuleName = keyof typeof RULES;
 
+export interface RuleFlags {
+  /** The name of each rule's file. */
+  ruleFiles?: Partial<Record<RuleName, string>>;
+}
+
 /** A second file would take the first one's place in silence. */
 function once(path: string, earlier?: string): string {
   if (earlier !== undefined) throw new InvalidArgumentError('It may be given only once.');
@@ -29,6 +34,7 @@ export function addRuleOptions(command: Command, names = Object.keys(RULES) as r
   for (const name of names) command.option(`--${name} <file>`, RULES[name].help, once);
   return command.hook('preAction', async () => {
     const flags = command.opts<Partial<Record<RuleName | 'output' | 'report', string>>>();
+    command.setOptionValue('ruleFiles', Object.fromEntries(names.map((name) => [name, flags[name]])));
     for (const name of names) {
       const path = flags[name];
       if (path === undefined) continue;

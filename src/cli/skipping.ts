@@ -14,21 +14,26 @@ export type Numbered = DatasetRow & { index: number };
 export const skipOption = (): Option =>
   new Option('--skip-invalid', 'report each bad row and go on, in place of stopping at the first');
 
+/** So many skipped rows are named on a page. */
+const MOST_MESSAGES = 1000;
+
 /** Serves one input. Without the flag it only numbers the rows. */
 export class Skipper {
   /** The indices of the rows that could not be read. */
   readonly unread = new Set<number>();
   /** Takes the error of a row that was read, but that a model or a writer refuses. */
   readonly onBadRow: ReadOptions['onBadRow'];
-  #refused = 0;
+  /** What has been skipped so far, for either cause. */
+  readonly skipped = { count: 0, messages: [] as string[] };
   #seen = 0;
 
   constructor({ skipInvalid }: SkipFlags) {
-    if (!skipInvalid) return;
-    this.onBadRow = (error) => {
-      this.#refused++;
-      warn(`skipped ${error.message}`);
-    };
+    if (skipInvalid) this.onBadRow = (error) => this.#skip(error);
+  }
+
+  #skip({ message }: ToxspanError): void {
+    if (this.skipped.count++ < MOST_MESSAGES) this.skipped.messages.push(message);
+    warn(`skipped ${message}`);
   }
 
   /** An input may be read twice. Its bad rows are reported once. */
@@ -39,7 +44,7 @@ export class Skipper {
   ): AsyncGenerator<Numbered> {
     const { readRows } = await import('./source.js');
     const skip = (error: ToxspanError): void => {
-      if (!this.unread.has(this.#seen)) warn(`skipped ${error.message}`);
+      if (!this.unread.has(this.#seen)) this.#skip(error);
       this.unread.add(this.#seen++);
     };
     this.#seen = 0;
@@ -58,7 +63,7 @@ export class Skipper {
 
   /** It fails if no row was left. */
   sumUp(): void {
-    const skipped = this.unread.size + this.#refused;
+    const skipped = this.skipped.count;
     if (skipped === 0) return;
     if (skipped === this.#seen) throw new ToxspanError('every row was skipped, so there are no results');
     warn(`skipped ${skipped} of ${this.#seen} rows`);

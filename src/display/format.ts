@@ -9,6 +9,14 @@ export const signed = (value: number): string => `${value < 0 ? '' : '+'}${fixed
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
+const MOST_LETTERS = 60;
+
+/** For a quotation of words that stand whole nearby. */
+export function shortened(words: string): string {
+  const letters = [...words.slice(0, 2 * MOST_LETTERS + 1)];
+  return letters.slice(0, MOST_LETTERS).join('') + (letters.length > MOST_LETTERS ? '…' : '');
+}
+
 /** What each system of a report is called. */
 export const LETTERS = ['A', 'B'] as const;
 

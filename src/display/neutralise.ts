@@ -9,3 +9,5 @@ export function neutralise(text: string): string {
     found === '\r\n' ? '\n' : `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+export const oneLine = (text: string): string => neutralise(text).replace(/\s+/g, ' ');

@@ -1,29 +1,7 @@
-// Shows spans and scores in a terminal. Colour only repeats what the characters already say.
-import picocolors from 'picocolors';
+// Shows tables and scores in a terminal.
 import type { BootstrapResult, Metric, PrecisionRecall, SpanScores } from '../metrics/index.js';
-import { describeFinding, toSegments } from '../spans/segments.js';
-import type { Span } from '../spans/types.js';
-import { describeVerdict, type Verdict } from './flag.js';
 import { bootstrapRows, fixed, LETTERS, scoreRows, verdict } from './format.js';
-import { neutralise } from './neutralise.js';
-
-const oneLine = (text: string): string => neutralise(text).replace(/\s+/g, ' ');
-
-/** The text with its spans in [brackets], a line for each span, which a text's own brackets do not get, and any verdict. */
-export function renderPost(text: string, spans: readonly Span[], colour: boolean, judged?: Verdict): string {
-  const { bold, dim, red } = picocolors.createColors(colour);
-  const marked = toSegments(text, spans).map((segment) => {
-    // The bar keeps a text's later lines from passing for other posts, or for our own lines.
-    const safe = neutralise(segment.text).replaceAll('\n', '\n| ');
-    return segment.spans.length > 0 ? bold(red(`[${safe}]`)) : safe;
-  });
-  const details = spans.map((span) =>
-    oneLine(`${span.start}-${span.end} "${text.slice(span.start, span.end)}" ${describeFinding(span)}`).trimEnd(),
-  );
-  const lines = (spans.length > 0 ? details : ['no spans']).map((line) => dim(`  ${line}`));
-  if (judged) lines.push((judged.flagged ? red : dim)(`  ${describeVerdict(judged)}`));
-  return [marked.join(''), ...lines, ''].join('\n');
-}
+import { oneLine } from './neutralise.js';
 
 /** The first column is set left, and the others right. */
 export function table(rows: readonly string[][]): string {

@@ -18,7 +18,9 @@ describe('detect', () => {
   test('marks each argument, and lets no escape sequence through', async () => {
     const { code, stdout, stderr } = await toxspan(['detect', 'you are an idiot', 'hello \x1b]0;x\x07']);
     expect([code, stderr]).toEqual([0, '']);
-    expect(stdout).toMatch(/^you are an \[idiot\]\n {2}11-16 "idiot".*\nhello \\u001b\]0;x\\u0007\n/);
+    expect(stdout).toMatch(
+      /^you are an \[idiot\]\n {2}11-16 "idiot".*\n {2}flagged: insult.*\nhello \\u001b\]0;x\\u0007\n/,
+    );
   });
 
   test('keeps the index of a blank line on standard input', async () => {
@@ -38,6 +40,8 @@ describe('detect', () => {
         offsets: 'codepoints',
         attributes: expect.any(Object),
         flagged: true,
+        reasons: expect.arrayContaining([{ by: 'insult', score: expect.any(Number) }]),
+        unscored: [],
       },
     ]);
   });

@@ -150,7 +150,7 @@ describe.skipIf(process.platform !== 'linux')('an open file as --output', () => 
 
 test.each([
   ['marked.HTML.gz', [], /^<!doctype html>/],
-  ['marked.csv', [], /^spans,text,attributes,flagged\n"\[4, /],
+  ['marked.csv', [], /^spans,text,attributes,flagged,reasons,unscored\n"\[4, /],
   ['marked.html', ['--format', 'jsonl'], /^\{"text"/],
 ])('detect takes the format from %s, given %j', async (name, flags, expected) => {
   const output = join(scratchFolder(), name);

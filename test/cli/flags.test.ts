@@ -15,22 +15,30 @@ const scores = (most) => ({
   threat: most / 2,
   identityAttack: 0,
 });
+const clean = { spans: [], flagged: false, reasons: [], attributes: scores(0.1), unscored: [] };
 const VERDICTS = {
-  fine: { spans: [], flagged: false, attributes: scores(0.1) },
-  veiled: { spans: [], flagged: true, attributes: scores(0.8) },
-  rude: { spans: [{ start: 0, end: 4 }], flagged: true, attributes: scores(0.9) },
+  fine: clean,
+  hola: { ...clean, unscored: [{ start: 0, end: 4, reason: 'language' }] },
+  rude: {
+    ...clean,
+    spans: [{ start: 0, end: 4 }],
+    flagged: true,
+    reasons: [{ by: 'threat', score: 0.45 }],
+    attributes: scores(0.9),
+  },
 };
 const TEXTS = Object.keys(VERDICTS);
 const detector = { judge: async (texts) => texts.map((input) => VERDICTS[input.text ?? input]) };
 
-async function print(input, format, model = detector) {
+async function print(input, format, model = detector, flags = {}) {
   let [stdout, stderr] = ['', ''];
   const spy = vi.spyOn(process.stderr, 'write').mockImplementation((text) => {
     stderr += text;
     return true;
   });
   onTestFinished(() => spy.mockRestore());
-  for await (const piece of await markTexts(input, localRunner(model, 2), { format, output: 'out' })) stdout += piece;
+  for await (const piece of await markTexts(input, localRunner(model, 2), { format, output: 'out', ...flags }))
+    stdout += piece;
   return { stdout, stderr };
 }
 
@@ -40,71 +48,83 @@ async function fieldsOf(path) {
   return all;
 }
 
-test('pretty adds a line only where the spans do not show the flag', async () => {
+test('the terminal and the page give the reasons, and say what was not judged', async () => {
   expect((await print(TEXTS, 'pretty')).stdout).toBe(
-    'fine\n  no spans\nveiled\n  no spans\n  flagged: toxicity 0.80, threat 0.40\n' + '[rude]\n  0-4 "rude"\n',
+    'fine\n  no spans\nhola\n  0-4 "hola" not judged: another language\n[rude]\n  0-4 "rude"\n  flagged: threat 0.45\n',
   );
-  const withLabel = (label) => ({
-    judge: async () => [{ spans: [{ start: 0, end: 4, label }], flagged: true, attributes: { threat: 0.9 } }],
-  });
-  expect((await print(['rude'], 'pretty', withLabel('insult'))).stdout).toContain('flagged: threat 0.90');
-  expect((await print(['rude'], 'pretty', withLabel('threat'))).stdout).not.toContain('flagged');
+  expect((await print(TEXTS, 'html')).stdout).toMatch(
+    /1 of 3 rows flagged, 1 more not judged.*>flagged: threat 0\.45<.*>not judged: another language<.*>not flagged</s,
+  );
 });
 
-test('html counts a flag without a span', async () => {
-  expect((await print(TEXTS, 'html')).stdout).toMatch(/2 of 3 rows flagged.*threat 0\.45.*threat 0\.40.*not flagged/s);
-});
-
-test('CoNLL has a comment for it, and still reads back', async () => {
-  const { stdout } = await print(['veiled', 'fine', 'rude'], 'conll');
-  expect(stdout).toBe('# flagged = toxicity 0.80, threat 0.40\nveiled\tO\n\nfine\tO\n\nrude\tB\n\n');
+test('CoNLL has a comment for what was not judged, and still reads back', async () => {
+  const { stdout } = await print(TEXTS, 'conll');
+  expect(stdout).toBe('fine\tO\n\n# not_judged = another language\nhola\tO\n\nrude\tB\n\n');
   for (const name of ['out.conll', 'out.txt']) {
-    expect((await readDataset(file(name, stdout))).map(({ text }) => text)).toEqual(['veiled', 'fine', 'rude']);
+    expect((await readDataset(file(name, stdout))).map(({ text }) => text)).toEqual(TEXTS);
     expect((await print(file(name, stdout), 'conll')).stdout).toBe(stdout.replace(/\t./g, '$&$&'));
   }
 });
 
 test('submission lines leave it to a count on standard error', async () => {
-  expect(await print([...TEXTS, 'veiled'], 'semeval')).toEqual({
+  expect(await print([...TEXTS, 'hola'], 'semeval')).toEqual({
     stdout: '0\t[]\n1\t[]\n2\t[0, 1, 2, 3]\n3\t[]\n',
-    stderr: expect.stringContaining('a flag without a span: 2 rows'),
+    stderr: expect.stringContaining('may score too low: 2 rows'),
   });
-  expect((await print(['fine', 'rude'], 'semeval')).stderr).toBe('');
+});
+
+test.each([
+  ['jsonl', {}, [{ start: 4, end: 10, reason: 'mention' }]],
+  ['jsonl', { offsets: 'codepoints' }, [{ start: 3, end: 9, reason: 'mention' }]],
+  // The guard before a formula is one more character.
+  ['csv', {}, '[{"start":4,"end":10,"reason":"mention"}]'],
+])('in %s with %j, what was not judged is counted as the spans are', async (format, flags, unscored) => {
+  const { stdout } = await print(['=🙂 @carol'], format, await openSystem({}), flags);
+  expect(await fieldsOf(file(`out.${format}`, stdout))).toMatchObject([{ unscored }]);
+});
+
+test("the user's own reasons outlast an output that had none of ours", async () => {
+  const earlier = { text: 'rude', reasons: 'spam', attributes: scores(0), flagged: false };
+  const { stdout } = await print(file('in.jsonl', JSON.stringify(earlier)), 'jsonl');
+  expect(JSON.parse(stdout)).toMatchObject({ reasons: 'spam', toxspan_reasons: VERDICTS.rude.reasons, flagged: true });
+});
+
+test('--id-column must name a column', async () => {
+  const input = file('in.csv', 'Ref,text\nc17,fine\n');
+  expect((await print(input, 'html', detector, { idColumn: 'ref' })).stdout).toContain('Ref <bdi class="id">c17<');
+  await expect(print(input, 'html', detector, { idColumn: 'no' })).rejects.toThrow(
+    'line 2: no "no" column among "Ref"',
+  );
 });
 
 test.each(
   ['jsonl', 'csv'].flatMap((format) => [
-    [format, {}, 'attributes', 'flagged'],
-    [format, { flagged: 'by Ann' }, 'attributes', 'toxspan_flagged'],
-    [format, { attributes: '{"toxicity":1}' }, 'toxspan_attributes', 'flagged'],
-    [format, { flagged: 'a', toxspan_flagged: 'b', attributes: 'c' }, 'toxspan_attributes', 'toxspan_toxspan_flagged'],
+    [format, {}, {}],
+    [format, { flagged: 'by Ann' }, { flagged: 'toxspan_flagged' }],
+    [format, { attributes: '{"toxicity":1}' }, { attributes: 'toxspan_attributes' }],
+    [format, { reasons: '[]', unscored: 'no' }, { reasons: 'toxspan_reasons', unscored: 'toxspan_unscored' }],
+    [format, { flagged: 'a', toxspan_flagged: 'b' }, { flagged: 'toxspan_toxspan_flagged' }],
   ]),
-)('%s with the fields %j gets %s and %s, also on a second run', async (format, own, attributes, flagged) => {
+)('%s with the fields %j gets ours as %j, also on a second run', async (format, own, names) => {
   const cell = format === 'csv' ? JSON.stringify : (value) => value;
-  const expected = (verdict) => ({ ...own, [attributes]: cell(verdict.attributes), [flagged]: cell(verdict.flagged) });
-  const input = file('in.jsonl', JSON.stringify({ text: 'veiled', ...own }));
-  const first = file(`first.${format}`, (await print(input, format)).stdout);
-  expect(await fieldsOf(first)).toEqual([expected(VERDICTS.veiled)]);
-  const lenient = { judge: async () => [VERDICTS.fine] };
-  const [{ goldSpans, ...fields }] = await fieldsOf(
-    file(`next.${format}`, (await print(first, format, lenient)).stdout),
-  );
-  expect(fields).toEqual(expected(VERDICTS.fine));
+  const expected = ({ spans, ...verdict }) => ({
+    ...own,
+    ...Object.fromEntries(Object.entries(verdict).map(([name, value]) => [names[name] ?? name, cell(value)])),
+  });
+  let input = file('in.jsonl', JSON.stringify({ text: 'rude', ...own }));
+  for (const verdict of [VERDICTS.hola, VERDICTS.rude, VERDICTS.fine]) {
+    input = file(`out.${format}`, (await print(input, format, { judge: async () => [verdict] })).stdout);
+    const [{ goldSpans, ...fields }] = await fieldsOf(input);
+    expect(fields).toEqual(expected(verdict));
+  }
 });
 
 test("a CSV column holds only our flags, or only the user's", async () => {
-  const rows = ['{"text": "veiled"}', '{"text": "fine", "flagged": "yes"}'];
-  const run = async (lines) => {
-    const { stdout, stderr } = await print(file('in.jsonl', lines.join('\n')), 'csv');
-    return { stderr, fields: await fieldsOf(file('out.csv', stdout)) };
-  };
-  expect(await run(rows)).toMatchObject({
-    fields: [{ flagged: 'true' }, { flagged: 'false' }],
-    stderr: expect.stringContaining('is left out'),
-  });
-  expect((await run(rows.toReversed())).fields).toMatchObject([
-    { flagged: 'yes', toxspan_flagged: 'false' },
+  const rows = ['{"text": "rude"}', '{"text": "fine", "flagged": "yes"}'];
+  const { stdout } = await print(file('in.jsonl', rows.join('\n')), 'csv');
+  expect(await fieldsOf(file('out.csv', stdout))).toMatchObject([
     { flagged: '', toxspan_flagged: 'true' },
+    { flagged: 'yes', toxspan_flagged: 'false' },
   ]);
 });
 

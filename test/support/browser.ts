@@ -3,12 +3,12 @@ import { chromium, firefox } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { findProgram, need } from './environment.js';
 
-/** Both show scrollbars that take up room, as on most desktops. */
+/** Both show scrollbars that take up room, and keep a page in memory for Back, as on most desktops. */
 export const BROWSERS = {
   chromium: {
     executablePath: process.env.TOXSPAN_BROWSER ?? findProgram('chromium', 'chromium-browser', 'google-chrome'),
     args: ['--disable-gpu', '--disable-quic'],
-    ignoreDefaultArgs: ['--hide-scrollbars'],
+    ignoreDefaultArgs: ['--hide-scrollbars', '--disable-back-forward-cache'],
   },
   // A stock Firefox, over WebDriver BiDi. It runs only when named, since it must suit Playwright's version: from 1.65 on,
   // Playwright sends emulation.setMediaFeaturesOverride, which Firefox 153 lacks. So dark mode is a preference here.
@@ -20,8 +20,8 @@ export const BROWSERS = {
 };
 
 /** A headless browser that the caller closes, for `beforeAll`. */
-export function startBrowser(name = 'chromium') {
-  return { chromium, firefox }[name].launch(BROWSERS[name]);
+export function startBrowser(name = 'chromium', options = {}) {
+  return { chromium, firefox }[name].launch({ ...BROWSERS[name], ...options });
 }
 
 /** Skips the test when there is no such browser. */

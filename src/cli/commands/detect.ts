@@ -65,7 +65,7 @@ export function addDetect(program: Command): void {
       examples(
         'toxspan detect "you are an idiot"',
         'toxspan detect --accurate "Women belong in the kitchen."',
-        'toxspan detect --input comments.csv --text-column body --output marked.html',
+        'toxspan detect --input comments.csv --text-column body --output review.html',
         'cat comments.txt | toxspan detect --format jsonl',
         'toxspan detect --input dump.jsonl.gz --workers 4 --skip-invalid --output marked.jsonl.gz',
         'toxspan detect --input tsd_test.csv --assume-toxic --format semeval --output spans-pred.txt',

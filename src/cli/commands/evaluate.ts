@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { locate, OptionError } from '../../common/errors.js';
 import type { DatasetRow } from '../../datasets/types.js';
+import { withIdColumn } from '../../display/ids.js';
 import { warn } from '../../display/messages.js';
 import { type EntityMatch, MATCHES } from '../../metrics/matching.js';
 import type { Metric } from '../../metrics/metric.js';
 import type { SpanScores } from '../../metrics/spans.js';
 import type { Contest } from '../evaluate-report.js';
 import { metricOption } from '../metric.js';
-import { addTableOptions, choice, examples, readOptions, type TableFlags } from '../options.js';
+import { addTableOptions, choice, examples, idColumnOption, readOptions, type TableFlags } from '../options.js';
 import { writeOutput } from '../output.js';
 import { refuseOverwriting } from '../overwriting.js';
 import {
@@ -22,10 +23,11 @@ import {
   repeated,
   systemChoice,
 } from '../predictor.js';
-import { addRuleOptions } from '../rules.js';
+import { addRuleOptions, type RuleFlags } from '../rules.js';
 import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
 
-interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
+interface EvaluateFlags extends TableFlags, ModelFlags, RuleFlags, SkipFlags {
+  idColumn?: string;
   predictions?: string;
   against?: string;
   metric?: Metric;
@@ -38,11 +40,15 @@ interface EvaluateFlags extends TableFlags, ModelFlags, SkipFlags {
 const isFolder = (path: string | undefined): path is string =>
   path !== undefined && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
-function checkCall(file: string, { predictions, against, report, model = [], log = [] }: EvaluateFlags): void {
+function checkCall(
+  file: string,
+  { predictions, against, report, idColumn, model = [], log = [] }: EvaluateFlags,
+): void {
   const inputs = [file, predictions, against];
   if (inputs.filter((path) => path === '-').length > 1) throw new OptionError('only one file can be standard input');
   if (report === '' || report === '-') throw new OptionError('--report needs the name of a file');
   if (report === undefined && log.length > 0) throw new OptionError('--log needs --report');
+  if (report === undefined && idColumn !== undefined) throw new OptionError('--id-column needs --report');
   refuseOverwriting('--report', report, {
     models: isFolder(against) ? [...model, against] : model,
     inputs: [
@@ -74,7 +80,8 @@ async function* readGold(
   label: string,
 ): AsyncGenerator<DatasetRow> {
   let holdsPredictions = false;
-  for await (const row of skipper.summed(skipper.read(file, readOptions(flags), label))) {
+  const rows = skipper.summed(skipper.read(file, readOptions(flags), label));
+  for await (const row of flags.idColumn === undefined ? rows : withIdColumn(rows, flags.idColumn)) {
     holdsPredictions ||= row.goldSpans !== undefined;
     yield row;
   }
@@ -107,7 +114,7 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
   const { renderComparison, renderScores } = await import('../../display/terminal.js');
   const print = (result: object, table: string): Promise<void> =>
     writeOutput([flags.json ? `${JSON.stringify(result)}\n` : table]);
-  const { report, log: logs = [], offsets, match } = flags;
+  const { report, log: logs = [], offsets, match, idColumn, ruleFiles } = flags;
   const skipper = new Skipper(flags);
   const contest = {
     file,
@@ -118,6 +125,9 @@ async function run(file: string, flags: EvaluateFlags): Promise<void> {
     logs,
     offsets,
     skippedRows: skipper.unread,
+    skipped: skipper.skipped,
+    idColumn,
+    ruleFiles,
   };
   if (report === undefined && contest.systems.length === 1) {
     const scores = await scoreStream(file, flags, skipper);
@@ -151,6 +161,7 @@ export function addEvaluate(program: Command): void {
       "a training run's log.jsonl for the report, in place of the models' own; repeatable",
       repeated,
     )
+    .addOption(idColumnOption())
     .addOption(skipOption())
     .option('--json', 'print one JSON object');
   addTableOptions(addRuleOptions(addTextOptions(addModelOptions(command))))

@@ -50,7 +50,12 @@ function notEnglish(dictionary: Dictionary, words: readonly Word[]): boolean[] {
  */
 export function foreignWords(dictionary: Dictionary, languages: readonly string[]): (words: Word[]) => boolean[] {
   const readable = lettersOf(languages);
-  const isOtherScript = ({ key, id }: Word): boolean => id < 0 && key > '~' && !readable.test(key);
+  // Digits are of every script, and a letter or two of ours do not make a word readable.
+  const isOtherScript = ({ key, id }: Word): boolean => {
+    if (id >= 0 || !/[^\0-~]/.test(key)) return false;
+    const letters = key.match(/\p{L}/gu) ?? [key];
+    return 2 * letters.filter((letter) => readable.test(letter)).length < letters.length;
+  };
   return (words) => {
     const foreign = languages.length === 1 ? notEnglish(dictionary, words) : [];
     return words.map((word, i) => foreign[i] || isOtherScript(word));

@@ -7,10 +7,12 @@ const setGlobal = (name: string, value: unknown): string => `globalThis.${name} 
 
 /** The weights are the library's own, so the package holds them once. scripts/build-pages.mjs reads the global. */
 export function playgroundFiles(): Record<string, Uint8Array> {
+  const accurate = setGlobal('toxspanWorker', setGlobal('toxspanWeights', { PACKED_FILES }) + WORKER_SCRIPT);
   const files = {
     'weights.js': setGlobal('toxspanWeights', { MODEL_FILES }),
-    'accurate.js': setGlobal('toxspanWorker', setGlobal('toxspanWeights', { PACKED_FILES }) + WORKER_SCRIPT),
+    'accurate.js': accurate,
     ...PLAYGROUND_FILES,
+    'index.html': PLAYGROUND_FILES['index.html'].replace('{size}', (accurate.length / 1e6).toFixed()),
   };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)]));
 }

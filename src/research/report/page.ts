@@ -1,18 +1,16 @@
 // The evaluation report: one page that holds its data, script and style, and may load nothing.
-import { createHash } from 'node:crypto';
 import { counted } from '../../display/format.js';
-import { html, Markup } from '../../display/markup.js';
+import { html } from '../../display/markup.js';
+import { pageFrame, skippedNotice } from '../../display/page.js';
 import type { Span } from '../../spans/types.js';
 import { REPORT_SCRIPT, REPORT_STYLE } from './assets.generated.js';
 import { OUTCOME_NAMES, sameSpans } from './compare.js';
 import { lengthSection, scoresSection, thresholdSection, trainingSection, wordsSection } from './sections.js';
 import type { PagePost, Report } from './types.js';
 
-const allow = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
-
 /** The script fills in the choices and the list. */
 const POSTS = html`<div class="controls" role="search">
-<label>Search<input id="search" type="search" placeholder="Text or #row" spellcheck="false" autocomplete="off"></label>
+<label>Search<input id="search" type="search" placeholder="Text, id or #row" spellcheck="false" autocomplete="off"></label>
 <label>Show<select id="show" autocomplete="off"></select></label>
 <label>Label<select id="label" autocomplete="off"></select></label>
 <label>Order<select id="order" autocomplete="off"></select></label>
@@ -28,9 +26,10 @@ function* pagePosts({ name, gold, systems }: Report): Generator<PagePost> {
   const labelled = gold.some(({ spans }) => spans.some(({ label }) => label));
   const shown = (spans: Span[]): Span[] =>
     spans.map(({ start, end, label, score }) => ({ start, end, label, score: score && Number(score.toFixed(2)) }));
-  for (const [post, { text, spans, place, index = post }] of gold.entries()) {
+  for (const [post, { text, spans, place, ids, index = post }] of gold.entries()) {
     yield {
       index,
+      ids,
       text,
       place: place?.replace(`${name}, `, ''),
       gold: shown(spans),
@@ -45,7 +44,7 @@ function* pagePosts({ name, gold, systems }: Report): Generator<PagePost> {
 
 /** The page in pieces. Posts go in as data, of which the script shows a few at a time. */
 export function* renderReport(report: Report): Generator<string> {
-  const { name, gold, systems, logs } = report;
+  const { name, gold, systems, logs, skipped } = report;
   const sections = [
     { id: 'scores', title: 'Scores', content: scoresSection(report) },
     { id: 'length', title: 'Span length', content: lengthSection(report) },
@@ -55,18 +54,10 @@ export function* renderReport(report: Report): Generator<string> {
     { id: 'posts', title: 'Posts', content: POSTS },
   ];
   const names = systems.map((system) => system.name);
-  yield html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${allow(REPORT_SCRIPT)}; style-src ${allow(REPORT_STYLE)}; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>toxspan report: ${name}</title>
-<style>${new Markup(REPORT_STYLE)}</style>
-</head>
-<body>
-<header><h1>toxspan <span>report</span></h1><p><strong>${names.join(' against ')}</strong><br>on ${counted(gold.length, 'post')} of ${name}</p></header>
-<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
+  const [head, tail] = pageFrame(`toxspan report: ${name}`, REPORT_SCRIPT, REPORT_STYLE);
+  yield head;
+  yield html`<header><h1>toxspan <span>report</span></h1><p><strong>${names.join(' against ')}</strong><br>on ${counted(gold.length, 'post')} of ${name}</p></header>
+${skippedNotice(skipped)}<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
 <main class="${systems.length === 1 && 'single'}">${sections.map(({ id, title, content }) => html`<section id="${id}"><h2>${title}</h2>${content}</section>\n`)}</main>
 <script type="application/json" id="data">`.source;
   let separator = '[';
@@ -75,5 +66,5 @@ export function* renderReport(report: Report): Generator<string> {
     yield separator + JSON.stringify(post).replaceAll('<', '\\u003c');
     separator = ',\n';
   }
-  yield `]</script>\n<script>${REPORT_SCRIPT}</script>\n</body>\n</html>\n`;
+  yield `]</script>\n${tail}`;
 }

@@ -11,24 +11,32 @@ export interface Curve {
   note: string;
 }
 
-const THRESHOLDS = Array.from({ length: 19 }, (_, index) => (index + 1) / 20);
+export const THRESHOLDS = Array.from({ length: 19 }, (_, index) => (index + 1) / 20);
 
 const reaching = (spans: readonly Span[], threshold: number): Span[] =>
   spans.filter(({ score = 0 }) => score >= threshold);
+
+/** What `spansAt` gives at each threshold. It is asked only where another number of the `candidates` reach it. */
+export function atThresholds(candidates: readonly Span[], spansAt: (threshold: number) => Span[]): Span[][] {
+  const known: Span[][] = [];
+  return THRESHOLDS.map((threshold) => {
+    const count = reaching(candidates, threshold).length;
+    known[count] ??= spansAt(threshold);
+    return known[count];
+  });
+}
 
 /** Takes a post at a time, so that word probabilities need not be kept. */
 export class CurveScorer {
   readonly #sums = THRESHOLDS.map((threshold) => ({ threshold, f1: 0, precision: 0, recall: 0 }));
   #posts = 0;
 
-  /** `spansAt` is asked only where another number of the `candidates` reach the threshold. */
-  add(gold: Example, candidates: readonly Span[], spansAt: (threshold: number) => readonly Span[]): void {
+  /** @param predicted the post's spans at each threshold */
+  add(gold: Example, predicted: readonly Span[][]): void {
     this.#posts++;
-    const known = new Map<number, PrecisionRecall>();
-    for (const sums of this.#sums) {
-      const count = reaching(candidates, sums.threshold).length;
-      const scores = known.get(count) ?? scorePost(gold, spansAt(sums.threshold));
-      known.set(count, scores);
+    let scores!: PrecisionRecall;
+    for (const [i, sums] of this.#sums.entries()) {
+      if (predicted[i] !== predicted[i - 1]) scores = scorePost(gold, predicted[i]);
       for (const key of ['f1', 'precision', 'recall'] as const) sums[key] += scores[key];
     }
   }
@@ -58,7 +66,10 @@ export function curveFromScores(gold: readonly Example[], predicted: readonly (r
   }
   const scorer = new CurveScorer();
   for (const [post, example] of gold.entries()) {
-    scorer.add(example, predicted[post], (threshold) => reaching(predicted[post], threshold));
+    scorer.add(
+      example,
+      atThresholds(predicted[post], (threshold) => reaching(predicted[post], threshold)),
+    );
   }
   return {
     points: scorer.result(),

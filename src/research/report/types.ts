@@ -1,4 +1,5 @@
 // What a report is made from, and what its page hands to its script.
+import type { Skipped } from '../../display/page.js';
 import type { BootstrapResult, Metric, SpanScores } from '../../metrics/index.js';
 import type { Example, Span } from '../../spans/types.js';
 import type { Curve } from './threshold.js';
@@ -18,7 +19,8 @@ export interface Report {
   /** The gold file. */
   name: string;
   /** `index` is a row's number in the file, where rows may have been skipped. */
-  gold: readonly (Example & { place?: string; index?: number })[];
+  gold: readonly (Example & { place?: string; index?: number; ids?: PagePost['ids'] })[];
+  skipped?: Skipped;
   /** One or two. Two come with their `bootstrap`. */
   systems: readonly ScoredSystem[];
   /** The score that leads, and that the bootstrap compares. */
@@ -29,6 +31,7 @@ export interface Report {
 
 export interface PagePost {
   index: number;
+  ids?: [name: string, value: string][];
   text: string;
   place?: string;
   gold: Span[];

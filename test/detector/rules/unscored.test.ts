@@ -19,6 +19,11 @@ test.each([
 test.each([
   ['You are an idiot, 100% 🤡', {}, []],
   ['', {}, []],
+  ['привет99', {}, ['language привет99']],
+  ['привет99', { username: true }, ['language привет']],
+  ['xXприветXx', { username: true }, ['language привет']],
+  ['7καλημέρα', { username: true }, ['language καλημέρα']],
+  ['José99', { username: true }, []],
   ['cute pic', {}, []],
   ['u r so dum n fatt', {}, []],
   ['thnx frend, gud wrk', {}, []],

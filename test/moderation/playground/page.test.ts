@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runInNewContext } from 'node:vm';
@@ -5,17 +6,17 @@ import { afterAll, expect } from 'vitest';
 import { loadAccurate } from '../../../src/accurate.js';
 import { writeFolderAtomic } from '../../../src/common/atomic.js';
 import { analyze, detect } from '../../../src/detect.js';
-import { attributeName, describeVerdict } from '../../../src/display/flag.js';
+import { attributeName, describeVerdict } from '../../../src/display/verdict.js';
 import { playgroundFiles } from '../../../src/moderation/playground/files.js';
 import { serve } from '../../../src/moderation/playground/server.js';
 import { describeFinding } from '../../../src/spans/segments.js';
-import { expectFitsPhone, inEachBrowser, PHONE } from '../../research/report/pages.js';
 import { scratchFolder } from '../../support/environment.js';
+import { AWAY, expectFitsPhone, inEachBrowser, leaveAndReturn, PHONE } from '../../support/pages.js';
 
 const files = playgroundFiles();
-// It is 29 MB, so only the test that chooses the accurate detector writes it to a disk.
+// Only the test that chooses the accurate detector needs its large script.
 const fastOnly = { ...files, 'accurate.js': Buffer.alloc(0) };
-const { server, url } = await serve(files, 0);
+const { server, url } = await serve({ ...fastOnly, ...AWAY }, 0);
 afterAll(() => void server.close());
 
 const marks = (page) =>
@@ -49,7 +50,7 @@ async function expectOnItsWord(page, index, span) {
 }
 
 inEachBrowser((test) => {
-  test("by keyboard alone, it shows the library's spans, tags and probabilities", async (open) => {
+  test.once("by keyboard alone, it shows the library's spans, tags and probabilities", async (open) => {
     const { page } = await ready(open);
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key);
@@ -87,7 +88,7 @@ inEachBrowser((test) => {
     expect(await page.locator('#code').textContent()).toContain('detect(text, { assumeToxic: true })');
   });
 
-  test('no text leaves the page, and none is stored', async (open) => {
+  test.once('no text leaves the page, and none is stored', async (open) => {
     const { page, requests, errors } = await ready(open);
     await page.getByRole('textbox').fill('a secret, you idiot');
     expect(await marks(page)).toEqual(expected('a secret, you idiot'));
@@ -122,47 +123,101 @@ inEachBrowser((test) => {
     await expectFitsPhone(page);
   });
 
-  test('from a disk, the accurate detector loads when it is chosen, and typing does not wait for it', async (open) => {
-    const folder = scratchFolder();
-    await writeFolderAtomic(folder, files);
-    const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
-    const accurate = await loadAccurate();
-    const shown = (id) => expect.poll(() => page.locator(id).textContent());
-    await page.getByLabel('Detector').selectOption('accurate');
-    await shown('#model').toBe(accurate.analyze('').model);
-    await shown('#code').toContain('await loadAccurate()');
+  test.once(
+    'from a disk, the accurate detector loads when it is chosen, and typing does not wait for it',
+    async (open) => {
+      const folder = scratchFolder();
+      await writeFolderAtomic(folder, files);
+      const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
+      const accurate = await loadAccurate();
+      const shown = (id) => expect.poll(() => page.locator(id).textContent());
+      await page.getByLabel('Detector').selectOption('accurate');
+      await shown('#model').toBe(accurate.analyze('').model);
+      await shown('#code').toContain('await loadAccurate()');
 
-    // A second key is taken while the worker still has the first text, whose answer is never shown.
-    const text = 'Read it again, you id!ot.';
-    const drawn = await page.getByRole('textbox').evaluate((box, last) => {
-      for (const value of ['An earlier draft. '.repeat(20), last]) {
-        box.value = value;
-        box.dispatchEvent(new Event('input'));
-      }
-      return [document.getElementById('marks').textContent, document.getElementById('code').textContent.includes(last)];
-    }, text);
-    expect(drawn).toEqual([`${text}\n`, false]);
-    await shown('#code').toContain(text);
-    const analysis = accurate.analyze(text);
-    expect(await marks(page)).toEqual(
-      analysis.spans.map((span) => [text.slice(span.start, span.end), describeFinding(span)]),
-    );
-    await shown('#verdict').toBe(describeVerdict(analysis));
+      // A second key is taken while the worker still has the first text, whose answer is never shown.
+      const text = 'Read it again, you id!ot.';
+      const drawn = await page.getByRole('textbox').evaluate((box, last) => {
+        for (const value of ['An earlier draft. '.repeat(20), last]) {
+          box.value = value;
+          box.dispatchEvent(new Event('input'));
+        }
+        const [marks, code, verdict] = ['marks', 'code', 'verdict'].map((id) => document.getElementById(id));
+        const stale = [getComputedStyle(verdict).visibility, getComputedStyle(verdict.closest('.result')).opacity];
+        return [marks.textContent, code.textContent.includes(last), ...stale];
+      }, text);
+      expect(drawn).toEqual([`${text}\n`, false, 'hidden', '0.3']);
+      await shown('#code').toContain(text);
+      const analysis = accurate.analyze(text);
+      expect(await marks(page)).toEqual(
+        analysis.spans.map((span) => [text.slice(span.start, span.end), describeFinding(span)]),
+      );
+      await shown('#verdict').toBe(describeVerdict(analysis));
+      expect(await page.locator('#verdict').isVisible()).toBe(true);
 
-    await page.getByLabel('Detector').selectOption('fast');
-    await shown('#model').toBe(analyze('').model);
-    expect(await marks(page)).toEqual(expected(text));
+      // A text that the worker refuses does not stop it.
+      await page.getByLabel('Read it as').selectOption('username');
+      await page.getByRole('textbox').fill('a'.repeat(1001));
+      await shown('#status').toContain('Not checked: the user name has 1001 characters');
+      await page.getByRole('textbox').fill(text);
+      await page.getByLabel('Read it as').selectOption('');
+      await shown('#status').toContain('Flagged');
+
+      await page.getByLabel('Detector').selectOption('fast');
+      await shown('#model').toBe(analyze('').model);
+      expect(await marks(page)).toEqual(expected(text));
+    },
+  );
+
+  test("the verdict has the site's own reasons, and Back leaves the controls and the result agreed", async (open) => {
+    const { page } = await ready(open);
+    const shown = () =>
+      page.evaluate(() => {
+        const [text, block, allow] = ['text', 'block', 'allow'].map((id) => document.getElementById(id).value);
+        const levels = Array.from(document.querySelectorAll('#policy select'), ({ value }) => value);
+        const [verdict, code] = ['verdict', 'code'].map((id) => document.getElementById(id).textContent);
+        return { text, block, allow, levels, verdict, code };
+      });
+    await page.getByText('Your site’s rules').click();
+    await page.getByLabel('Comment').fill('привет');
+    expect((await shown()).verdict).toBe('not judged: another language');
+    await page.getByLabel('Comment').fill('I like pineapple');
+    await page.getByLabel('Block').fill('pineapple');
+    await page.locator('#policy').getByLabel('insult').selectOption('false');
+    expect((await shown()).verdict).toBe('flagged: block list');
+
+    for (const cached of [true, false]) {
+      await leaveAndReturn(page, cached);
+      await expect.poll(async () => (await shown()).code).not.toBe('');
+      const { text, block, levels, verdict, code } = await shown();
+      const policy = levels[2] ? { insult: false } : undefined;
+      expect([code.includes('"insult":false'), code.includes('block:')]).toEqual([Boolean(policy), Boolean(block)]);
+      expect(verdict).toBe(describeVerdict(analyze(text, { policy, block: [block] })));
+    }
   });
 
-  test.once('without the accurate detector, the page says so and the fast one still works', async (open) => {
+  test('a detector that failed to load is tried again when it is chosen again, or at a press', async (open) => {
     const folder = scratchFolder();
-    await writeFolderAtomic(folder, fastOnly);
+    await writeFolderAtomic(folder, { ...fastOnly, 'weights.js': Buffer.alloc(0) });
     const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
-    await page.getByLabel('Detector').selectOption('accurate');
-    await page.getByRole('status').filter({ hasText: 'accurate.js is missing or damaged' }).waitFor();
-    await page.getByLabel('Detector').selectOption('fast');
+    const says = (hasText) => page.getByRole('status').filter({ hasText }).waitFor();
+    await says('weights.js is missing or damaged');
     await page.getByRole('textbox').fill('you idiot');
+    await page.getByLabel('Detector').selectOption('accurate');
+    await says('accurate.js is missing or damaged');
+
+    writeFileSync(join(folder, 'weights.js'), files['weights.js']);
+    await page.getByLabel('Detector').selectOption('fast');
+    await says('Flagged');
     expect(await marks(page)).toEqual(expected('you idiot'));
+
+    await page.getByLabel('Detector').selectOption('accurate');
+    await says('accurate.js is missing or damaged');
+    const worker = `onmessage = ({ ports }) => ports[0].postMessage({ analysis: ${JSON.stringify(analyze('you idiot'))} })`;
+    writeFileSync(join(folder, 'accurate.js'), `toxspanWorker = ${JSON.stringify(worker)}`);
+    await page.getByRole('button', { name: 'Try again' }).click();
+    await says('Flagged');
+    expect(await page.locator('#code').textContent()).toContain('loadAccurate');
   });
 
   test.once('a text past the limit is kept whole, and said to be unchecked', async (open) => {
@@ -182,7 +237,7 @@ inEachBrowser((test) => {
     for (const text of ['You stupid idiot, "quote" \\ \u202e`\nand more', 'The train leaves at nine.']) {
       await page.getByRole('textbox').fill(text);
       const { spans, flagged, attributes } = analyze(text);
-      expect(await page.locator('#verdict').textContent()).toBe(describeVerdict({ flagged, attributes }));
+      expect(await page.locator('#verdict').textContent()).toBe(describeVerdict(analyze(text)));
       expect((await page.getByRole('status').textContent()).startsWith('Flagged')).toBe(flagged);
       expect(await page.locator('#attributes li').allTextContents()).toEqual(
         Object.entries(attributes).map(([key, score]) => `${attributeName(key)} ${score.toFixed(2)}`),
@@ -206,11 +261,21 @@ inEachBrowser((test) => {
       await box.fill(html);
       await page.getByLabel('Read it as').selectOption('html');
       expect(await marks(page)).toEqual(expected(html, { markup: 'html' }));
+      expect(await page.locator('#span-rows mark').first().textContent()).toBe('idiot');
       await page.getByText('Your site’s rules').click();
       await page.locator('#policy').getByLabel('insult').selectOption('false');
+      await page.getByLabel('Allow').fill('idiot, moron');
+      expect(await page.locator('#allow-note').textContent()).toContain('give each a line');
+      await page.getByLabel('Allow').fill('');
       await page.getByLabel('Block').fill('*pet');
       await shows('Not checked: block, line 1');
+      const fault = await page.locator('#block[aria-invalid=true] + .notice').evaluate((notice) => {
+        const { top } = notice.getBoundingClientRect();
+        return [notice.textContent.slice(0, 13), top > 0 && top < innerHeight];
+      });
+      expect(fault).toEqual(['block, line 1', true]);
       await page.getByLabel('Block').fill('\nmuppet*, threat');
+      expect(await page.locator('#block-note').isVisible()).toBe(false);
       const block = [{ text: 'muppet', label: 'threat', match: 'prefix' }];
       const options = { markup: 'html', policy: { insult: false }, block };
       expect(await marks(page)).toEqual(expected(html, options));
@@ -218,24 +283,21 @@ inEachBrowser((test) => {
       expect(runInNewContext(`${code}; spans`, { analyze, detect })).toEqual(detect(html, options));
       expect(await page.locator('#unscored-rows tr > *').allTextContents()).toEqual([
         html.slice(31),
-        'language',
+        'another language',
         '31–69',
       ]);
-      await shows('another language was not judged');
+      await shows('not judged: another language');
       await expectFitsPhone(page);
 
       await page.getByLabel('Read it as').selectOption('username');
-      for (const detector of ['fast', 'accurate']) {
-        await page.getByLabel('Detector').selectOption(detector);
-        await box.fill('a'.repeat(1001));
-        await shows('Not checked: the user name has 1001 characters');
-        await box.fill('xXmuppetXx');
-        await shows('Flagged, 1 span');
-      }
+      await box.fill('a'.repeat(1001));
+      await shows('Not checked: the user name has 1001 characters');
+      await box.fill('xXmuppetXx');
+      await shows('Flagged, 1 span');
     },
   );
 
-  test('in a long comment the marks lie on their words, and the results stay in sight', async (open) => {
+  test.once('in a long comment the marks lie on their words, and the results stay in sight', async (open) => {
     const { page } = await ready(open, url, { viewport: { width: 1100, height: 700 } });
     const lines = Array.from(
       { length: 250 },
@@ -274,19 +336,15 @@ inEachBrowser((test) => {
     expect([await box.inputValue(), await back.count()]).toEqual(['my second draft', 0]);
   });
 
-  for (const [fault, spoil] of Object.entries({
-    missing: () => '',
-    damaged: (script) => script.replace(/[A-Za-z0-9+/]{200}/g, 'A'.repeat(200)),
-  })) {
-    test.once(`${fault} weights are reported, and typing still works`, async (open) => {
-      const folder = scratchFolder();
-      await writeFolderAtomic(folder, { ...fastOnly, 'weights.js': Buffer.from(spoil(`${files['weights.js']}`)) });
-      const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
-      await page.getByRole('textbox').fill('you idiot');
-      expect(await page.getByRole('status').textContent()).toMatch(/^The model could not be loaded \(.+\)/);
-      expect(await page.locator('#verdict').isVisible()).toBe(false);
-    });
-  }
+  test.once('damaged weights are reported, and typing still works', async (open) => {
+    const folder = scratchFolder();
+    const damaged = `${files['weights.js']}`.replace(/[A-Za-z0-9+/]{200}/g, 'A'.repeat(200));
+    await writeFolderAtomic(folder, { ...fastOnly, 'weights.js': Buffer.from(damaged) });
+    const { page } = await ready(open, pathToFileURL(join(folder, 'index.html')).href);
+    await page.getByRole('textbox').fill('you idiot');
+    expect(await page.getByRole('status').textContent()).toMatch(/^The model could not be loaded \(.+\)/);
+    expect(await page.locator('#verdict').isVisible()).toBe(false);
+  });
 
   test.once('under "assume toxic", the slider shows the threshold that decides', async (open) => {
     const { page } = await ready(open);

@@ -16,7 +16,9 @@ export const toLines = (records) => records.map((record) => `${JSON.stringify(re
 export const marked = (posts, found = {}, { analyze } = fast) =>
   toLines(
     posts.map(({ text, id }, index) => {
-      const { spans, attributes, flagged } = Array.isArray(found) ? { spans: found[index] } : analyze(text, found);
-      return { text, spans, offsets: 'utf16', id, attributes, flagged };
+      const { spans, attributes, flagged, reasons, unscored } = Array.isArray(found)
+        ? { spans: found[index] }
+        : analyze(text, found);
+      return { text, spans, offsets: 'utf16', id, attributes, flagged, reasons, unscored };
     }),
   );

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { readDataset } from '../../../src/datasets/read.js';
 import { verdict } from '../../../src/display/format.js';
 import { scoreSpans } from '../../../src/metrics/index.js';
 import { lineChart, ticks } from '../../../src/research/report/chart.js';
@@ -10,7 +11,8 @@ import { curveFromModel, holdGold, scoreSystem } from '../../../src/research/rep
 import { curveFromScores } from '../../../src/research/report/threshold.js';
 import { readTrainingLog } from '../../../src/research/report/training-log.js';
 import { wordErrors } from '../../../src/research/report/words.js';
-import { scratchFolder } from '../../support/environment.js';
+import { openSystem } from '../../../src/storage/open.js';
+import { root, scratchFolder } from '../../support/environment.js';
 
 const span = fc.tuple(fc.nat(8), fc.nat(8)).map(([a, b]) => ({ start: Math.min(a, b), end: Math.max(a, b) }));
 const spans = fc.array(span, { maxLength: 4 });
@@ -83,12 +85,20 @@ describe('the threshold curve', () => {
     expect(curveFromScores(gold, [predicted])).toEqual({ points: [], note: expect.stringContaining(reason) });
   });
 
-  test('of a model comes from its word probabilities', async () => {
-    const model = { probabilities: async (texts) => texts.map(() => [at(0, 3, 0.3), at(4, 8, 0.8)]) };
-    const { points } = await curveFromModel(model, Array(40).fill(gold[0]), () => {});
-    const f1 = (wanted) => points.find(({ threshold }) => threshold === wanted).f1;
-    expect(f1(0.3)).toBeCloseTo(2 / 3);
-    expect([0.35, 0.8, 0.85].map(f1)).toEqual([1, 1, 0]);
+  test.each([
+    {},
+    { policy: { insult: false, threat: 0.2 } },
+    { gate: 0.6 },
+    { rule: 'threshold', assumeToxic: true },
+    { block: '["article"]', allow: '["stupid"]', markup: 'html' },
+    { model: Array(2).fill(join(root, 'models/embedded')), combine: 'vote' },
+  ])('of a system with %j has the score that each threshold gives it', async (choice) => {
+    const posts = await readDataset(join(root, 'examples/comments.csv'));
+    const { points } = await curveFromModel(choice, posts, () => {});
+    const chosen = [0, 5, 11, 18].map((i) => points[i]);
+    for (const { threshold, f1 } of chosen) {
+      expect(f1).toBeCloseTo((await (await openSystem({ ...choice, threshold })).evaluate(posts)).f1, 12);
+    }
   });
 });
 

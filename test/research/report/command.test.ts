@@ -37,7 +37,20 @@ test('a skipped gold row takes its prediction with it, and later rows keep their
   const args = ['evaluate', 'gold.csv', '--predictions', '-', '--skip-invalid', '--report', 'report.html', '--json'];
   const { stdout } = await toxspan(args, { cwd, input: '0\t[]\n1\t[0]\n' });
   expect(JSON.parse(stdout)).toMatchObject({ posts: 1, f1: 1 });
-  expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('[{"index":1,"text":"good"');
+  const page = readFileSync(join(cwd, 'report.html'), 'utf8');
+  expect(page).toContain('[{"index":1,"text":"good"');
+  expect(page).toMatch(/1 row skipped as invalid.*<li>gold\.csv, line 2: /s);
+});
+
+test("a site's rules are named by their files, and --id-column gives a row's id", async () => {
+  const cwd = scratchFolder();
+  const files = { 'gold.csv': 'ref,spans,text\nc17,[],hello\n', 'site.json': '{"threat": 0.3}', 'bad.txt': 'kettle' };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  const args = 'evaluate gold.csv --policy site.json --block bad.txt --username --id-column ref --report report.html';
+  await toxspan(args.split(' '), { cwd });
+  const page = readFileSync(join(cwd, 'report.html'), 'utf8');
+  expect(page).toContain('<strong>the embedded model, policy site.json, block bad.txt, username</strong>');
+  expect(page).toContain('"ids":[["ref","c17"]]');
 });
 
 test('a comparison prints both systems and the bootstrap', async () => {

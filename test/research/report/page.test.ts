@@ -1,13 +1,14 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { pairedBootstrap } from '../../../src/metrics/index.js';
+import { serve } from '../../../src/moderation/playground/server.js';
 import { renderReport } from '../../../src/research/report/page.js';
 import { scoreSystem } from '../../../src/research/report/systems.js';
 import { curveFromScores } from '../../../src/research/report/threshold.js';
 import { scratchFolder } from '../../support/environment.js';
-import { expectFitsPhone, inEachBrowser, PHONE } from './pages.js';
+import { AWAY, expectFitsPhone, inEachBrowser, leaveAndReturn, PHONE } from '../../support/pages.js';
 
 function writeReport(gold, predictions, name = 'gold.csv') {
   const systems = predictions.map((predicted) => ({
@@ -54,7 +55,7 @@ inEachBrowser((test) => {
     expect(await rows(page)).toEqual(['#2', '#1']);
   });
 
-  test('two systems are compared post by post, and fit a phone', async (open) => {
+  test.once('two systems are compared post by post, and fit a phone', async (open) => {
     const second = [[], first[1], gold[2].spans, first[3]];
     const { page } = await open(writeReport(gold, [first, second], 'long'.repeat(30)), PHONE);
     expect(await page.locator('#scores').textContent()).toContain('Neither is clearly ahead');
@@ -65,7 +66,7 @@ inEachBrowser((test) => {
     await expectFitsPhone(page);
   });
 
-  test('markup stays text, wherever it stands, and the page loads nothing', async (open) => {
+  test.once('markup stays text, wherever it stands, and the page loads nothing', async (open) => {
     const markup = '</script></title><!--"><img src=x.png><script>document.title=1</script>&amp;';
     const post = { text: `${markup}\u202e`, spans: [at(0, markup.length, markup)], place: markup };
     const url = writeReport([{ ...post, tokens: [{ text: markup, start: 0, end: markup.length }] }], [[[]]], markup);
@@ -77,7 +78,7 @@ inEachBrowser((test) => {
     expect(requests.filter((request) => request !== url)).toEqual([]);
   });
 
-  test('of many posts only a page is laid out, and a long one when it is opened', async (open) => {
+  test.once('of many posts only a page is laid out, and a long one when it is opened', async (open) => {
     const many = Array.from({ length: 20_000 }, (_, row) => ({ text: `post ${row}.`, spans: [] }));
     many[19_999].text += ' and so on'.repeat(1000);
     const { page } = await open(writeReport(many, [many.map(() => [])]));
@@ -90,7 +91,7 @@ inEachBrowser((test) => {
     expect(await page.locator('.text').textContent()).toBe(many[19_999].text);
   });
 
-  test('a wrong label is an error of its own kind, and a difference between two systems', async (open) => {
+  test.once('a wrong label is an error of its own kind, and a difference between two systems', async (open) => {
     const second = [first[0], [at(7, 11, 'threat'), first[1][1]], [], [at(4, 8, 'profanity')]];
     const { page } = await open(writeReport(gold, [first, second]));
     await page.getByLabel('Show').selectOption('With a wrong label');
@@ -105,7 +106,7 @@ inEachBrowser((test) => {
     expect(await rows(page)).toEqual(['#3']);
   });
 
-  test('the search, the filters and the page outlast a reload', async (open) => {
+  test.once('the search, the filters and the page outlast a reload', async (open) => {
     const many = Array.from({ length: 30 }, () => gold).flat();
     const { page } = await open(writeReport(many, [many.map((_, row) => first[row % 4])]));
     await page.getByRole('button', { name: 'silly' }).click();
@@ -121,6 +122,41 @@ inEachBrowser((test) => {
       .evaluateAll((all) => all.map(({ value }) => value));
     expect(values).toEqual(['hat', '“silly” wrongly flagged', 'insult', 'As in the file']);
     expect(await rows(page)).toEqual(['#101', '#105', '#109', '#113', '#117']);
+  });
+
+  test.once('a search takes either kind of quote, or an id', async (open) => {
+    const posts = ["I don't", 'I don’t', 'a “well–made” hat'].map((text, row) => ({
+      text,
+      spans: [],
+      ids: [['key', `C${row}7`]],
+    }));
+    const { page } = await open(writeReport(posts, [posts.map(() => [])]));
+    for (const [query, found] of Object.entries({ 'don’t': [0, 1], "don't": [0, 1], '"well-made"': [2], c17: [1] })) {
+      await page.getByLabel('Search').fill(query);
+      expect(await rows(page)).toEqual(found.map((row) => `#${row} key C${row}7 ·`));
+    }
+  });
+
+  test('Back leads from a word to the list of words, and from another page to the posts', async (open) => {
+    const html = readFileSync(new URL(writeReport(gold, [first])));
+    const { server, url } = await serve({ 'index.html': html, ...AWAY }, 0);
+    onTestFinished(() => void server.close());
+    const { page } = await open(url, { viewport: { width: 900, height: 500 } });
+    const word = page.getByRole('button', { name: 'silly' });
+    const inSight = () =>
+      word.evaluate((it) => it.getBoundingClientRect().top > 0 && it.getBoundingClientRect().bottom < innerHeight);
+    await word.click();
+    expect([await rows(page), await inSight()]).toEqual([['#1'], false]);
+    await page.evaluate(() => history.back());
+    await expect.poll(async () => [await rows(page), await inSight()]).toEqual([['#2', '#1', '#3', '#0'], true]);
+
+    await word.click();
+    for (const cached of [true, false]) {
+      await leaveAndReturn(page, cached);
+      const state = () =>
+        page.evaluate(() => [document.getElementById('show').value, document.getElementById('count').textContent]);
+      await expect.poll(state).toEqual(['“silly” wrongly flagged', '1–1 of 1 post']);
+    }
   });
 
   test('right-to-left text fits a phone', async (open) => {

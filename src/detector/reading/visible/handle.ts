@@ -16,6 +16,7 @@ const LETTER = String.raw`\p{L}\p{N}\p{M}\p{Cf}\p{RI}${ENCLOSED}@$!|+*`;
 const SEPARATOR = String.raw`\s_.~-`;
 /** A run of what may be letters, or else of emoji and punctuation. Separators are left out. */
 const RUN = `([${LETTER}]+)|[^${LETTER}${SEPARATOR}](?:[\\p{M}\\p{Cf}]|[^${LETTER}${SEPARATOR}])*`;
+const OTHER_SCRIPT = /(?![\p{sc=Latin}\p{sc=Common}])\p{L}/u;
 const CHARACTER = /.[\p{M}\p{Cf}]*/gu;
 
 type IsListed = (spelling: string) => boolean;
@@ -110,7 +111,11 @@ export class HandleSplitter {
       const text = characters.slice(from, to).join('');
       const speaks = this.#costs.speaks(keys.slice(from, to).join(''), seams[from] && seams[to]);
       end -= text.length;
-      cuts.push({ start: end, text, kind: name ? 'name' : speaks ? 'word' : 'either' });
+      const kind = name ? 'name' : speaks ? 'word' : 'either';
+      // Another script is not known to be a name. Its parts are put together again, and left to the reader.
+      if (kind === 'word' || !OTHER_SCRIPT.test(text.normalize('NFKD'))) cuts.push({ start: end, text, kind });
+      else
+        cuts.push({ start: end, text: text + (cuts.at(-1)?.kind === 'other' ? cuts.pop()?.text : ''), kind: 'other' });
     }
     return cuts.reverse();
   }

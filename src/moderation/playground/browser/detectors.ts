@@ -14,21 +14,27 @@ export interface Offer {
   load(): Promise<Analyze>;
 }
 
+/** Runs one of the page's scripts, which sets this global. */
+async function globalFrom(src: string, name: string): Promise<unknown> {
+  const script = element('script', {});
+  Reflect.deleteProperty(globalThis, name);
+  await new Promise((settle) => {
+    document.head.append(Object.assign(script, { src, onload: settle, onerror: settle }));
+  });
+  script.remove();
+  if (!(name in globalThis)) throw new Error(`${src} is missing or damaged`);
+  return Reflect.get(globalThis, name);
+}
+
 async function loadFast(): Promise<Analyze> {
-  if (!('toxspanWeights' in globalThis)) throw new Error('weights.js is missing or damaged');
+  await globalFrom('weights.js', 'toxspanWeights');
   return (await import('../../../detector/embedded.js')).analyze;
 }
 
 /** A page that is opened from a disk can start no worker from a file, so a script brings the worker's text. */
 async function startWorker(): Promise<Worker> {
-  const script = element('script', {});
-  await new Promise((settle) => {
-    document.head.append(Object.assign(script, { src: 'accurate.js', onload: settle, onerror: settle }));
-  });
-  script.remove();
-  const { toxspanWorker } = globalThis as { toxspanWorker?: string };
-  if (!toxspanWorker) throw new Error('accurate.js is missing or damaged');
-  return new Worker(URL.createObjectURL(new Blob([toxspanWorker], { type: 'text/javascript' })));
+  const text = (await globalFrom('accurate.js', 'toxspanWorker')) as string;
+  return new Worker(URL.createObjectURL(new Blob([text], { type: 'text/javascript' })));
 }
 
 async function loadInWorker(): Promise<Analyze> {

@@ -2,8 +2,8 @@
 import type { DetectOptions } from '../../../detector/options.js';
 import type { Unscored } from '../../../detector/rules/unscored.js';
 import { element, fill } from '../../../display/browser/dom.js';
-import { attributeName, type Verdict } from '../../../display/flag.js';
 import { neutralise } from '../../../display/neutralise.js';
+import { attributeName, UNSCORED_NAMES, type Verdict } from '../../../display/verdict.js';
 import type { Span, Token } from '../../../spans/types.js';
 import { spansToTags } from '../../../tagging/encode.js';
 
@@ -34,7 +34,7 @@ export function codeFor(imports: string, text: string, options: DetectOptions): 
 
 const text = ${neutralise(JSON.stringify(text))};
 const spans = detect${call};
-const { flagged, attributes, unscored } = analyze${call};`;
+const { flagged, reasons, attributes, unscored } = analyze${call};`;
 }
 
 /** The figure beside it says the same, so screen readers skip it. */
@@ -53,36 +53,41 @@ export function attributeRows(attributes: Verdict['attributes']): HTMLElement[] 
   );
 }
 
-export function spanRow(text: string): (span: Span) => HTMLElement {
-  return ({ start, end, label = '–', score = 0 }) =>
+/** `quoted` holds each span's words. */
+export function spanRow(quoted: readonly string[]): (span: Span, index: number) => HTMLElement {
+  return ({ start, end, label = '–', score = 0 }, index) =>
     element('tr', {}, [
-      element('th', { scope: 'row' }, [element('mark', { dir: 'auto' }, [neutralise(text.slice(start, end))])]),
+      element('th', { scope: 'row' }, [element('mark', { dir: 'auto' }, [neutralise(quoted[index])])]),
       element('td', {}, [label]),
       element('td', {}, [bar(score), score.toFixed(2)]),
       element('td', {}, [`${start}–${end}`]),
     ]);
 }
 
-export function unscoredRow(text: string): (range: Unscored) => HTMLElement {
-  return ({ start, end, reason }) =>
+export function unscoredRow(quoted: readonly string[]): (range: Unscored, index: number) => HTMLElement {
+  return ({ start, end, reason }, index) =>
     element('tr', {}, [
-      element('th', { scope: 'row' }, [element('bdi', {}, [neutralise(text.slice(start, end))])]),
-      element('td', {}, [reason]),
+      element('th', { scope: 'row' }, [element('bdi', {}, [neutralise(quoted[index])])]),
+      element('td', {}, [UNSCORED_NAMES[reason]]),
       element('td', {}, [`${start}–${end}`]),
     ]);
 }
 
 type Word = Token & { score: number };
 
-export function tokenCard(words: readonly Word[], spans: readonly Span[]): (word: Word, index: number) => HTMLElement {
+export function tokenCard(
+  words: readonly Word[],
+  quoted: readonly string[],
+  spans: readonly Span[],
+): (word: Word, index: number) => HTMLElement {
   const tags = spansToTags(
     words,
     spans.map(({ start, end }) => ({ start, end })),
     { scheme: 'BIO' },
   );
-  return ({ text, score }, index) =>
+  return ({ score }, index) =>
     element('li', { className: tags[index] === 'O' ? '' : 'tagged' }, [
-      element('bdi', {}, [neutralise(text)]),
+      element('bdi', {}, [neutralise(quoted[index])]),
       bar(score),
       element('small', {}, [element('b', {}, [tags[index]]), ` ${score.toFixed(2)}`]),
     ]);

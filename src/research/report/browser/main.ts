@@ -14,13 +14,21 @@ type Filter = (post: PagePost, row: number) => boolean;
 const posts: PagePost[] = JSON.parse(byId('data').textContent ?? '');
 const paired = posts[0].systems.length > 1;
 
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ');
+/** A phone types curly quotes and a keyboard straight ones, so a search must not tell them apart. */
+const fold = (text: string): string =>
+  text
+    .replace(/[‘’‚ʼ´`′]/g, "'")
+    .replace(/[“”„«»″]/g, '"')
+    .replace(/\p{Pd}/gu, '-')
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\s+/g, ' ');
 const searchable: string[] = [];
 
 function matching(query: string): Filter {
   if (/^#\d+$/.test(query)) return ({ index }) => index === Number(query.slice(1));
-  return ({ text }, row) => {
-    if (!query) return true;
+  return ({ text, ids = [] }, row) => {
+    if (!query || ids.some(([, value]) => fold(value).trim() === query)) return true;
     searchable[row] ??= fold(text);
     return searchable[row].includes(query);
   };
@@ -113,8 +121,6 @@ function goToList(): void {
 }
 
 for (const control of controls) control.addEventListener('input', () => update());
-// A link to a section starts a new entry in the history.
-addEventListener('hashchange', remember);
 
 for (const [id, step] of Object.entries({ previous: -PAGE_SIZE, next: PAGE_SIZE })) {
   byId(id).addEventListener('click', () => {
@@ -139,6 +145,8 @@ for (const button of Array.from(document.querySelectorAll<HTMLElement>('button.w
   filters[name] = (_, row) => listed.has(row);
   wordNames.add(name);
   button.addEventListener('click', () => {
+    // Back then leads to the list of words.
+    history.pushState(null, '');
     offerWord(name);
     show.value = name;
     search.value = '';
@@ -148,12 +156,18 @@ for (const button of Array.from(document.querySelectorAll<HTMLElement>('button.w
   });
 }
 
-const kept: { values?: string[]; first?: number } = history.state ?? {};
-for (const [index, value] of (kept.values ?? []).entries()) {
-  const control = controls[index];
-  if (control === show && wordNames.has(value)) offerWord(value);
-  control.value = value;
-  // The report may have been written anew since, without that choice.
-  if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.selectedIndex = 0;
+function restore(): void {
+  const kept: { values?: string[]; first?: number } = history.state ?? {};
+  for (const [index, value] of (kept.values ?? []).entries()) {
+    const control = controls[index];
+    if (control === show && wordNames.has(value)) offerWord(value);
+    control.value = value;
+    // The report may have been written anew since, without that choice.
+    if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.selectedIndex = 0;
+  }
+  update(kept.first);
 }
-update(kept.first);
+
+// A link to a section starts a new entry in the history, which has no state yet.
+addEventListener('popstate', () => (history.state ? restore() : remember()));
+restore();

@@ -1,7 +1,7 @@
 // One post of the report: its text, marked where each system agrees with the gold and where not.
 
 import { element } from '../../../display/browser/dom.js';
-import { counted, fixed, LETTERS } from '../../../display/format.js';
+import { counted, fixed, LETTERS, shortened } from '../../../display/format.js';
 import { neutralise } from '../../../display/neutralise.js';
 import { describeFinding } from '../../../spans/segments.js';
 import type { Span } from '../../../spans/types.js';
@@ -11,19 +11,14 @@ import type { PagePost } from '../types.js';
 /** A longer post is laid out only when it is opened. */
 const LONG_POST = 5000;
 
-/** The list of spans shortens a longer one, which stands whole in the text above it. */
-const LONG_SPAN = 60;
-
 function spanList(name: string, text: string, spans: readonly Span[]): HTMLElement[] {
-  const items = spans.map((span) => {
-    const letters = [...text.slice(span.start, Math.min(span.end, span.start + 2 * LONG_SPAN + 1))];
-    const words = letters.slice(0, LONG_SPAN).join('') + (letters.length > LONG_SPAN ? '…' : '');
-    return element('span', { className: 'span' }, [
-      element('bdi', {}, [neutralise(words)]),
+  const items = spans.map((span) =>
+    element('span', { className: 'span' }, [
+      element('bdi', {}, [neutralise(shortened(text.slice(span.start, span.end)))]),
       ' ',
       element('small', {}, [neutralise(describeFinding(span))]),
-    ]);
-  });
+    ]),
+  );
   return [element('dt', {}, [name]), element('dd', {}, items.length > 0 ? items : ['none'])];
 }
 
@@ -55,8 +50,13 @@ function folded(post: PagePost): HTMLElement {
 }
 
 export function renderPost(post: PagePost): HTMLElement {
+  const ids = (post.ids ?? []).flatMap(([name, value]) => [
+    `${neutralise(name)} `,
+    element('bdi', { className: 'id' }, [neutralise(value)]),
+    ' · ',
+  ]);
   return element('li', { className: 'card' }, [
-    element('h3', {}, [`#${post.index} `, element('small', {}, [neutralise(post.place ?? '')])]),
+    element('h3', {}, [`#${post.index} `, element('small', {}, [...ids, neutralise(post.place ?? '')])]),
     post.text.length > LONG_POST ? folded(post) : columns(post),
   ]);
 }
