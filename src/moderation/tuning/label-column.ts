@@ -32,7 +32,7 @@ export function detectorsFlag({ fields = {} }: DatasetRow): string | undefined {
   const names = Object.keys(fields);
   const ours = (name: string): string[] => names.filter((key) => fold(key).replace(/^(?:toxspan)+/, '') === name);
   if (!ours('attributes').some((key) => isScores(fields[key])) && ours('unscored').length === 0) return undefined;
-  return ours('flagged').sort((a, b) => b.length - a.length)[0];
+  return ours('flagged').sort((a, b) => b.length - a.length)[0] ?? 'flagged';
 }
 
 /** Whether most of its filled cells pass. */

@@ -13,7 +13,7 @@ const WHOSE = /^(?:moderat(?:ion|ors?)|mods?|human|final|review|comment|post)|(?
 /** Names that do not say whether 1 is a comment that stays or one that goes. */
 const NEUTRAL = /^(?:decision|verdict|outcome|action|status|state)$/;
 
-const UNDECIDED = /^(?:|pending|undecided|unreviewed|skip(?:ped)?|null|none|nan|n\/?a)$/;
+const UNDECIDED = /^(?:|pending|undecided|unreviewed|skip(?:ped)?|null|nan|n\/?a)$/;
 
 const cellOf = (value: unknown): string => String(value ?? '').trim();
 

@@ -54,6 +54,7 @@ test.each([
   [table('toxic', 0, 1), /no "gone" column among "toxic"/, { labelColumn: 'gone' }],
   [marked(), /"flagged" and the spans are the detector's own/],
   [marked([',decision', ',', ',']), /"flagged" and the spans are the detector's own/],
+  [marked().replace('flagged', 'x'), /the spans are the detector's own/],
   [marked(), /"flagged" holds the detector's own verdicts/, { labelColumn: 'flagged' }],
 ])('%#: what is ambiguous, or no person said, is refused', async (file, message, options) => {
   await expect(read(file, options)).rejects.toThrow(message);
