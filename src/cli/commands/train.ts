@@ -1,22 +1,19 @@
 // toxspan train
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { BACKEND_NAMES, type BackendName } from '../../backends/load.js';
+import { BACKEND_NAMES } from '../../backends/load.js';
 import { OptionError, ToxspanError } from '../../common/errors.js';
-import { wantedAttributes } from '../../datasets/attributes.js';
 import type { ReadOptions } from '../../datasets/types.js';
 import { note } from '../../display/messages.js';
-import { configColumns, withColumns } from '../../pipeline/columns.js';
-import { override, type PipelineConfig } from '../../pipeline/config.js';
-import { dataDefaults } from '../../pipeline/data-defaults.js';
+import { configColumns } from '../../pipeline/columns.js';
 import { distill } from '../../pipeline/distill.js';
 import type { Input } from '../../pipeline/documents.js';
-import { composePreset, PRESET_NAMES, type PresetName } from '../../pipeline/presets.js';
-import { columnLabel } from '../../spans/attributes.js';
+import { PRESET_NAMES } from '../../pipeline/presets.js';
 import type { Example } from '../../spans/types.js';
-import { checkpointManifest, latestCheckpoint } from '../../storage/checkpoint-folder.js';
-import { type ConfigFile, overrideFromFile, readJsonFile } from '../../storage/config-file.js';
+import { latestCheckpoint } from '../../storage/checkpoint-folder.js';
+import { readJsonFile } from '../../storage/config-file.js';
 import { openSystem } from '../../storage/open.js';
+import { configOf, type RunChoice } from '../../storage/run-config.js';
 import { chosenBackend } from '../../storage/steps.js';
 import { columnsOfModel } from '../feature-columns.js';
 import { addTableOptions, choice, examples, readOptions, type TableFlags, wholeNumber } from '../options.js';
@@ -25,54 +22,23 @@ import { refuseOverwriting } from '../overwriting.js';
 import { repeated } from '../predictor.js';
 import { type SkipFlags, Skipper, skipOption } from '../skipping.js';
 import { threadsOption } from '../threads.js';
-import { checkInitFlags, checkSameSteps, describeStart, savedConfig } from '../train-init.js';
+import { checkInitFlags, describeStart } from '../train-init.js';
 import { showTraining } from '../train-progress.js';
 
-interface TrainFlags extends TableFlags, SkipFlags {
-  preset: PresetName;
+interface TrainFlags extends RunChoice, TableFlags, SkipFlags {
   train?: string;
   dev?: string;
-  out?: string;
   config?: string;
-  init?: string;
-  encoder?: string;
-  vectors?: string;
-  teacher?: string[];
   unlabelled?: string;
-  seed?: number;
-  epochs?: number;
-  batchSize?: number;
-  accumulate?: number;
-  backend?: BackendName;
   threads?: number;
-  resume?: boolean;
   overwrite?: boolean;
   checkpointEvery?: number;
   printConfig?: boolean;
-  /** What `config` names. It is read once, since it may be a pipe. */
-  configFile?: ConfigFile;
 }
 
-/** The preset, then the flags that add steps, then what suits the data. */
-async function fromPreset(flags: TrainFlags, gold: Example[], columns?: string[]): Promise<PipelineConfig> {
-  const { encoder, vectors, backend } = flags;
-  const saved = flags.resume && flags.out && gold.length > 0 ? await checkpointManifest(flags.out) : undefined;
-  const overrides = dataDefaults(flags.preset, gold, saved);
-  const config = composePreset(flags.preset, { encoder, vectors, onnx: backend === 'onnx', overrides });
-  return columns ? withColumns(config, columns) : config;
-}
-
-/** That or the model of `--init`, then the config file, then the flags that set values. */
-async function configOf(flags: TrainFlags, gold: Example[] = []): Promise<PipelineConfig> {
-  const columns = flags.featureColumns === undefined ? undefined : wantedAttributes(flags).map(columnLabel);
-  const base = await (flags.init === undefined
-    ? fromPreset(flags, gold, columns)
-    : savedConfig(flags.init, gold, columns));
-  const config = flags.configFile ? await overrideFromFile(base, flags.configFile) : base;
-  if (flags.config && flags.init) await checkSameSteps(flags.config, base, config);
-  const { seed, epochs, batchSize, accumulate } = flags;
-  return override(config, { training: { seed, epochs, batchSize, accumulate, softTargets: flags.teacher && true } });
-}
+/** Unlike a score, training gains from a second annotator's opinion. */
+const readGold = (path: string, flags: TrainFlags): Promise<Example[]> =>
+  readExamples(path, { annotator: 'all', ...flags });
 
 async function readExamples(
   path: string,
@@ -114,7 +80,7 @@ async function withNeededColumns(flags: TrainFlags): Promise<TrainFlags> {
 }
 
 async function printConfig(flags: TrainFlags, reading: TrainFlags): Promise<void> {
-  const gold = flags.train ? await readExamples(flags.train, { annotator: 'all', ...reading }) : [];
+  const gold = flags.train ? await readGold(flags.train, reading) : [];
   const config = await configOf(flags, gold);
   return writeOutput([`${JSON.stringify(config, null, 2)}\n`]);
 }
@@ -129,8 +95,7 @@ async function train(flags: TrainFlags, command: Command): Promise<void> {
   refuseOverwriting('--out', flags.out, { models: flags.teacher });
   refuseOverwriting('--out', join(flags.out, 'log.jsonl'), { inputs: [flags.train, flags.dev, flags.unlabelled] });
   const { buildModel, trainInFolder } = await import('../../storage/training-folder.js');
-  // Unlike a score, training gains from a second opinion.
-  const gold = await readExamples(flags.train, { annotator: 'all', ...reading });
+  const gold = await readGold(flags.train, reading);
   const dev = flags.dev ? await readExamples(flags.dev, reading) : undefined;
   const model = await buildModel(await configOf(flags, gold), await chosenBackend(flags), { init: flags.init });
   // A teacher may take hours, so a pretrained model that cannot be read must fail before it starts.
