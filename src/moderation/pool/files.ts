@@ -1,7 +1,7 @@
 // Reads a detector's files once, for all of a pool's threads.
 import type { Files } from '../../common/bytes.js';
-import { mapValues } from '../../common/records.js';
 import { shippedFiles } from '../../common/shipped.js';
+import { type SharedFiles, shareFiles } from '../../kernels/shared-files.js';
 import { holdsDetector, readDetectorFiles } from '../../storage/detector-folder.js';
 import type { SystemChoice } from '../../storage/open.js';
 
@@ -14,7 +14,7 @@ export interface DetectorFiles {
 }
 
 export interface SharedDetector extends Pick<DetectorFiles, 'folder'> {
-  shared: Files;
+  shared: SharedFiles;
 }
 
 /** The detector that a command's options name, if it is alone. One on a back end is not, as that holds its own weights. */
@@ -30,11 +30,7 @@ export async function readDetector(source: DetectorSource): Promise<DetectorFile
   return { files: await readDetectorFiles(source.folder), folder: source.folder };
 }
 
-export function shareDetector({ files, folder }: DetectorFiles, _seats: number): SharedDetector {
-  const shared = mapValues(files, (bytes) => {
-    const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
-    shared.set(bytes);
-    return shared;
-  });
-  return { shared, folder };
-}
+export const shareDetector = ({ files, folder }: DetectorFiles, seats: number): SharedDetector => ({
+  shared: shareFiles(files, seats),
+  folder,
+});
