@@ -1,6 +1,6 @@
 // Writes a saved model in another form: its transformer as a Hugging Face folder, or the whole at another precision.
 
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFolderAtomic } from '../common/atomic.js';
 import { encodeJson, type Files } from '../common/bytes.js';
@@ -106,12 +106,21 @@ async function readSource(folder: string, out: string): Promise<Source> {
   });
 }
 
+function refuseReplacing(out: string, names: readonly string[]): void {
+  const taken = names.find((name) => existsSync(join(out, name)));
+  if (taken) throw new OptionError(`${out} holds another model's ${taken}; export to a folder of its own`);
+}
+
+/** Whether the folder holds an earlier export: a classifier of ours, or a model with this very config. */
+function holdsExport(out: string, files: Files): boolean {
+  const config = existsSync(join(out, 'config.json')) && readFileSync(join(out, 'config.json'));
+  return config && (config.includes('"toxspan": {') || config.equals(files['config.json']));
+}
+
 /** Works on the files alone, so it needs neither a back end nor the model's steps. Returns the precision written. */
 export async function copyModel(folder: string, out: string, wanted?: Precision): Promise<Precision> {
   const { saved, manifest, weights } = await readSource(folder, out);
-  if (existsSync(join(out, 'config.json'))) {
-    throw new OptionError(`${out} holds another model's config.json; export to a folder of its own`);
-  }
+  refuseReplacing(out, ['config.json', ...Object.keys(saved)]);
   const precision = wanted ?? manifest.precision;
   const parameters = [...weights].map(([name, { data, shape }]) => new Parameter(name, data, shape, '', false));
   const { [MANIFEST]: _, ...files } = saved;
@@ -126,7 +135,8 @@ export async function copyModel(folder: string, out: string, wanted?: Precision)
 /**
  * Writes the fine-tuned transformer of a saved model for Python's `transformers`: a whole token classifier where the
  * pipeline is only that transformer and a softmax head, and otherwise the encoder. int8 weights are written as floats.
- * A classifier's `config.json` records its scheme, pooling, window and word rules under `toxspan`.
+ * It replaces no files but those of an earlier export. A classifier's `config.json` records its scheme, pooling,
+ * window and word rules under `toxspan`.
  */
 export async function exportModel(modelFolder: string, outFolder: string): Promise<ExportResult> {
   noOptions('exportModel', arguments[2]);
@@ -134,6 +144,7 @@ export async function exportModel(modelFolder: string, outFolder: string): Promi
   checkPath('exportModel: the folder to write', outFolder);
   const source = await readSource(modelFolder, outFolder);
   const { files, ...result } = locate(modelFolder, () => convert(source));
+  if (!holdsExport(outFolder, files)) refuseReplacing(outFolder, Object.keys(files));
   await writeFolderAtomic(outFolder, files);
   return result;
 }

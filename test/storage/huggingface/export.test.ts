@@ -1,6 +1,6 @@
 // Exporting a fine-tuned transformer. With PYTHON set, Python's transformers loads the result too.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crfHead, dropout, pipeline, projection, softmaxHead, tokenize } from '../../../src/index.js';
@@ -115,6 +115,11 @@ test('an export over its source, or as int8 for Hugging Face, is refused', async
   const before = readFileSync(join(folder, 'weights.safetensors'));
   const { code, stderr } = await toxspan(['export', '--model', folder, '--precision', 'int8', '--out', out]);
   expect([code, stderr, existsSync(out)]).toEqual([2, expect.stringContaining('needs --to toxspan'), false]);
+  const theirs = scratchFolder();
+  writeFileSync(join(theirs, 'config.json'), '{}');
+  await expect(exportModel(folder, theirs)).rejects.toThrow("holds another model's config.json");
+  const again = scratchFolder();
+  expect(await exportModel(folder, again)).toEqual(await exportModel(folder, again));
   symlinkSync(folder, out, 'junction');
   await expect(copyModel(folder, out, 'int8')).rejects.toThrow(/holds a toxspan model/);
   expect(readFileSync(join(folder, 'weights.safetensors')).equals(before)).toBe(true);
