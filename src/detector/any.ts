@@ -17,9 +17,10 @@ const steps = { transformer, 'word-head': wordHead, 'mark-decoder': markDecoder 
 export const openTransformer = (files: Files, backend?: Backend): Model =>
   locate("the detector's transformer", () => modelFromFiles(files, { backend, steps }));
 
-export function networkOf({ network, transformer, dictionary }: SavedDetector, backend?: Backend): Network {
+export function networkOf({ network, transformer, dictionary, exitBelow }: SavedDetector, backend?: Backend): Network {
   return network(
-    transformer && ((join) => transformerNetwork(openTransformer(transformer, backend).network, dictionary, join)),
+    transformer &&
+      ((join) => transformerNetwork(openTransformer(transformer, backend).network, dictionary, join, exitBelow)),
   );
 }
 

@@ -24,6 +24,7 @@ const Manifest = v.object({
   toxicPost: ModeSchema,
   attributes: AttributesSchema,
   compact: v.optional(CompactSchema),
+  exitBelow: v.optional(v.number()),
 });
 
 /** `training` says how it was made. Nothing reads it back. */

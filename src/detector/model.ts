@@ -44,5 +44,7 @@ export type OpenTransformer = (join?: (heads: unknown[]) => Logits) => Network;
 export interface SavedDetector extends DetectorModel {
   /** Changes with any weight or setting. */
   id: string;
+  /** The logit of its early exit, if one was measured for these very weights. A detector that is saved anew has none. */
+  exitBelow?: number;
   network(open?: OpenTransformer): Network;
 }

@@ -3,6 +3,7 @@ import { concat, gather, mean } from '../../../backends/ops.js';
 import type { Node, Tape } from '../../../backends/tape.js';
 import { type Random, seededRandom } from '../../../kernels/random.js';
 import { inGroups, longestFirst, type Plan, packRanges, usedRows } from '../../../preprocess/subwords/windows.js';
+import { mayLeave, pooledRows, statesWithExit } from './early-exit.js';
 import { hiddenStates } from './forward.js';
 import type { Network } from './network.js';
 
@@ -48,9 +49,7 @@ export function wordFeatures(tape: Tape, network: Network, plans: readonly Plan[
     ? inGroups(windows, tapeFloats, ({ ids }) => tapeCost(network, ids.length))
     : inGroups(windows, GROUP_SUBWORDS, ({ ids }) => ids.length);
   // The subwords that words are made of, word after word. Only their vectors are kept.
-  const ranges = packRanges(plans);
-  const sizes = Array.from({ length: ranges.length / 2 }, (_, word) => ranges[2 * word + 1] - ranges[2 * word]);
-  const wanted = sizes.flatMap((size, word) => Array.from({ length: size }, (_, i) => ranges[2 * word] + i));
+  const [wanted, sizes] = pooledRows(packRanges(plans));
   const places = new Int32Array(usedRows(windows)).fill(-1);
   for (const row of wanted) places[row] = 0;
 
@@ -69,7 +68,11 @@ export function wordFeatures(tape: Tape, network: Network, plans: readonly Plan[
     if (picks.length === 0) return [];
     const seed = random && Math.floor(random() * 2 ** 32);
     const run = (): Node => {
-      const states = hiddenStates(tape, network, group, layers, seed === undefined ? undefined : seededRandom(seed));
+      // Only our own kernels are sure to score a word here as the head will later, and can be read at no cost.
+      const exits = tape.kernels.attention && typeof layers !== 'number' && mayLeave(group);
+      const states = exits
+        ? statesWithExit(tape, network, group, layers)
+        : hiddenStates(tape, network, group, layers, seed === undefined ? undefined : seededRandom(seed));
       return concat(states.map((state) => gather(state, picks)));
     };
     return random && index < groups.length - 1 ? tape.rerun(run) : tape.scope(run);

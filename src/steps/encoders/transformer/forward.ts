@@ -34,7 +34,7 @@ function split(x: Node, width: number): Node[] {
 
 /**
  * The last so many hidden states, or those at these depths, the embeddings' being 0. `windows` go from longest to shortest.
- * `random` is given in training. Frozen parts run as in prediction, without dropout.
+ * `random` is given in training. Frozen parts run as in prediction, without dropout. `from` is a state to go on from.
  */
 export function hiddenStates(
   tape: Tape,
@@ -42,6 +42,7 @@ export function hiddenStates(
   windows: readonly Window[],
   wanted: number | readonly number[],
   random?: Random,
+  from?: { depth: number; state: Node },
 ): Node[] {
   const { heads, width, innerWidth, dropout: rates, relative, rotary } = architecture;
   const activation = architecture.activation.startsWith('gelu_') ? 'geluTanh' : (architecture.activation as 'gelu');
@@ -123,8 +124,10 @@ export function hiddenStates(
       compute((x, rate) => (random && trainable && rate > 0 ? scale(x, (k) => noise(k, x, rate, random)) : x)),
     );
 
-  const states = [part(words, embeddings)];
-  for (const [index, { attended }] of layers.entries())
-    states.push(part(attended.weight, (drop) => encode(drop, index, states[index])));
+  const states: Node[] = [];
+  states[from?.depth ?? 0] = from?.state ?? part(words, embeddings);
+  const deepest = typeof wanted === 'number' ? layers.length : Math.max(...wanted);
+  for (let index = states.length - 1; index < deepest; index++)
+    states.push(part(layers[index].attended.weight, (drop) => encode(drop, index, states[index])));
   return typeof wanted === 'number' ? states.slice(-wanted) : wanted.map((depth) => states[depth]);
 }
