@@ -21,6 +21,11 @@ export interface Call {
 
 export type StartCall = (text: string, options?: CensorOptions, thresholds?: readonly number[]) => Call;
 
+// A generator that is declared anew in each call costs as much as reading a short text.
+function* scored(all: Iterable<[Passage, Logits]>, model: Model, assumeToxic?: boolean): Generator<ScoredPassage> {
+  for (const [passage, logits] of all) yield score(passage, logits, model, assumeToxic);
+}
+
 /** Each of a detector's functions, up to where it needs the network. */
 export function callsOf(model: Model): Record<keyof AsyncDetector, StartCall> {
   const read = textReader(model.dictionary);
@@ -33,9 +38,6 @@ export function callsOf(model: Model): Record<keyof AsyncDetector, StartCall> {
       if (options.mask !== undefined && options.replace !== undefined)
         throw new OptionError('censor: give mask or replace, not both');
       const reading = read(caller, text, options);
-      function* scored(all: Iterable<[Passage, Logits]>): Generator<ScoredPassage> {
-        for (const [passage, logits] of all) yield score(passage, logits, model, options.assumeToxic);
-      }
       function shown(passages: Iterable<ScoredPassage>, rules = options): unknown {
         const verdict = decide(reading.text, passages, model, rules, detail);
         return show({ text, options, reading, verdict, model: model.id });
@@ -43,8 +45,8 @@ export function callsOf(model: Model): Record<keyof AsyncDetector, StartCall> {
       return {
         passages: reading.passages,
         finish(logits) {
-          if (!thresholds) return shown(scored(logits));
-          const passages = [...scored(logits)];
+          if (!thresholds) return shown(scored(logits, model, options.assumeToxic));
+          const passages = [...scored(logits, model, options.assumeToxic)];
           return thresholds.map((threshold) => shown(passages, { ...options, threshold }));
         },
       };

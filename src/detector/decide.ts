@@ -104,10 +104,11 @@ export function decide(
 
   const threshold = given ?? thresholdFor(mode, top);
   const reached = markByThreshold(words, threshold, gate);
-  const marked = words.flatMap((word, i): ScoredWord | [] => {
-    if (!reached[i] || word.score === 0) return [];
-    const label = word.blocked ? word.label : word.labels.find((each) => keepsLabel(policy, each, whole));
-    return label ? { ...word, label } : [];
+  const marked: ScoredWord[] = [];
+  words.forEach(({ start, end, score, labels, blocked }, i) => {
+    if (!reached[i] || score === 0) return;
+    const label = blocked ? labels[0] : labels.find((each) => keepsLabel(policy, each, whole));
+    if (label) marked.push({ start, end, score, label, blocked });
   });
   const isMarked = ({ start, end }: Range): boolean =>
     marked[firstIndex(marked.length, (i) => marked[i].end > start)]?.start < end;

@@ -42,6 +42,13 @@ function nameReader({ dictionary }: Reader, names: readonly Range[], next: WordS
   };
 }
 
+function* passagesOf(readOn: () => boolean, ready: Passage[]): Generator<Passage> {
+  for (let more = true; more; ready.length = 0) {
+    more = readOn();
+    for (const passage of ready) yield passage;
+  }
+}
+
 /** O(text). */
 export function textReader(dictionary: Dictionary): Read {
   const reader = new Reader(dictionary);
@@ -66,10 +73,6 @@ export function textReader(dictionary: Dictionary): Read {
     stage = addressOpener(reader, text, shown(addresses), lists.marker('allow', allow, stage));
     stage = lists.marker('block', block, lists.marker('allow', allow, stage));
     const readOn = reader.scanner(text, shown(ignore), stage);
-
-    function* passages(): Generator<Passage> {
-      for (let more = true; more; yield* ready.splice(0)) more = readOn();
-    }
-    return { text, passages: passages(), view, toView: mirror };
+    return { text, passages: passagesOf(readOn, ready), view, toView: mirror };
   };
 }

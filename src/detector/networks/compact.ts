@@ -124,11 +124,15 @@ export function compactNetwork({
     for (let word = first, at = words + REACH * width; word < first + count; word++) {
       const { id, key } = passage[word];
       const flagged = passage[word].flags * width;
-      const rows = id >= 0 && id < core ? undefined : ngramRows(key);
-      for (let i = 0; i < width; i++, at++) {
-        let sum = rows ? 0 : vectors[id * width + i];
-        for (let k = 0; rows && k < rows.length; k++) sum += ngrams[rows[k] * width + i] / rows.length;
-        memory[at] = step * sum + flags[flagged + i];
+      if (id >= 0 && id < core) {
+        for (let i = 0, from = id * width; i < width; i++) memory[at++] = step * vectors[from + i] + flags[flagged + i];
+        continue;
+      }
+      const rows = ngramRows(key);
+      for (let i = 0; i < width; i++) {
+        let sum = 0;
+        for (let k = 0; k < rows.length; k++) sum += ngrams[rows[k] * width + i] / rows.length;
+        memory[at++] = step * sum + flags[flagged + i];
       }
     }
     memory.fill(0, words + (REACH + count) * width, words + (2 * REACH + count) * width);

@@ -27,6 +27,7 @@ export const endsClause = (word: Word): boolean =>
 
 /** The text with spaces in the place of each single line break. `replace` would hold every match at once. */
 export function unwrap(text: string): string {
+  if (!/[\n-\r\x85\u2028]/.test(text)) return text;
   let [done, from] = ['', 0];
   for (const { 0: breaks, 1: more, index } of text.matchAll(LINE_BREAKS)) {
     if (more) continue;

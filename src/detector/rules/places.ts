@@ -19,16 +19,17 @@ export function placeFlags(passage: ScoredPassage, flags: readonly Attribute[], 
   const labels = BY_HARM.filter(
     (label) => flags.includes(attributeOf(label)) || (label === 'other' && flags.includes('severeToxicity')),
   );
-  const counts = (word: number): boolean => isScored(words[word]) && words[word].listed !== 0;
-  const own = Array.from({ length: to - from }, (_, i) => from + i).filter(counts);
+  const own: number[] = [];
+  for (let word = from; word < to; word++) if (isScored(words[word]) && words[word].listed !== 0) own.push(word);
   const standsOut = (word: number): boolean => scores[word * SCORES] >= STANDS_OUT;
+  const discounted = Object.values(policy).includes(false);
   const placed: ScoredWord[] = [];
 
   for (const flag of own.length > 0 ? labels : []) {
     const chanceOf = (word: number): number =>
-      flag === 'other'
+      flag === 'other' && discounted
         ? countedToxicity(chancesOf(passage, word), policy)
-        : chancesOf(passage, word)[ATTRIBUTE_OF[flag]];
+        : scores[word * SCORES + 1 + ATTRIBUTE_OF[flag]];
     const highest = own.reduce((best, word) => (chanceOf(word) > chanceOf(best) ? word : best));
     let [first, last] = [highest, highest];
     while (!standsOut(highest) && first > from && !endsClause(words[first - 1])) first--;
