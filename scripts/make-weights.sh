@@ -18,6 +18,7 @@ rm models/accurate/* models/embedded/*
 cp "$out"/*.{json,txt,safetensors} models/accurate
 cp "$out"/fast/* models/embedded
 
+npx tsx bench/early-exit.ts
 npm run generate
 npx tsx bench/perspective-scale.ts
 npx tsx bench/model-card.ts

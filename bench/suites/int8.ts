@@ -3,8 +3,13 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadBackend } from '../../src/backends/load.js';
+import { plainOn } from '../../src/backends/plain.js';
 import { mean } from '../../src/common/mean.js';
 import { type HeadModule, type Model, tokenize } from '../../src/index.js';
+import { hasByteDot } from '../../src/kernels/byte-dot.js';
+import { binary } from '../../src/kernels/matrices-relaxed.generated.js';
+import { type KernelName, MatrixHeap } from '../../src/kernels/matrix-heap.js';
+import { instantiate } from '../../src/kernels/wasm.js';
 import { loadModel, readDataset, saveModel } from '../../src/node.js';
 import type { Plan } from '../../src/preprocess/subwords/windows.js';
 import { tagger } from '../fine-tuning.js';
@@ -63,21 +68,32 @@ function agree(_spans: unknown, theirs: Float32Array[]): string {
 }
 
 const { openEncoder } = await import(peerModule.href);
-for (const [peer, goal] of [
-  ['onnxruntime-web', 1.5],
-  ['onnxruntime-node', undefined],
-] as const) {
-  const encode = await openEncoder(peer, folder, GRAPH);
+const work = `MiniLM-L6 as int8, ${texts.length} posts one by one`;
+const time = async (title: { work: string; peer: string; goal?: number }, own: Model): Promise<void> => {
+  const encode = await openEncoder(title.peer, folder, GRAPH);
   await compare({
-    work: `MiniLM-L6 as int8, ${texts.length} posts one by one`,
-    peer,
-    goal,
+    ...title,
     rounds: 7,
-    ours: () => oneByOne((text) => model.predict([text])),
+    ours: () => oneByOne((text) => own.predict([text])),
     theirs: () => oneByOne<Float32Array>(encode),
     agree,
   });
-}
+};
+await time({ work, peer: 'onnxruntime-web', goal: 1.6 }, model);
+await time({ work, peer: 'onnxruntime-node' }, model);
+
+// Where the processor has no 8-bit dot product, this is the build that toxspan passes over.
+const forced = { work: `${work}, with relaxed SIMD${hasByteDot() ? '' : ' forced'}`, peer: 'onnxruntime-node' };
+const relaxed = instantiate<KernelName>(binary);
+if (relaxed) {
+  const other = await loadModel(join(folder, 'int8'), { backend: plainOn(new MatrixHeap(relaxed)) });
+  assertClose(
+    (await wordsOf(other, texts[0])).map(({ vector }) => vector),
+    ours[0].map(({ vector }) => vector),
+    0,
+  );
+  await time(forced, other);
+} else skip(forced, 'needs Node 22');
 
 const loading = { work: 'MiniLM-L6 as int8, import, load and first result', peer: 'onnxruntime-web', goal: 4 };
 const literal = JSON.stringify;

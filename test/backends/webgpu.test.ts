@@ -11,6 +11,7 @@ import { loadBackend } from 'toxspan/node';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { findAdapter } from '../../src/backends/load-webgpu.js';
 import { activeDevice } from '../../src/backends/tfjs-bridge.js';
+import { readDetectorFiles } from '../../src/storage/detector-folder.js';
 import { memoryStore } from '../pipeline/toy.js';
 import { BROWSERS, needBrowser } from '../support/browser.js';
 import { root } from '../support/environment.js';
@@ -53,9 +54,11 @@ describe('in Node', () => {
     expectSameWeights(model, expected);
   });
 
-  test("it runs the accurate detector's model", async () => {
-    const [detector, expected] = [await loadAccurateOn(webgpu), await loadAccurate()];
-    expect(await detector.detect('You are an idiot.')).toEqual(near(expected.detect('You are an idiot.')));
+  test('it runs an accurate detector', async () => {
+    const files = await readDetectorFiles(`${root}/test/storage/fixtures/detector-3`);
+    const [detector, expected] = [await loadAccurateOn(webgpu, files), await loadAccurate(files)];
+    const close = (word) => ({ ...word, score: expect.closeTo(word.score, 5) });
+    expect((await detector.analyze('What a fool')).words).toEqual(expected.analyze('What a fool').words.map(close));
   });
 
   test('auto takes no software renderer', async (context) => {

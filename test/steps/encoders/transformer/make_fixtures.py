@@ -43,7 +43,6 @@ REAL = [
     "albert/albert-base-v2",
     "sentence-transformers/all-mpnet-base-v2",
     "answerdotai/ModernBERT-base",
-    "unitary/toxic-bert",
 ]
 LAYERS = 4
 SAMPLE_EVERY = 211
