@@ -178,7 +178,8 @@ function suite(current) {
             return result.data;
           }),
         );
-        expect(Math.max(...actual.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(2e-3);
+        // Each of up to 40 inputs is off by at most 2^-14 of its row's largest.
+        expect(Math.max(...actual.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(8e-3);
       },
     );
     await fc.assert(property, { numRuns: current.runs ?? 40 });

@@ -12,7 +12,8 @@ import { root, scratchFolder } from '../support/environment.js';
 
 const fixture = (...path) => join(root, 'test/storage/fixtures', ...path);
 const readJson = (path, reviver?) => JSON.parse(readFileSync(fixture(path), 'utf8'), reviver);
-const near = (_key, value) => (typeof value === 'number' ? expect.closeTo(value, 4) : value);
+const within = (digits) => (_key, value) => (typeof value === 'number' ? expect.closeTo(value, digits) : value);
+const near = within(4);
 
 // A new version fails here until it has its fixtures.
 const formats = Array.from({ length: seal({}, 'toxspan.json').formatVersion }, (_, i) => `format-${i + 1}`);
@@ -21,7 +22,8 @@ const models = formats.flatMap((format) => readdirSync(fixture(format)).map((nam
 test.each(models)('%s opens, and finds what it did', async (name) => {
   expect(name).toContain(`format-${readJson(`${name}/toxspan.json`).formatVersion}/`);
   const model = await loadModel(fixture(name), { backend: 'plain' });
-  const { texts, spans, heads } = readJson(`${name}/expected.json`, near);
+  // The inputs of int8 weights are rounded to 14 bits, which is no part of the format.
+  const { texts, spans, heads } = readJson(`${name}/expected.json`, name.includes('int8') ? within(3) : near);
   expect(spans.flat()).not.toEqual([]);
   expect(await model.predict(texts)).toEqual(spans);
   if (heads) expect(await model.predictHeads(texts)).toEqual(heads);
