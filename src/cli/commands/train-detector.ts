@@ -61,10 +61,11 @@ async function readOwn(file: string, flags: Flags, judge: SavedDetector): Promis
 }
 
 async function goOn(model: SavedDetector, own: Decision[], flags: Flags, progress: Progress): Promise<Made> {
-  const { isWorse, renderRetrained, retrain } = await import('../../moderation/tuning/retrain.js');
+  const { doubtOf, renderRetrained, retrain } = await import('../../moderation/tuning/retrain.js');
   const backend = model.transformer && (await openBackend(flags));
   const retrained = await retrain(model, own, { epochs: flags.epochs, seed: flags.seed, backend, ...progress });
-  if (isWorse(retrained)) warn('it makes more mistakes on your held-out comments than it did before');
+  const doubt = doubtOf(retrained);
+  if (doubt) warn(doubt);
   return { fast: retrained.detector, figures: renderRetrained(retrained) };
 }
 

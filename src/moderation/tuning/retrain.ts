@@ -149,9 +149,12 @@ export function renderRetrained({ site, builtIn }: Retrained): string {
   return `${few}On comments that were held out, with 95% intervals:\n\n${rates}`;
 }
 
-/** Whether it disagrees with the moderators more often than it did. */
-export function isWorse({ site }: Retrained): boolean {
+/** What the figures say against using the new detector, if anything. */
+export function doubtOf({ site, builtIn }: Pick<Retrained, 'site' | 'builtIn'>): string | undefined {
   const mistakes = ({ kept, removed }: Measured, when: 0 | 1): number =>
     kept[when].count - missCost(kept[when].of, removed[when].of) * removed[when].count;
-  return site !== undefined && mistakes(site, 1) > mistakes(site, 0);
+  if (site && mistakes(site, 1) > mistakes(site, 0))
+    return 'it does worse on your held-out comments than it did before';
+  const [before, after] = builtIn.removed;
+  return 2 * after.count < before.count ? 'it catches under half of the built-in abuse that it did before' : undefined;
 }
