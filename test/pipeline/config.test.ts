@@ -21,11 +21,11 @@ test.each([
   [{ epochs: 3 }, /unknown option "epochs"/],
   [{ training: { epoch: 3 } }, /unknown option "epoch"/],
   [{ training: { epochs: 0 } }, /epochs must be 1 or more, but is 0/],
-  [{ training: { optimizer: 'rms' } }, /optimizer must be .*"adamw"/],
+  [{ training: { optimizer: 'rms' } }, /optimizer must be one of .*adamw/],
   [{ training: { schedule: { name: 'step', evry: 1 } } }, /unknown option "schedule.evry"/],
   [{ embed: { feature: null } }, /unknown key "embed.feature"; the keys there are features/],
   [{ embed: { features: { bucket: 5 } } }, /hashedFeatures: unknown option "bucket"/],
-  [{ head: { scheme: 'XY' } }, /scheme must be .*"BILOU"/],
+  [{ head: { scheme: 'XY' } }, /scheme must be one of .*BILOU/],
   [{ head: { step: 'constructor' } }, /step "constructor" is unknown/],
   [JSON.parse('{"__proto__":{"x":1}}'), /__proto__/],
 ])('refuses %j', (overrides, message) => {

@@ -65,9 +65,9 @@ test.each([
   [{ text: 'example.com', match: 'inside' }, /can never match/],
   [{ text: 'word*', match: 'prefix' }, /needs no star/],
   [{ text: '\u200b' }, /can never match/],
-  [{ text: 'a', label: 'spam' }, /label must be .*"insult"/],
+  [{ text: 'a', label: 'spam' }, /label must be one of .*insult/],
   [{ text: 'a', match: 'suffix' }, /match must be/],
-  [{ word: 'a' }, /text is missing/],
+  [{ word: 'a' }, /unknown option "word"/],
   [7, /block\[1\] must be a string/],
   [undefined, /must be a string/],
 ])('the entry %j is refused', (entry, message) => {
