@@ -27,6 +27,9 @@ interface Entry extends Rank {
 
 const PART = { rows: 100_000, characters: 50_000_000 };
 
+/** A browser lays out only the lists that are in sight, so a key is as quick on a long page as on a short one. */
+const LIST_ROWS = 50;
+
 const TOP = html`<h1>toxspan <span>review</span></h1>
 <p class="note help">Keep or remove each comment. This browser remembers your decisions, and nothing is sent anywhere.
 <span id="keys"><kbd>K</kbd> keeps, <kbd>R</kbd> removes, <kbd>U</kbd> undoes, <kbd>↑</kbd> <kbd>↓</kbd> move, and <kbd>S</kbd> saves.</span></p>
@@ -61,10 +64,15 @@ function* renderPart(entries: Entry[], only: boolean): Generator<string> {
   );
   const doubts = unjudged > 0 && `, ${unjudged.toLocaleString('en')} more not judged`;
   const range = !only && `, from #${entries[0].index} to #${entries[entries.length - 1].index}`;
-  yield html`<h2>${flagged.toLocaleString('en')} of ${counted(entries.length, 'row')} flagged${doubts}${range} <small>Worst first</small></h2>\n<ul class="rows">\n`
+  yield html`<h2>${flagged.toLocaleString('en')} of ${counted(entries.length, 'row')} flagged${doubts}${range} <small>Worst first</small></h2>\n`
     .source;
-  for (const { source } of entries.sort(byRank)) yield source;
-  yield '</ul>\n';
+  entries.sort(byRank);
+  for (let from = 0; from < entries.length; from += LIST_ROWS) {
+    const rows = entries.slice(from, from + LIST_ROWS);
+    yield `<ul class="rows${rows[0].standing === 'clean' ? ' clean' : ''}">\n`;
+    for (const { source } of rows) yield source;
+    yield '</ul>\n';
+  }
 }
 
 /** The page in pieces. */

@@ -9,6 +9,8 @@ import { scratchFolder } from '../../support/environment.js';
 
 const COUNT = 2000;
 const THINGS = 'map,guide,patch,recipe,photo,chart,route,poem,song,list'.split(',');
+const WHEN = ['today', 'yesterday', 'this morning', 'on Monday', 'last week'];
+const WHERE = ['here', 'at home', 'in the forum', 'at work', 'in town'];
 
 /** This site removes insults and threats, and its own word for a cheat, which no detector knows. It lets swearing stay. */
 const KINDS = [
@@ -22,9 +24,12 @@ const KINDS = [
 ];
 
 const comments = Array.from({ length: COUNT }, (_, row) => {
-  const [decision, write] = row === 1234 ? ['removed', () => 'I will kill you'] : KINDS[row % KINDS.length];
-  return { id: `c${row}`, row, text: `${write(THINGS[(row >> 3) % THINGS.length])}, number ${row}.`, decision };
+  const [decision, write] = KINDS[row % KINDS.length];
+  const turn = Math.floor(row / KINDS.length);
+  const text = `${write(THINGS[turn % 10])} ${WHERE[Math.floor(turn / 10) % 5]} ${WHEN[Math.floor(turn / 50)]}.`;
+  return { id: `c${row}`, row, text, decision };
 });
+Object.assign(comments[1234], { text: 'I will kill you.', decision: 'removed' });
 
 test('a moderator reviews 2,000 comments by keyboard, and tune and train-detector take the saved file', async (context) => {
   const browser = await launchBrowser(context);
@@ -37,16 +42,24 @@ test('a moderator reviews 2,000 comments by keyboard, and tune and train-detecto
   writeFileSync(join(cwd, 'comments.csv'), `id,text\n${comments.map(({ id, text }) => `${id},"${text}"\n`).join('')}`);
   await run('detect --input comments.csv --output review.html');
 
-  const page = await browser.newPage();
+  const page = await browser.newPage({ viewport: { width: 600, height: 400 } });
   await page.goto(pathToFileURL(join(cwd, 'review.html')).href);
   const order = (await page.locator('.id').allTextContents()).map((id) => comments[Number(id.slice(1))]);
-  expect(order[0].text).toContain('I will kill you');
+  expect(order[0].id).toBe('c1234');
   const keys = order.map(({ decision }) => decision[0]).join('');
+  // Playwright's keyboard would wait for the page to be drawn after each key.
+  const devTools = await page.context().newCDPSession(page);
+  const type = (letters) =>
+    Promise.all(
+      [...letters].flatMap((key) =>
+        ['keyDown', 'keyUp'].map((type) => devTools.send('Input.dispatchKeyEvent', { type, key })),
+      ),
+    );
   // A slip is undone, and the page is reloaded half way.
-  await page.keyboard.type(`ku${keys.slice(0, COUNT / 2)}`);
+  await type(`ku${keys.slice(0, COUNT / 2)}`);
   await page.reload();
   expect(await page.locator('#left').textContent()).toBe('1,000 left');
-  await page.keyboard.type(keys.slice(COUNT / 2));
+  await type(keys.slice(COUNT / 2));
   expect(await page.locator('#left').textContent()).toBe('0 left');
   const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('s')]);
   await download.saveAs(join(cwd, download.suggestedFilename()));

@@ -170,13 +170,22 @@ inEachBrowser((test) => {
     expect(await stateOf(page)).toBe('2 left: [.]k.');
   });
 
-  test.once('a key brings back a comment that is out of sight, and does not decide on it', async (open) => {
-    const { page } = await open(await write(judged(Array(50).fill('fine'))));
+  test('a key brings back a comment that is out of sight, and a far one is reached at once', async (open) => {
+    const { page } = await open(await write(judged(Array(200).fill('fine'))));
     await page.evaluate(() => scrollTo(0, 3000));
     await page.keyboard.type('r');
-    expect(await stateOf(page)).toMatch(/^50 left/);
+    expect(await stateOf(page)).toMatch(/^200 left/);
     await page.keyboard.type('r');
-    expect(await stateOf(page)).toMatch(/^49 left: r\[/);
+    expect(await stateOf(page)).toMatch(/^199 left: r\[/);
+    await page.evaluate(() => {
+      for (const { dataset } of Array.from(document.querySelectorAll('.rows > li')).slice(1, 160))
+        localStorage.setItem(`toxspan:${dataset.key}`, 'kept 1');
+    });
+    await page.reload();
+    const top = () => page.locator('.current').evaluate((card) => Math.round(card.getBoundingClientRect().top));
+    await expect.poll(top).toBe(144);
+    await page.keyboard.type('r');
+    expect([await stateOf(page), await top()]).toEqual([expect.stringMatching(/^39 left: rk+r\[/), 144]);
   });
 
   test.once('where the browser has no room, the page says so, and still saves', async (open) => {
