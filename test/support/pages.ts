@@ -25,7 +25,7 @@ export function inEachBrowser(define: (test) => void) {
         readdirSync(downloadsPath)
           .filter((file) => !before.includes(file) && !/\.(part|crdownload)$/.test(file))
           .map((file) => readFileSync(join(downloadsPath, file), 'utf8'));
-      await expect.poll(texts, { timeout: 20_000 }).toEqual([expect.stringMatching(/\n$/)]);
+      await expect.poll(texts).toEqual([expect.stringMatching(/\n$/)]);
       return texts()[0].split('\n').slice(0, -1);
     }
     // In Firefox, Playwright's taps make no clicks.
@@ -84,5 +84,5 @@ export async function leaveAndReturn(page, cached: boolean, meanwhile = async ()
   // Playwright's own goBack waits for a load that a kept page never has.
   await page.evaluate(() => void setTimeout(() => history.back()));
   const state = () => page.evaluate(() => [location.href, document.readyState, globalThis.kept === true]);
-  await expect.poll(state, { timeout: 20_000 }).toEqual([address, 'complete', cached]);
+  await expect.poll(state).toEqual([address, 'complete', cached]);
 }

@@ -83,4 +83,4 @@ test('a moderator reviews 2,000 comments by keyboard, and tune and train-detecto
   // A policy only moves levels, so it need not learn the site's word.
   expect(tuned).toEqual([true, expect.any(Boolean), false, false]);
   expect(trained).toEqual([true, true, false, false]);
-}, 240_000);
+});

@@ -98,7 +98,7 @@ async function update(): Promise<void> {
   const detector = text.length > MAX_LENGTH ? tooLong : (detectors.get(offer) ?? LOADING);
   const given = rules();
   if (typeof detector === 'string') return say(detector, false);
-  if (typeof given === 'string') return say(`Not checked: ${given}.`, false);
+  if (typeof given === 'string') return say(`Not checked: ${given.split(':')[0]} needs mending.`, false);
   if (detector.busy) return showWaiting(text);
   try {
     const options = { ...chosenOptions(), ...given };

@@ -36,6 +36,7 @@ function listIn(id: 'allow' | 'block'): Rules['allow'] | string {
     field.ariaInvalid = `${fault !== ''}`;
     notice.textContent = fault;
     notice.hidden = fault === '';
+    if (fault && field === document.activeElement) notice.scrollIntoView({ block: 'nearest' });
   }
 }
 
