@@ -6,9 +6,9 @@ import { settle, subjects } from './exports.js';
 import { Beside, CALLED, ELSEWHERE, OPTIONS } from './options.js';
 import { validCalls } from './valid-calls.js';
 
-/** TensorFlow.js, a training run or `JSON.stringify` calls these, or each of their arguments is a step. */
+/** TensorFlow.js, a training run, a report or `JSON.stringify` calls these, or each of their arguments is a step. */
 const NOT_FOR_OPTIONS =
-  /^(CheckpointStore\..*|CrfLayer\.loss|Crf\.toJSON|(Model|Ensemble|Vote)\.read|PipelineBuilder\.(embed|encode)|Model\.checkPretrained)$/;
+  /^(CheckpointStore\..*|CrfLayer\.loss|Crf\.toJSON|(Model|Ensemble|Vote)\.read|PipelineBuilder\.(embed|encode)|Model\.checkPretrained|Detector\.sweep)$/;
 
 const names = [...subjects.keys()].filter((name) => !NOT_FOR_OPTIONS.test(name));
 

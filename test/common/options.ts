@@ -329,6 +329,7 @@ export const OPTIONS = {
   loadModel: { args: ['linear'], ...loading },
   saveModel: { args: [wide, 'saved'], see: () => readFileSync('saved/weights.safetensors').length, each: saving },
   loadBackend: { args: ['plain'], each: { threads: ELSEWHERE } },
+  createDetectorPool: { args: [], each: ELSEWHERE },
   checkpointFolder: { args: ['checkpoints'], see: ({ interval }) => interval, each: { interval: 1 } },
   readDataset: reading,
   streamDataset: { ...reading, each: { ...reading.each, requireSpans: ELSEWHERE } },
