@@ -8,6 +8,9 @@ import { afterEach, beforeEach, vi } from 'vitest';
 import { root, scratchFolder } from '../support/environment.js';
 import { objects } from './valid-calls.js';
 
+// Otherwise the client would wait for its connection, and try again.
+vi.mock('undici', async (real) => ({ ...(await real()), fetch: () => globalThis.fetch() }));
+
 /** Some results put their work off: a builder until it builds, a generator until it is read. */
 export async function settle(result) {
   if (result instanceof objects.PipelineBuilder.constructor) return void (await result.build());
