@@ -11,7 +11,8 @@ const { outputFiles } = await build({
   minify: true,
   write: false,
   platform: 'node',
-  format: 'cjs',
+  // A thread runs it as a script, whose top-level names would be slow globals.
+  format: 'iife',
   target: 'es2022',
 });
 writeFileSync(

@@ -35,7 +35,7 @@ export interface DetectorThreads<In> {
 /** The most characters of a short call, which is done in one turn. */
 const SHORT = 1000;
 /** The fast detector is done with a comment sooner than its thread could be given the next. */
-const FAST_DEPTH = 32;
+const FAST_DEPTH = 64;
 
 /** Each thread takes memory, and a container may see far more cores than it is allowed to use. */
 export const defaultWorkers = (): number => Math.min(4, availableParallelism());

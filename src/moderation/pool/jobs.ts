@@ -51,22 +51,24 @@ export async function takeJobs<Setup, In>(
   open: (setup: Setup, seat: number) => Promise<{ work: Work<In>; about?: unknown }>,
 ): Promise<void> {
   const port = parentPort as MessagePort;
-  const { setup, seat, unwanted } = workerData as ThreadData<Setup>;
+  const { setup, seat, unwanted, latest } = workerData as ThreadData<Setup>;
   let work: Work<In>;
   try {
     const opened = await open(setup, seat);
     work = opened.work;
-    port.postMessage({ output: opened.about });
+    port.postMessage([{ output: opened.about }]);
   } catch (error) {
-    return port.postMessage(failed(error));
+    return port.postMessage([failed(error)]);
   }
 
   const paused = new Map<number, RunningJob>();
+  const replies: Reply[] = [];
   async function take(order: Order): Promise<void> {
     if ('forget' in order) return void paused.delete(order.forget);
     const job = paused.get(order.job) ?? new RunningJob();
     paused.delete(order.job);
     job.slot = order.slot;
+    latest[0] = order.slot;
     const checkWanted = (): void => {
       if (Atomics.load(unwanted, job.slot)) throw new Error('the job was dropped');
     };
@@ -74,10 +76,14 @@ export async function takeJobs<Setup, In>(
       ? job.resume(order.answers)
       : job.start(() => work(order.input as In, { long: order.long, ask: job.ask.bind(job), checkWanted })));
     if ('questions' in reply) paused.set(order.job, job);
-    port.postMessage(reply);
+    // A message costs as much as a quick job. Half of what it can hold keeps it busy while the pool sends more.
+    if (replies.push(reply) >= unwanted.length / 2) port.postMessage(replies.splice(0));
   }
   let previous = Promise.resolve();
-  port.on('message', (order: Order) => {
-    previous = previous.then(() => take(order));
+  port.on('message', (orders: Order[]) => {
+    previous = previous.then(async () => {
+      for (const order of orders) await take(order);
+      if (replies.length > 0) port.postMessage(replies.splice(0));
+    });
   });
 }

@@ -1,6 +1,6 @@
 // One worker thread as its pool sees it: the turns that it holds, and its end.
 import { Worker } from 'node:worker_threads';
-import { errorOf, type Reply, type Step, type ThreadData } from './turns.js';
+import { errorOf, type Order, type Reply, type Step, type ThreadData } from './turns.js';
 
 export interface Program {
   /** A module that calls `takeJobs`, or the text of one as CommonJS. */
@@ -17,23 +17,25 @@ export interface Held {
 }
 
 interface Listener<Turn> {
-  onReply(turn: Turn, reply: Reply): void;
+  onReplies(replies: [Turn, Reply][]): void;
   onExit(error: Error): void;
 }
 
 export class Thread<Turn extends Held> {
-  /** In the order in which it will reply. The first is under way. */
+  /** In the order in which it will reply. */
   readonly held: Turn[] = [];
   /** Gives what the program says of itself, or why it could not start. */
   readonly opened: Promise<unknown>;
   readonly worker: Worker;
   ready = false;
   readonly #unwanted: Int32Array;
+  readonly #latest = new Int32Array(new SharedArrayBuffer(4));
+  readonly #unsent: Order[] = [];
   #replies = 0;
 
-  constructor({ code, setup, depth }: Program, seat: number, { onReply, onExit }: Listener<Turn>) {
+  constructor({ code, setup, depth }: Program, seat: number, { onReplies, onExit }: Listener<Turn>) {
     this.#unwanted = new Int32Array(new SharedArrayBuffer(4 * depth));
-    const workerData: ThreadData<unknown> = { setup, seat, unwanted: this.#unwanted };
+    const workerData: ThreadData<unknown> = { setup, seat, unwanted: this.#unwanted, latest: this.#latest };
     // The caller's flags are for the caller's program: `--input-type`, for one, would break this one.
     const worker = new Worker(code, { eval: typeof code === 'string', workerData, execArgv: [] });
     this.worker = worker;
@@ -42,10 +44,11 @@ export class Thread<Turn extends Held> {
       cause = error;
     });
     this.opened = new Promise((resolve, reject) => {
-      worker.on('message', (reply: Reply) => {
+      worker.on('message', (replies: Reply[]) => {
+        const [reply] = replies;
         if (this.ready) {
-          this.#replies++;
-          onReply(this.held.shift() as Turn, reply);
+          this.#replies += replies.length;
+          onReplies(this.held.splice(0, replies.length).map((turn, i) => [turn, replies[i]]));
         } else if ('output' in reply) {
           this.ready = true;
           resolve(reply.output);
@@ -67,10 +70,20 @@ export class Thread<Turn extends Held> {
     return (this.#replies + place) % this.#unwanted.length;
   }
 
+  /** What is ordered in one go shares a message. */
+  #send(order: Order): void {
+    if (this.#unsent.push(order) === 1) queueMicrotask(() => this.worker.postMessage(this.#unsent.splice(0)));
+  }
+
+  /** The turn that it was working on when it died. */
+  get last(): Turn | undefined {
+    return this.held.find((_, place) => this.#slot(place) === this.#latest[0]) ?? this.held[0];
+  }
+
   give(turn: Turn): void {
     const slot = this.#slot(this.held.length);
     Atomics.store(this.#unwanted, slot, 0);
-    this.worker.postMessage({ ...turn.step, job: turn.id, slot });
+    this.#send({ ...(turn.step as Step), job: turn.id, slot });
     this.held.push(turn);
   }
 
@@ -82,6 +95,6 @@ export class Thread<Turn extends Held> {
 
   /** Frees what a paused job holds. */
   forget(id: number): void {
-    this.worker.postMessage({ forget: id });
+    this.#send({ forget: id });
   }
 }

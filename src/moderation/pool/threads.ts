@@ -72,7 +72,15 @@ export class Threads {
       signal?.throwIfAborted();
       if (this.#closed) throw new ToxspanError('the pool is closed');
       this.#fillSeats();
-      const job: Job = { ...options, due: performance.now() + long, turns: new Set(), homes: new Map(), reject };
+      const job: Job = {
+        long: options.long,
+        signal,
+        answer: options.answer,
+        due: performance.now() + long,
+        turns: new Set(),
+        homes: new Map(),
+        reject,
+      };
       if (signal) this.#watch(signal).add(job);
       if (this.#jobs.add(job).size === 1) this.#holdProcess();
       this.#runPart(job, input).then(
@@ -132,14 +140,16 @@ export class Threads {
     else if (turn.dropped) thread.forget(id);
     else job.homes.set(id, thread);
     if (!turn.dropped) turn.resolve([reply, thread]);
-    this.#handOut();
   }
 
   #fillSeats(): void {
     for (let seat = this.#seats.indexOf(undefined); seat >= 0; seat = this.#seats.indexOf(undefined)) {
       const own = seat;
       const thread: Thread<Turn> = new Thread(this.#options, own, {
-        onReply: (turn, reply) => this.#onReply(thread, turn, reply),
+        onReplies: (replies) => {
+          for (const [turn, reply] of replies) this.#onReply(thread, turn, reply);
+          this.#handOut();
+        },
         onExit: (error) => this.#onExit(thread, own, error),
       });
       this.#seats[own] = thread;
@@ -156,11 +166,11 @@ export class Threads {
     this.#seats[seat] = undefined;
     // One that could not even start is tried again only by the next job, so that a lasting fault cannot spin.
     if (thread.ready) this.#fillSeats();
-    const [current, ...unstarted] = thread.held;
-    for (const turn of unstarted) this.#lanes.add(turn);
+    const { held, last } = thread;
+    for (const turn of held) if (turn !== last) this.#lanes.add(turn);
     const noneLeft = !this.#seats.some(Boolean);
     for (const job of this.#jobs) {
-      if (noneLeft || job === current?.job || [...job.homes.values()].includes(thread)) this.#fail(job, error);
+      if (noneLeft || job === last?.job || [...job.homes.values()].includes(thread)) this.#fail(job, error);
     }
     if (thread.ready) this.#holdProcess();
     this.#handOut();

@@ -7,11 +7,13 @@ export interface ThreadData<Setup> {
   seat: number;
   /** A flag for each turn that the thread can hold. It is raised when nobody wants the result any more. */
   unwanted: Int32Array;
+  /** The slot of the latest turn that it began, which is to blame if it dies. */
+  latest: Int32Array;
 }
 
 export type Step = { input: unknown; long: boolean } | { answers: unknown[] };
 
-/** `slot` indexes `unwanted`. A thread replies to its turns in order, and to `forget` not at all. */
+/** `slot` indexes `unwanted`. A thread replies to its turns in order, and to `forget` not at all. Both go in lists. */
 export type Order = (Step & { job: number; slot: number }) | { forget: number };
 
 /** An error would lose its class and its code between threads. */

@@ -65,14 +65,17 @@ test('a shorter long job goes before the rest of a longer one, and an abort drop
 });
 
 test('a dead thread fails only the job under way, and its seat is taken again', async () => {
-  const threads = await start({ seats: 1, depth: 3 });
-  const settled = await Promise.allSettled([{ die: true }, {}, { fail: 'wrong' }].map((job) => threads.run(job)));
+  const threads = await start({ seats: 1, depth: 8 });
+  const settled = await Promise.allSettled(
+    [{ value: 'before' }, { die: true }, {}, { fail: 'wrong' }].map((job) => threads.run(job)),
+  );
   expect(settled.map(({ value, reason }) => reason?.message ?? value)).toEqual([
+    'before',
     'a thread stopped: its exit code is 3',
     0,
     'wrong',
   ]);
-  expect(settled[2].reason).toBeInstanceOf(OptionError);
+  expect(settled[3].reason).toBeInstanceOf(OptionError);
 });
 
 test('a paused job fails with its thread', async () => {
