@@ -177,6 +177,19 @@ function tile(out: usize, outStep: usize, group: usize, panel: usize, end: usize
   inline.always(finish(out + 3 * outStep, g, h, group + 12, panel));
 }
 
+/** One row of a tile, for a last group that has only one or two. */
+function oneRow(out: usize, group: usize, row: usize, panel: usize, end: usize): void {
+  let a = i32x4.splat(0);
+  let b = a;
+  for (let x = group + 16 + 8 * row, weights = panel + HEAD; weights !== end; x += 32, weights += 64) {
+    const r = v128.load32_splat(x);
+    const s = v128.load32_splat(x, 4);
+    a = dot(dot(a, v128.load(weights), r), v128.load(weights, 32), s);
+    b = dot(dot(b, v128.load(weights, 16), r), v128.load(weights, 48), s);
+  }
+  inline.always(finish(out, a, b, group + 4 * row, panel));
+}
+
 /**
  * Writes the outputs from `first`, a multiple of 8, up to `last`. weights: [columns, inner] bytes. `scales` and `bias`,
  * if given, have one for each output. `work` has room for 256 bytes, and 16 for each input, padded to sixteens.
@@ -198,6 +211,8 @@ export function quantizedProduct(
   const end = panel + HEAD + (STEP >> 2) * ((inner + 15) & ~15);
   const outStep = columns * 4;
   const lastRow = weights + (last - 1) * inner;
+  const share = (inner * 32) / (rows + 1);
+  let touched = 0;
   for (let j = first; j < last; j += 8) {
     for (let side: usize = 0; side < 2; side++) {
       const half = panel + 16 * side;
@@ -215,16 +230,21 @@ export function quantizedProduct(
       );
     }
     const bytes = min<usize>(8, last - j) * 4;
+    let ahead = weights + (j + 8) * inner;
     for (let i: usize = 0, group = rounded; i < rows; i += 4, group += groupBytes(inner)) {
+      // WebAssembly has no prefetch, so each tile reads some of the next panel's weights into the cache.
+      for (const until = min(ahead + share, lastRow); ahead < until; ahead += 64) touched |= load<u8>(ahead);
       const to = out + i * outStep + 4 * j;
       if (i + 4 <= rows && bytes === 32) {
         tile(to, outStep, group, panel, end);
         continue;
       }
-      tile(work, 32, group, panel, end);
+      if (RELAXED || i + 2 < rows) tile(work, 32, group, panel, end);
+      else for (let row: usize = 0; i + row < rows; row++) oneRow(work + 32 * row, group, row, panel, end);
       for (let row: usize = 0; row < min(4, rows - i); row++)
         for (let at: usize = 0; at < bytes; at += 4)
           store<f32>(to + row * outStep + at, load<f32>(work + 32 * row + at));
     }
   }
+  store<i32>(work, touched);
 }
