@@ -56,6 +56,8 @@ export interface AddedTokenConfig {
 
 export interface ModelConfig {
   vocab: Record<string, number> | [string, number][];
+  /** Unigram's. */
+  unk_id?: number;
   continuing_subword_prefix?: string | null;
   end_of_word_suffix?: string | null;
   byte_fallback?: boolean;

@@ -1,7 +1,7 @@
-// Splits one word with the WordPiece, BPE or Unigram model of Hugging Face's library, and measures each piece.
-import { BPE, Tokenizer, Unigram, WordPiece } from '@huggingface/tokenizers';
+// Splits one word with a Unigram model, or the WordPiece or BPE model of Hugging Face's library, and measures each piece.
+import { BPE, Tokenizer, WordPiece } from '@huggingface/tokenizers';
 import { type ModelConfig, unsupported } from './config.js';
-import { asRustReadsIt, bestSplit } from './unigram.js';
+import { bestSplit, readUnigram } from './unigram.js';
 
 /** `from` and `to` are indices into the word. */
 export interface Piece {
@@ -18,17 +18,19 @@ const CACHED_LENGTH = 100;
 
 /** No word gives one of the `reserved` tokens, whatever it spells. */
 export function createSplitter(config: ModelConfig, reserved: ReadonlySet<string>): (word: string) => Piece[] {
-  const vocab = Array.isArray(config.vocab)
-    ? config.vocab.map(([piece, score]) => [reserved.has(piece) ? '' : piece, asRustReadsIt(score)])
-    : config.vocab;
   const bare = { normalizer: null, pre_tokenizer: null, post_processor: null, decoder: null, added_tokens: [] };
-  const { model } = new Tokenizer({ ...bare, model: { ...config, vocab } }, {});
+  const model = Array.isArray(config.vocab)
+    ? readUnigram(
+        config.vocab.map(([piece, score]) => [reserved.has(piece) ? '' : piece, score]),
+        config.unk_id,
+      )
+    : new Tokenizer({ ...bare, model: config }, {}).model;
   if (config.byte_fallback) throw unsupported('model option', 'byte_fallback');
   if (config.end_of_word_suffix) throw unsupported('model option', 'end_of_word_suffix');
   const prefix = config.continuing_subword_prefix ?? '';
   let cut: (word: string) => string[];
   if (model instanceof WordPiece) cut = (word) => model.encode([word]);
-  else if (model instanceof Unigram) cut = (word) => bestSplit(model, word);
+  else if (model && 'longest' in model) cut = (word) => bestSplit(model, word);
   else if (model instanceof BPE && !prefix) {
     const whole = (word: string): boolean => model.ignore_merges && model.tokens_to_ids.has(word);
     cut = (word) => (whole(word) ? [word] : (word.match(WORD_PART)?.flatMap((part) => model.bpe(part)) ?? []));
