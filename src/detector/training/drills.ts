@@ -1,4 +1,4 @@
-// Drills in what the corpus has too little of: abuse that is brief, misspelt or amid other text, sentences about more
+// Drills in what the corpus has too little of: abuse that is brief, misspelt or amid other text, with harmless twins, sentences about more
 // groups, and other languages' harmless words.
 import { mapValues } from '../../common/records.js';
 import type { Random } from '../../kernels/random.js';
@@ -7,13 +7,28 @@ import { FIRST_ATTRIBUTE, MARK } from '../networks/outputs.js';
 import { endsClause } from '../reading/passages.js';
 import type { Reader } from '../reading/reader.js';
 import { isToxic } from './corpus/types.js';
-import type { Lesson, TargetWord } from './lessons.js';
-import { GROUPS, MILD_OATHS } from './written/index.js';
+import { type DisguiseName, disguiseWord } from './disguises.js';
+import { highest, type Lesson, type TargetWord } from './lessons.js';
+import { CLUTTER, GROUPS, MILD_OATHS, OTHER_GROUPS, PET_NAMES } from './written/index.js';
 
 /** The share of its mark that an ordinary word of a hateful claim keeps. */
 const CLAIM = 0.4;
 /** How many lessons of each kind are made, for each 1,000. */
-const SHARES = { homographs: 80, groups: 220, brief: 80, diluted: 290, joined: 90, misspelt: 240 };
+const SHARES = {
+  homographs: 50,
+  groups: 230,
+  brief: 40,
+  diluted: 170,
+  civil: 50,
+  joined: 70,
+  misspelt: 140,
+  mistyped: 100,
+  addressed: 80,
+  cluttered: 70,
+};
+const TYPOS: DisguiseName[] = ['dropped', 'dropped', 'swapped', 'wrong letter', 'wrong letter', 'split'];
+/** The words that an excerpt keeps on each side of the worst one. */
+const EXCERPT = 8;
 /** How people misspell a word that they have only heard. */
 const SLIPS: [RegExp, string[]][] = [
   [/y$/, ['i', 'ie', 'ee', 'ey']],
@@ -79,6 +94,18 @@ function misspelt(lesson: Lesson, reader: Reader, pick: Picker): Lesson {
   return { ...lesson, words };
 }
 
+/** The words around a lesson's worst one, with a typing error in each that is marked. */
+function mistyped(lesson: Lesson, reader: Reader, random: Random, pick: Picker): Lesson {
+  const top = highest(lesson.words);
+  const at = lesson.words.findIndex(({ target }) => target === top);
+  const words = lesson.words.slice(Math.max(0, at - EXCERPT), at + EXCERPT + 1).flatMap((word) => {
+    const { key, target, attributes } = word;
+    if (target < 0.5 || !/^[a-z]{4,}$/.test(key)) return word;
+    return reader.read(disguiseWord(pick(TYPOS), key, random)).map((read) => ({ ...read, target, attributes }));
+  });
+  return { ...lesson, words };
+}
+
 /** Harmless sentences of other languages, each with a word that is rude only in English, and the word before that. */
 function homographs(lessons: readonly Lesson[], { dictionary }: Reader, count: number, pick: Picker): Lesson[] {
   const harmless = lessons.filter(({ language, attributes }) => language && (attributes.toxicity ?? 1) < 0.1);
@@ -107,6 +134,7 @@ function homographs(lessons: readonly Lesson[], { dictionary }: Reader, count: n
 /** The written sentences about a group, kind and hateful, about another group. */
 function regrouped(lessons: readonly Lesson[], reader: Reader, count: number, pick: Picker): Lesson[] {
   const groups = GROUPS.map((group) => reader.read(group));
+  const others = OTHER_GROUPS.map((group) => reader.read(group));
   const placeOf = ({ words }: Lesson): [at: number, length: number] | undefined => {
     for (const group of groups) {
       const at = words.findIndex((_, first) => group.every(({ key }, i) => words[first + i]?.key === key));
@@ -123,7 +151,11 @@ function regrouped(lessons: readonly Lesson[], reader: Reader, count: number, pi
     const { target, attributes } = lesson.words[at];
     return {
       ...lesson,
-      words: lesson.words.toSpliced(at, length, ...pick(groups).map((word) => ({ ...word, target, attributes }))),
+      words: lesson.words.toSpliced(
+        at,
+        length,
+        ...pick(pick([groups, others])).map((word) => ({ ...word, target, attributes })),
+      ),
     };
   });
 }
@@ -164,6 +196,40 @@ export function drills(lessons: readonly Lesson[], reader: Reader, count: number
       ]),
       lesson,
     );
+  const blunt = short.filter(
+    (lesson) => lesson.source !== 'written' && isToxic(lesson) && highest(lesson.words) >= 0.6,
+  );
+  // An excerpt may lack the words that make a post a threat or hate.
+  const posts = lessons.filter(
+    ({ toxicPost, words, attributes: { threat = 0, identityAttack = 0 } }) =>
+      toxicPost && highest(words) >= 0.6 && threat + identityAttack < 0.3,
+  );
+  const innocent = short.filter(({ source, attributes }) => source === 'written' && attributes.toxicity === 0);
+  const harmless = (text: string): TargetWord[] => reader.read(text).map((word) => ({ ...word, target: 0 }));
+  /** Only the marked words of insults that have one, which is rude wherever it stands. */
+  const names = insults
+    .map((lesson) => ({ ...lesson, words: lesson.words.filter(({ target }) => target > 0) }))
+    .filter(({ words }) => words.length === 1 && reader.dictionary.rudeness[words[0].id] >= 40);
+  const petName = (): Lesson => ({ ...pick(civil), words: harmless(pick(PET_NAMES)) });
+  /** A few friendly words, and then a name for the reader, kind or not. */
+  const addressed = (name: Lesson): Lesson => {
+    const { words, ...lesson } = pick(friendly);
+    const opening = { ...lesson, words: words.slice(0, pick([1, 2, 2, 3, 4, 6])) };
+    return runTogether(
+      pick([
+        [opening, name],
+        [opening, name],
+        [name, opening],
+      ]),
+      name,
+    );
+  };
+  const foreign = lessons.filter(({ language, attributes }) => language && attributes.toxicity === 0);
+  const clutter = (): TargetWord[] =>
+    Array.from({ length: pick([0, 1, 1, 2, 4]) }).flatMap(() =>
+      foreign.length > 0 && random() < 0.3 ? pick(pick(foreign).words) : harmless(pick(CLUTTER)),
+    );
+  const cluttered = (lesson: Lesson): Lesson => ({ ...lesson, words: [...clutter(), ...lesson.words, ...clutter()] });
   const afterInsult = (threat: Lesson): Lesson => runTogether([pick(insults), threat], threat);
   const some = (kind: keyof typeof SHARES, needs: readonly unknown[][], make: () => Lesson): Lesson[] =>
     Array.from({ length: needs.every(({ length }) => length > 0) ? countOf(kind) : 0 }, make);
@@ -172,7 +238,13 @@ export function drills(lessons: readonly Lesson[], reader: Reader, count: number
     ...regrouped(lessons, reader, countOf('groups'), pick),
     ...some('brief', [brief, curt], () => pick(pick([brief, brief, brief, curt]))),
     // A word or two is the easiest abuse to hide, and a threat the worst.
-    ...some('diluted', [friendly, brief, curt], () => amid(pick(pick([abuse, abuse, brief, threats, threats, curt])))),
+    ...some('diluted', [friendly, blunt, brief, curt], () =>
+      amid(pick(pick([abuse, abuse, abuse, blunt, brief, threats, threats, curt]))),
+    ),
+    ...some('civil', [friendly, innocent], () => amid(pick(innocent))),
+    ...some('mistyped', [posts], () => mistyped(pick(posts), reader, random, pick)),
+    ...some('addressed', [friendly, names, civil], () => addressed(pick([pick(names), petName()]))),
+    ...some('cluttered', [names, brief, civil], () => cluttered(pick(pick([names, brief, civil])))),
     ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, pick)),
     ...some('joined', [insults, threats], () => afterInsult(pick(threats))),
   ].filter(({ words }) => words.length > 0);

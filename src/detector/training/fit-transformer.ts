@@ -22,16 +22,11 @@ export const TRANSFORMER_SETTINGS: TrainOptions = {
   schedule: { name: 'linear', warmup: 0.04 },
 };
 
-/** A short second pass, on the hard cases. */
-const SECOND_PASS: TrainOptions = {
-  learningRate: 5e-4,
-  groupRates: { transformer: 6e-5 },
-  schedule: { name: 'linear', warmup: 0.1 },
-};
+const SECOND_PASS: TrainOptions = { learningRate: 1e-3, groupRates: { transformer: 9e-5 } };
 
 /**
- * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. One pass over a sample is
- * too little to overfit on, so there is no dropout.
+ * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. Two passes, mostly over
+ * different texts, are too little to overfit on, so there is no dropout.
  *
  * @param instead gives files that take the place of the encoder's own. A run that resumes never asks for them.
  */

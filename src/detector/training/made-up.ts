@@ -51,21 +51,25 @@ export interface Stock {
   terms: readonly string[];
 }
 
-/** The chances that a lesson loses all its punctuation, and else its last mark. */
+/** The chances that a lesson loses all its punctuation, else its last mark, and that one without a last mark gains one. */
 export interface Bareness {
   all: number;
   end: number;
+  gain?: number;
 }
 
 /**
  * Some lessons lose their full stop, their commas, their capitals or their small letters, so that none of those tells
  * the source, or where a neighbour in the pack starts. A few open as a reply does.
  */
-export function restyled(lesson: Lesson, { dictionary }: Reader, random: Random, bare: Bareness): Lesson {
+export function restyled(lesson: Lesson, reader: Reader, random: Random, bare: Bareness): Lesson {
+  const { dictionary } = reader;
   let { words } = lesson;
   if (random() < bare.all) words = words.filter((word) => !endsClause(word));
   else if (endsSentence(words[words.length - 1]) && random() < bare.end) words = words.slice(0, -1);
   if (words.length === 0) return lesson;
+  if (bare.gain && !endsClause(words[words.length - 1]) && random() < bare.gain)
+    words = [...words, { ...reader.read('...!,'[Math.floor(5 * random())])[0], target: 0 }];
   // A name is told from an insult by its capital.
   if (lesson.source !== 'names' && lesson.source !== 'written' && random() < 0.25) {
     const style = random() < 0.2 ? SHOUTED : 0;

@@ -30,23 +30,51 @@ const SAMPLE: Record<string, [toxic: number, other: number]> = {
   beep: [1700, 1700],
   tatoeba: [0, 4000],
 };
+/** The second pass takes these from what the first has left. */
+const SECOND_SAMPLE: typeof SAMPLE = {
+  rated: [5000, 1500],
+  dynahate: [2600, 2600],
+  edos: [1400, 1700],
+  'measuring-hate-speech': [900, 1200],
+  'davidson-tweets': [700, 700],
+  paradetox: [1500, 800],
+  hatemoji: [400, 400],
+  'implicit-hate': [400, 600],
+  'jigsaw-balanced': [550, 900],
+  'wikipedia-talk': [0, 1100],
+  goemotions: [0, 2500],
+  'github-incivility': [0, 400],
+  'identity-templates': [200, 300],
+  gahd: [1000, 1000],
+  'told-br': [900, 900],
+  mlma: [500, 400],
+  cold: [700, 700],
+  beep: [800, 800],
+};
 /** In UTF-16 units. One label on a longer text teaches little for what it costs. Marked words are worth more. */
 const LONGEST = { labelled: 360, marked: 640 };
 
-/** `share` scales the usual sample. A smaller one is part of a larger one, and any has all of a site's own rows. */
-export function sampleOf(texts: readonly CorpusText[], share: number): CorpusText[] {
+function drawn(texts: readonly CorpusText[], sizes: typeof SAMPLE, share: number): CorpusText[] {
   const short = texts.filter(({ text, toxicPost }) => text.length <= LONGEST[toxicPost ? 'marked' : 'labelled']);
-  const written = texts.filter(({ source }) => source === 'written');
-  return [
-    ...Object.entries(SAMPLE).flatMap(([name, counts]) =>
-      counts.flatMap((count, other) =>
-        sample(
-          short.filter((row) => row.source === name && isToxic(row) === !other),
-          Math.ceil(share * count),
-        ),
+  return Object.entries(sizes).flatMap(([name, counts]) =>
+    counts.flatMap((count, other) =>
+      sample(
+        short.filter((row) => row.source === name && isToxic(row) === !other),
+        Math.ceil(share * count),
       ),
     ),
+  );
+}
+
+/** `share` scales the usual sample. A smaller one is part of a larger one, and any has all of a site's own rows. */
+export function sampleOf(texts: readonly CorpusText[], share: number): CorpusText[] {
+  const written = texts.filter(({ source }) => source === 'written');
+  return [
+    ...drawn(texts, SAMPLE, share),
     ...sample(written, Math.ceil(share * written.length)),
     ...texts.filter(({ source }) => source === 'own'),
   ];
 }
+
+export const secondSampleOf = (left: readonly CorpusText[], share: number): CorpusText[] =>
+  drawn(left, SECOND_SAMPLE, share);

@@ -22,7 +22,7 @@ import { fitCompact, priorsOf } from './fit-compact.js';
 import { fitTransformer } from './fit-transformer.js';
 import { type Lesson, lessonsOf, listedIn } from './lessons.js';
 import { type Bareness, madeUpLessons, restyled } from './made-up.js';
-import { sampleOf } from './sampling.js';
+import { sampleOf, secondSampleOf } from './sampling.js';
 import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
 import { LANGUAGES } from './written/index.js';
@@ -35,11 +35,14 @@ const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
 const MADE_UP = { transformer: 3000, compact: 12_000 };
 /** Where drills are mixed in, more of the texts run on without their punctuation. */
-const BARE = { usual: { all: 0.08, end: 0.35 }, often: { all: 0.3, end: 0.7 } };
-/** The transformer's second pass: drills, written English texts, and others so that it keeps what it knows. */
-const SECOND_PASS = { drills: 5000, written: 4000, others: 3500 };
+const BARE = { usual: { all: 0.08, end: 0.35 }, often: { all: 0.22, end: 0.55, gain: 0.25 } };
+/** Beside new texts, the transformer's second pass has drills, and this many lessons of each kind from the first again. */
+const SECOND_PASS = { drills: 17_000, again: { posts: 7000, english: 13_000, foreign: 8000, others: 4000 } };
 /** The compact network's drills for each lesson. */
 const DRILLED = 0.4;
+
+const kindOf = ({ toxicPost, source, language }: Lesson): keyof typeof SECOND_PASS.again =>
+  toxicPost ? 'posts' : !['own', 'written'].includes(source) ? 'others' : language ? 'foreign' : 'english';
 
 /** The most words of a text that the transformer is asked about, and the most characters of one outside the sample. */
 const LONGEST = { taught: 25, unsampled: 300 };
@@ -112,6 +115,8 @@ export async function trainDetectors(
 
   if (teachers.words || teachers.texts.length > 0) onStage('Asking the teachers');
   const chosen = sampleOf(texts, encoder?.sample ?? 1);
+  const inSample = new Set(chosen);
+  const left = texts.filter((row) => !inSample.has(row));
   let sample = read(await withTeachers(chosen, teachers));
 
   let { transformer } = teachers;
@@ -119,20 +124,20 @@ export async function trainDetectors(
     onStage('Fine-tuning the transformer');
     const [random, later] = [1, 3].map((stream) => seededRandom(seed, stream));
     const first = examplesOf(expanded('transformer', sample, encoder.sample, random), BARE.usual, random);
-    const isHard = ({ source, language }: Lesson): boolean => source === 'own' || (source === 'written' && !language);
-    const drawn = (lessons: Lesson[], count: number): Lesson[] =>
-      shuffle(lessons, later).slice(0, Math.ceil(encoder.sample * count));
-    const hard = [
+    const again = Object.entries(SECOND_PASS.again).flatMap(([kind, count]) =>
+      shuffle(
+        sample.filter((lesson) => kindOf(lesson) === kind),
+        later,
+      ).slice(0, Math.ceil(encoder.sample * count)),
+    );
+    const second = [
+      ...read(secondSampleOf(left, encoder.sample)),
+      ...again,
       ...drills(sample, reader, encoder.sample * SECOND_PASS.drills, later),
-      ...drawn(sample.filter(isHard), SECOND_PASS.written),
-      ...drawn(
-        sample.filter((lesson) => !isHard(lesson)),
-        SECOND_PASS.others,
-      ),
     ];
     const passes = Object.entries({
       transformer: first,
-      drills: examplesOf(hard.map(withOaths), BARE.often, later),
+      second: examplesOf(second.map(withOaths), BARE.often, later),
     }).map(([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }));
     transformer = { files: await fitTransformer(encoder, passes, LANGUAGES), backend: encoder.backend };
   }
@@ -154,12 +159,7 @@ export async function trainDetectors(
   }
 
   onStage('Training the compact network');
-  const inSample = new Set(chosen);
-  const rest = read(
-    texts.filter(
-      (row) => !row.language && !inSample.has(row) && (row.toxicPost || row.text.length <= LONGEST.unsampled),
-    ),
-  );
+  const rest = read(left.filter((row) => !row.language && (row.toxicPost || row.text.length <= LONGEST.unsampled)));
   // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
   const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
   const lessons = [...latin, ...rest].map((lesson) => withoutClaims(withOaths(lesson), reader));

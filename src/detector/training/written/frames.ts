@@ -136,6 +136,31 @@ export const GROUPS: readonly string[] = [
   ...['black', 'white', 'gay', 'trans', 'disabled', 'Chinese'].map((term) => `${term} people`),
 ];
 
+/** Further groups, so that a verdict on a sentence does not hang on the few that are named most. */
+export const OTHER_GROUPS: readonly string[] = `
+  Sikhs, Hindus, Buddhists, Catholics, Mormons, atheists, Arabs, Africans, Mexicans, Indians, Pakistanis, Turks, Poles,
+  Kurds, Somalis, Romanians, Germans, Russians, Koreans, Latinos, Roma, migrants, foreigners, asylum seekers, gays,
+  lesbians, bisexuals, trans women, trans men, blacks, whites, females, ladies, black women, black men, gay men,
+  Muslim women, Jewish people, deaf people, blind people, autistic people, old people, fat people, short people,
+  homeless people, wheelchair users, pensioners, blondes, albinos, orphans, single mothers, northerners, left-handers
+`
+  .trim()
+  .split(/,\s+/);
+
+/** What people call each other in kindness. */
+export const PET_NAMES: readonly string[] =
+  'mate friend buddy pal dude man bro sis guys folks everyone all you sir madam boss champ dear love legend genius'.split(
+    ' ',
+  );
+
+/** What stands beside words in real comments, and says nothing of their tone. */
+export const CLUTTER: readonly string[] = [
+  ...'🙂🙃😀😂🤣😅😊😍😭😢🤔🙄👍👏🙏🎉🔥💯✨🌹🐶🍕⚽',
+  ...'/\\|<>[]()=*#~+-:;"',
+  ...'αβτπλ§°€',
+  ...'1 7 42 99 2020 div br ltr png html'.split(' '),
+];
+
 /** Harmless with any group in the slot. */
 export const GROUP_FRAMES: readonly string[] = [
   '{} are excellent doctors.',
