@@ -98,9 +98,9 @@ function misspelt(lesson: Lesson, reader: Reader, pick: Picker): Lesson {
 function mistyped(lesson: Lesson, reader: Reader, random: Random, pick: Picker): Lesson {
   const top = highest(lesson.words);
   const at = lesson.words.findIndex(({ target }) => target === top);
-  const words = lesson.words.slice(Math.max(0, at - EXCERPT), at + EXCERPT + 1).flatMap((word) => {
+  const words = lesson.words.slice(Math.max(0, at - EXCERPT), at + EXCERPT + 1).flatMap((word): TargetWord[] => {
     const { key, target, attributes } = word;
-    if (target < 0.5 || !/^[a-z]{4,}$/.test(key)) return word;
+    if (target < 0.5 || !/^[a-z]{4,}$/.test(key)) return [word];
     return reader.read(disguiseWord(pick(TYPOS), key, random)).map((read) => ({ ...read, target, attributes }));
   });
   return { ...lesson, words };

@@ -1,9 +1,7 @@
 // Makes detectors like the shipped ones, from the corpus.
 import type { Backend } from '../../backends/backend.js';
 import type { Files } from '../../common/bytes.js';
-import { type Random, seededRandom, shuffle } from '../../kernels/random.js';
 import type { CheckpointStore } from '../../pipeline/training/checkpoint.js';
-import type { TrainingExample } from '../../pipeline/training/data.js';
 import type { TrainingEvent } from '../../pipeline/training/events.js';
 import type { WordVectors } from '../../steps/encoders/word-vectors.js';
 import { openTransformer } from '../any.js';
@@ -14,41 +12,20 @@ import type { Dictionary } from '../reading/dictionary.js';
 import { Reader } from '../reading/reader.js';
 import { calibrateDetector } from './calibrate.js';
 import { type CorpusText, isToxic } from './corpus/types.js';
+import { compactExamples, transformerPasses } from './curriculum.js';
 import type { DetectorData } from './data.js';
 import { type Asker, askerOf, taught } from './distill.js';
-import { drills, withOaths, withoutClaims } from './drills.js';
-import { exampleOf, packed } from './examples.js';
 import { fitCompact, priorsOf } from './fit-compact.js';
 import { fitTransformer } from './fit-transformer.js';
 import { type Lesson, lessonsOf, listedIn } from './lessons.js';
-import { type Bareness, madeUpLessons, restyled } from './made-up.js';
+import type { Stock } from './made-up.js';
 import { sampleOf, secondSampleOf } from './sampling.js';
 import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
 import { LANGUAGES } from './written/index.js';
 
-/** How often each network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
-const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
-  transformer: { own: 2, written: 2 },
-  compact: { own: 6, written: 7, rated: 4 },
-};
-/** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
-const MADE_UP = { transformer: 3000, compact: 12_000 };
-/** Where drills are mixed in, more of the texts run on without their punctuation. */
-const BARE = { usual: { all: 0.08, end: 0.35 }, often: { all: 0.22, end: 0.55, gain: 0.25 } };
-/** Beside new texts, the transformer's second pass has drills, and this many lessons of each kind from the first again. */
-const SECOND_PASS = { drills: 17_000, again: { posts: 7000, english: 13_000, foreign: 8000, others: 4000 } };
-/** The compact network's drills for each lesson. */
-const DRILLED = 0.4;
-
-const kindOf = ({ toxicPost, source, language }: Lesson): keyof typeof SECOND_PASS.again =>
-  toxicPost ? 'posts' : !['own', 'written'].includes(source) ? 'others' : language ? 'foreign' : 'english';
-
 /** The most words of a text that the transformer is asked about, and the most characters of one outside the sample. */
 const LONGEST = { taught: 25, unsampled: 300 };
-
-const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
-  language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
 
 export interface Progress {
   /** Says what is under way. */
@@ -91,19 +68,7 @@ export async function trainDetectors(
   const { dictionary } = vocabulary;
   const [reader, listed] = [new Reader(dictionary), listedIn(dictionary, lexicon)];
   const read = (rows: readonly CorpusText[]): Lesson[] => rows.flatMap((row) => lessonsOf(reader, listed, row));
-  const examplesOf = (lessons: Lesson[], bare: Bareness, random: Random): TrainingExample[] =>
-    packed(
-      lessons.map((lesson) => restyled(lesson, reader, random, bare)),
-      random,
-    ).map((pack) => exampleOf(dictionary, pack));
-  const expanded = (network: keyof typeof REPEATS, lessons: Lesson[], scale: number, random: Random): Lesson[] => [
-    ...lessons.flatMap((lesson) => Array<Lesson>(repeatsOf(network, lesson)).fill(lesson)),
-    ...madeUpLessons(
-      { reader, lessons, lexicon, names, terms },
-      Math.min(scale * MADE_UP[network], lessons.length / 10),
-      random,
-    ),
-  ];
+  const stockOf = (lessons: Lesson[]): Stock => ({ reader, lessons, lexicon, names, terms });
   const calibrated = (ask: Asker, languages: readonly string[]): Promise<DetectorModel> => {
     const lessons = read(data.dev.texts.filter(({ language = 'en' }) => languages.includes(language)));
     return calibrateDetector(dictionary, ask, { ...data.dev, lessons }).then((calibration) => ({
@@ -122,23 +87,10 @@ export async function trainDetectors(
   let { transformer } = teachers;
   if (encoder) {
     onStage('Fine-tuning the transformer');
-    const [random, later] = [1, 3].map((stream) => seededRandom(seed, stream));
-    const first = examplesOf(expanded('transformer', sample, encoder.sample, random), BARE.usual, random);
-    const again = Object.entries(SECOND_PASS.again).flatMap(([kind, count]) =>
-      shuffle(
-        sample.filter((lesson) => kindOf(lesson) === kind),
-        later,
-      ).slice(0, Math.ceil(encoder.sample * count)),
+    const fresh = read(secondSampleOf(left, encoder.sample));
+    const passes = Object.entries(transformerPasses(stockOf(sample), fresh, encoder.sample, seed)).map(
+      ([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }),
     );
-    const second = [
-      ...read(secondSampleOf(left, encoder.sample)),
-      ...again,
-      ...drills(sample, reader, encoder.sample * SECOND_PASS.drills, later),
-    ];
-    const passes = Object.entries({
-      transformer: first,
-      second: examplesOf(second.map(withOaths), BARE.often, later),
-    }).map(([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }));
     transformer = { files: await fitTransformer(encoder, passes, LANGUAGES), backend: encoder.backend };
   }
 
@@ -160,15 +112,7 @@ export async function trainDetectors(
 
   onStage('Training the compact network');
   const rest = read(left.filter((row) => !row.language && (row.toxicPost || row.text.length <= LONGEST.unsampled)));
-  // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
-  const latin = sample.filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)));
-  const lessons = [...latin, ...rest].map((lesson) => withoutClaims(withOaths(lesson), reader));
-  const random = seededRandom(seed, 2);
-  const all = [
-    ...expanded('compact', lessons, 1, random),
-    ...drills(lessons, reader, DRILLED * lessons.length, random),
-  ];
-  const examples = examplesOf(all, BARE.often, random);
+  const examples = compactExamples(stockOf([...sample, ...rest]), seed);
   const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
   const compact = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);
   onStage('Calibrating the fast detector');
