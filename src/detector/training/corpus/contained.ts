@@ -6,7 +6,10 @@ export function contained(needles: readonly string[], haystacks: readonly string
   const room = needles.reduce((sum, needle) => sum + needle.length, 1);
   const letter = new Uint16Array(room);
   const [child, sibling, fallback] = [0, 0, 0].map(() => new Int32Array(room));
+  // The root has a child for nearly every letter, and Chinese has thousands.
+  const first = new Int32Array(1 << 16);
   const childOf = (parent: number, code: number): number => {
+    if (parent === 0) return first[code];
     let node = child[parent];
     while (node && letter[node] !== code) node = sibling[node];
     return node;
@@ -33,6 +36,7 @@ export function contained(needles: readonly string[], haystacks: readonly string
       fallback[size] = parent && follow(fallback[parent], code);
       sibling[size] = child[parent];
       child[parent] = size;
+      if (parent === 0) first[code] = size;
       ends[i] = size++;
     }
   }
