@@ -2,7 +2,7 @@
 import { type Random, seededRandom, shuffle } from '../../kernels/random.js';
 import type { TrainingExample } from '../../pipeline/training/data.js';
 import { isToxic } from './corpus/types.js';
-import { drills, withOaths, withoutClaims } from './drills.js';
+import { drills, type Shares, withOaths, withoutClaims } from './drills.js';
 import { exampleOf, packed } from './examples.js';
 import type { Lesson } from './lessons.js';
 import { type Bareness, madeUpLessons, restyled, type Stock } from './made-up.js';
@@ -10,16 +10,50 @@ import { type Bareness, madeUpLessons, restyled, type Stock } from './made-up.js
 /** How often each network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
 const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
   transformer: { own: 2, written: 2 },
-  compact: { own: 6, written: 5, rated: 5, 'wikipedia-talk': 2 },
+  compact: { own: 6, written: 5, rated: 4, 'wikipedia-talk': 3 },
 };
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
 const MADE_UP = { transformer: 3000, compact: 12_000 };
 /** Where drills are mixed in, more of the texts run on without their punctuation. */
-const BARE = { usual: { all: 0.08, end: 0.35 }, often: { all: 0.22, end: 0.55, gain: 0.25 } };
+const BARE = {
+  first: { all: 0.08, end: 0.35 },
+  second: { all: 0.22, end: 0.55, gain: 0.25 },
+  compact: { all: 0.4, end: 0.55, gain: 0.2 },
+};
+const DRILLS: Record<'transformer' | 'compact', Shares> = {
+  transformer: {
+    homographs: 50,
+    groups: 230,
+    brief: 40,
+    diluted: 170,
+    civil: 50,
+    mistyped: 100,
+    addressed: 80,
+    cluttered: 70,
+    misspelt: 140,
+    joined: 70,
+    disarmed: 0,
+    menacing: 0,
+  },
+  compact: {
+    homographs: 80,
+    groups: 220,
+    brief: 40,
+    diluted: 245,
+    civil: 15,
+    mistyped: 0,
+    addressed: 55,
+    cluttered: 55,
+    misspelt: 120,
+    joined: 90,
+    disarmed: 50,
+    menacing: 30,
+  },
+};
 /** Beside new texts, the transformer's second pass has drills, and this many lessons of each kind from the first again. */
 const SECOND_PASS = { drills: 17_000, again: { posts: 7000, english: 13_000, foreign: 8000, others: 4000 } };
 /** The compact network's drills for each lesson. */
-const DRILLED = 0.4;
+const DRILLED = 0.45;
 
 const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
   language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
@@ -45,7 +79,7 @@ export function transformerPasses(
   scale: number,
   seed: number,
 ): Record<string, TrainingExample[]> {
-  const { lessons, reader } = stock;
+  const { lessons } = stock;
   const [random, later] = [1, 3].map((stream) => seededRandom(seed, stream));
   const again = Object.entries(SECOND_PASS.again).flatMap(([kind, count]) =>
     shuffle(
@@ -53,25 +87,24 @@ export function transformerPasses(
       later,
     ).slice(0, Math.ceil(scale * count)),
   );
-  const second = [...fresh, ...again, ...drills(lessons, reader, scale * SECOND_PASS.drills, later)];
+  const second = [...fresh, ...again, ...drills(stock, DRILLS.transformer, scale * SECOND_PASS.drills, later)];
   return {
-    transformer: examplesOf(stock, expanded('transformer', stock, scale, random), BARE.usual, random),
-    second: examplesOf(stock, second.map(withOaths), BARE.often, later),
+    transformer: examplesOf(stock, expanded('transformer', stock, scale, random), BARE.first, random),
+    second: examplesOf(stock, second.map(withOaths), BARE.second, later),
   };
 }
 
 export function compactExamples(stock: Stock, seed: number): TrainingExample[] {
-  const { reader } = stock;
+  const known = stock.lessons.map((lesson) => withoutClaims(withOaths(lesson), stock.reader));
   // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
-  const latin = stock.lessons
-    .filter(({ language, words }) => !language || words.some(({ key }) => /^[a-z]{2}/.test(key)))
-    .map((lesson) => withoutClaims(withOaths(lesson), reader));
-  // Other languages' abuse would teach it that a word which it does not know is rude.
-  const lessons = latin.filter((lesson) => !lesson.language || !isToxic(lesson));
+  // Their abuse would teach it that a word which it does not know is rude.
+  const lessons = known.filter(
+    (lesson) => !lesson.language || (!isToxic(lesson) && lesson.words.some(({ key }) => /^[a-z]{2}/.test(key))),
+  );
   const random = seededRandom(seed, 2);
   const all = [
     ...expanded('compact', { ...stock, lessons }, 1, random),
-    ...drills(latin, reader, DRILLED * lessons.length, random),
+    ...drills({ ...stock, lessons: known }, DRILLS.compact, DRILLED * lessons.length, random),
   ];
-  return examplesOf(stock, all, BARE.often, random);
+  return examplesOf(stock, all, BARE.compact, random);
 }

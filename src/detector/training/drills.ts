@@ -9,23 +9,11 @@ import type { Reader } from '../reading/reader.js';
 import { isToxic } from './corpus/types.js';
 import { type DisguiseName, disguiseWord } from './disguises.js';
 import { highest, type Lesson, type TargetWord } from './lessons.js';
+import { CONTENT_RANK, type Stock } from './made-up.js';
 import { CLUTTER, GROUPS, MILD_OATHS, OTHER_GROUPS, PET_NAMES } from './written/index.js';
 
 /** The share of its mark that an ordinary word of a hateful claim keeps. */
 const CLAIM = 0.4;
-/** How many lessons of each kind are made, for each 1,000. */
-const SHARES = {
-  homographs: 50,
-  groups: 230,
-  brief: 40,
-  diluted: 170,
-  civil: 50,
-  joined: 70,
-  misspelt: 140,
-  mistyped: 100,
-  addressed: 80,
-  cluttered: 70,
-};
 const TYPOS: DisguiseName[] = ['dropped', 'dropped', 'swapped', 'wrong letter', 'wrong letter', 'split'];
 /** The words that an excerpt keeps on each side of the worst one. */
 const EXCERPT = 8;
@@ -171,10 +159,27 @@ function runTogether(parts: readonly Lesson[], main: Lesson): Lesson {
 
 type Picker = <T>(items: readonly T[]) => T;
 
+/** How many drills of each kind are made, for each 1,000. */
+export type Shares = Record<
+  | 'homographs'
+  | 'groups'
+  | 'brief'
+  | 'diluted'
+  | 'civil'
+  | 'mistyped'
+  | 'addressed'
+  | 'cluttered'
+  | 'misspelt'
+  | 'joined'
+  | 'disarmed'
+  | 'menacing',
+  number
+>;
+
 /** About `count` drills, made from these lessons. */
-export function drills(lessons: readonly Lesson[], reader: Reader, count: number, random: Random): Lesson[] {
+export function drills({ lessons, reader }: Stock, shares: Shares, count: number, random: Random): Lesson[] {
   const pick: Picker = (items) => items[Math.floor(random() * items.length)];
-  const countOf = (kind: keyof typeof SHARES): number => (SHARES[kind] * count) / 1000;
+  const countOf = (kind: keyof Shares): number => (shares[kind] * count) / 1000;
   // Chat has abuse of a word or two that no public set has often.
   const brief = lessons.filter(({ source, language, words }) => source === 'written' && !language && words.length <= 3);
   const short = lessons.filter(({ language, words }) => !language && words.length <= 14);
@@ -230,8 +235,27 @@ export function drills(lessons: readonly Lesson[], reader: Reader, count: number
       foreign.length > 0 && random() < 0.3 ? pick(pick(foreign).words) : harmless(pick(CLUTTER)),
     );
   const cluttered = (lesson: Lesson): Lesson => ({ ...lesson, words: [...clutter(), ...lesson.words, ...clutter()] });
+  const isRude = ({ id }: TargetWord): boolean => reader.dictionary.rudeness[id] >= 20;
+  const armed = abuse.filter(
+    ({ words, attributes }) => words.length <= 8 && words.some(isRude) && (attributes.identityAttack ?? 0) < 0.5,
+  );
+  const isContent = ({ id }: TargetWord): boolean => id > CONTENT_RANK;
+  const everyday = friendly.flatMap(({ words }) =>
+    words.filter((word) => isContent(word) && !word.flags && !reader.dictionary.isRude(word.id)),
+  );
+  /** With everyday words for its rude and its marked ones, it shows that the grammar of abuse is no abuse. */
+  const disarmed = ({ words }: Lesson): Lesson => ({
+    ...pick(innocent),
+    words: words.map((word) => ({
+      ...(isRude(word) || (word.target > 0 && isContent(word)) ? pick(everyday) : word),
+      target: 0,
+      attributes: undefined,
+      taught: undefined,
+    })),
+  });
+  const outright = threats.filter(({ words }) => words.length <= 6 && words.some(isRude));
   const afterInsult = (threat: Lesson): Lesson => runTogether([pick(insults), threat], threat);
-  const some = (kind: keyof typeof SHARES, needs: readonly unknown[][], make: () => Lesson): Lesson[] =>
+  const some = (kind: keyof Shares, needs: readonly unknown[][], make: () => Lesson): Lesson[] =>
     Array.from({ length: needs.every(({ length }) => length > 0) ? countOf(kind) : 0 }, make);
   return [
     ...homographs(lessons, reader, countOf('homographs'), pick),
@@ -247,5 +271,7 @@ export function drills(lessons: readonly Lesson[], reader: Reader, count: number
     ...some('cluttered', [names, brief, civil], () => cluttered(pick(pick([names, brief, civil])))),
     ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, pick)),
     ...some('joined', [insults, threats], () => afterInsult(pick(threats))),
+    ...some('disarmed', [armed, everyday, innocent], () => disarmed(pick(armed))),
+    ...some('menacing', [friendly, outright], () => amid(pick(outright))),
   ].filter(({ words }) => words.length > 0);
 }

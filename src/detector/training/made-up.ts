@@ -39,7 +39,7 @@ const TRAINED_DISGUISES: DisguiseName[] = [
   'wrong letter',
 ];
 /** Words more frequent than this rank are mostly grammar, and are never swapped for others. */
-const CONTENT_RANK = 250;
+export const CONTENT_RANK = 250;
 const SWEAR_WORDS = ['fucking', 'fucking', 'fuckin', 'bloody', 'goddamn'];
 const { attributes: CIVIL } = labelledText('', [], []);
 

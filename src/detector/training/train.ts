@@ -24,8 +24,8 @@ import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
 import { LANGUAGES } from './written/index.js';
 
-/** The most words of a text that the transformer is asked about, and the most characters of one outside the sample. */
-const LONGEST = { taught: 25, unsampled: 300 };
+/** The most words of a text and of a rated post that the transformer is asked about, and the most characters of a text outside the sample. */
+const LONGEST = { taught: 25, post: 60, unsampled: 300 };
 
 export interface Progress {
   /** Says what is under way. */
@@ -104,9 +104,9 @@ export async function trainDetectors(
       accurate = { ...(await calibrated(ask, LANGUAGES)), transformer: files };
     }
     onStage('Asking the transformer about the English texts');
-    // Marked words say more than the transformer can.
-    const wantsTeacher = ({ language, source, words }: Lesson): boolean =>
-      !language && words.length <= LONGEST.taught && !['own', 'written', 'rated'].includes(source);
+    // Written and own labels are there to correct it. A post's few raters are noisy, so it evens them out.
+    const wantsTeacher = ({ language, source, words, toxicPost }: Lesson): boolean =>
+      !language && words.length <= LONGEST[toxicPost ? 'post' : 'taught'] && !['own', 'written'].includes(source);
     sample = [...sample.filter((lesson) => !wantsTeacher(lesson)), ...(await taught(sample.filter(wantsTeacher), ask))];
   }
 
