@@ -20,8 +20,9 @@ const BARE = {
   second: { all: 0.22, end: 0.55, gain: 0.25 },
   compact: { all: 0.4, end: 0.55, gain: 0.2 },
 };
-const DRILLS: Record<'transformer' | 'compact', Shares> = {
-  transformer: {
+const DRILLS: Record<'second' | 'names' | 'compact', Shares> = {
+  names: { greeted: 700, addressed: 150, cluttered: 150 },
+  second: {
     homographs: 50,
     groups: 230,
     brief: 40,
@@ -32,8 +33,6 @@ const DRILLS: Record<'transformer' | 'compact', Shares> = {
     cluttered: 70,
     misspelt: 140,
     joined: 70,
-    disarmed: 0,
-    menacing: 0,
   },
   compact: {
     homographs: 80,
@@ -41,7 +40,6 @@ const DRILLS: Record<'transformer' | 'compact', Shares> = {
     brief: 40,
     diluted: 245,
     civil: 15,
-    mistyped: 0,
     addressed: 55,
     cluttered: 55,
     misspelt: 120,
@@ -52,6 +50,8 @@ const DRILLS: Record<'transformer' | 'compact', Shares> = {
 };
 /** Beside new texts, the transformer's second pass has drills, and this many lessons of each kind from the first again. */
 const SECOND_PASS = { drills: 17_000, again: { posts: 7000, english: 13_000, foreign: 8000, others: 4000 } };
+/** Drills in brief abuse make a subword model suspect every rare word, so a short last pass shows it people's names. */
+const NAMES_PASS = { drills: 1500, madeUp: 1200, again: 3200 };
 /** The compact network's drills for each lesson. */
 const DRILLED = 0.45;
 
@@ -72,7 +72,7 @@ const expanded = (network: keyof typeof REPEATS, stock: Stock, scale: number, ra
   ...madeUpLessons(stock, Math.min(scale * MADE_UP[network], stock.lessons.length / 10), random),
 ];
 
-/** Two passes, by the names of their checkpoints. `fresh` joins in the second, and `scale` is the sample's size. */
+/** The passes, by the names of their checkpoints. `fresh` joins in the second, and `scale` is the sample's size. */
 export function transformerPasses(
   stock: Stock,
   fresh: readonly Lesson[],
@@ -80,17 +80,25 @@ export function transformerPasses(
   seed: number,
 ): Record<string, TrainingExample[]> {
   const { lessons } = stock;
-  const [random, later] = [1, 3].map((stream) => seededRandom(seed, stream));
+  const [random, later, last] = [1, 3, 4].map((stream) => seededRandom(seed, stream));
   const again = Object.entries(SECOND_PASS.again).flatMap(([kind, count]) =>
     shuffle(
       lessons.filter((lesson) => kindOf(lesson) === kind),
       later,
     ).slice(0, Math.ceil(scale * count)),
   );
-  const second = [...fresh, ...again, ...drills(stock, DRILLS.transformer, scale * SECOND_PASS.drills, later)];
+  const second = [...fresh, ...again, ...drills(stock, DRILLS.second, scale * SECOND_PASS.drills, later)];
+  const names = [
+    ...drills(stock, DRILLS.names, scale * NAMES_PASS.drills, last),
+    ...madeUpLessons(stock, scale * NAMES_PASS.madeUp, last).filter(({ source }) =>
+      ['names', 'terms'].includes(source),
+    ),
+    ...shuffle([...second], last).slice(0, Math.ceil(scale * NAMES_PASS.again)),
+  ];
   return {
     transformer: examplesOf(stock, expanded('transformer', stock, scale, random), BARE.first, random),
     second: examplesOf(stock, second.map(withOaths), BARE.second, later),
+    names: examplesOf(stock, names.map(withOaths), BARE.second, last),
   };
 }
 

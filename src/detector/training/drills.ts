@@ -160,7 +160,8 @@ function runTogether(parts: readonly Lesson[], main: Lesson): Lesson {
 type Picker = <T>(items: readonly T[]) => T;
 
 /** How many drills of each kind are made, for each 1,000. */
-export type Shares = Record<
+export type Shares = Partial<Record<Kind, number>>;
+type Kind =
   | 'homographs'
   | 'groups'
   | 'brief'
@@ -168,18 +169,22 @@ export type Shares = Record<
   | 'civil'
   | 'mistyped'
   | 'addressed'
+  | 'greeted'
   | 'cluttered'
   | 'misspelt'
   | 'joined'
   | 'disarmed'
-  | 'menacing',
-  number
->;
+  | 'menacing';
 
 /** About `count` drills, made from these lessons. */
-export function drills({ lessons, reader }: Stock, shares: Shares, count: number, random: Random): Lesson[] {
+export function drills(
+  { lessons, reader, names: people }: Stock,
+  shares: Shares,
+  count: number,
+  random: Random,
+): Lesson[] {
   const pick: Picker = (items) => items[Math.floor(random() * items.length)];
-  const countOf = (kind: keyof Shares): number => (shares[kind] * count) / 1000;
+  const countOf = (kind: Kind): number => ((shares[kind] ?? 0) * count) / 1000;
   // Chat has abuse of a word or two that no public set has often.
   const brief = lessons.filter(({ source, language, words }) => source === 'written' && !language && words.length <= 3);
   const short = lessons.filter(({ language, words }) => !language && words.length <= 14);
@@ -229,6 +234,18 @@ export function drills({ lessons, reader }: Stock, shares: Shares, count: number
       name,
     );
   };
+  /** Half of these are joined from two, and stand for the names that no list has. */
+  const person = (): Lesson => ({
+    ...pick(civil),
+    words: harmless(
+      pick(['', ',', ',']) + pick([pick(people), pick(people).slice(0, 4) + pick(people).slice(-4).toLowerCase()]),
+    ),
+  });
+  /** Its comma stays, since most greetings have one. */
+  const greeted = (name: Lesson): Lesson => ({
+    ...name,
+    words: [...pick(friendly).words.slice(0, pick([1, 1, 2, 3])), ...name.words],
+  });
   const foreign = lessons.filter(({ language, attributes }) => language && attributes.toxicity === 0);
   const clutter = (): TargetWord[] =>
     Array.from({ length: pick([0, 1, 1, 2, 4]) }).flatMap(() =>
@@ -255,7 +272,7 @@ export function drills({ lessons, reader }: Stock, shares: Shares, count: number
   });
   const outright = threats.filter(({ words }) => words.length <= 6 && words.some(isRude));
   const afterInsult = (threat: Lesson): Lesson => runTogether([pick(insults), threat], threat);
-  const some = (kind: keyof Shares, needs: readonly unknown[][], make: () => Lesson): Lesson[] =>
+  const some = (kind: Kind, needs: readonly (readonly unknown[])[], make: () => Lesson): Lesson[] =>
     Array.from({ length: needs.every(({ length }) => length > 0) ? countOf(kind) : 0 }, make);
   return [
     ...homographs(lessons, reader, countOf('homographs'), pick),
@@ -272,6 +289,7 @@ export function drills({ lessons, reader }: Stock, shares: Shares, count: number
     ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, pick)),
     ...some('joined', [insults, threats], () => afterInsult(pick(threats))),
     ...some('disarmed', [armed, everyday, innocent], () => disarmed(pick(armed))),
+    ...some('greeted', [friendly, civil, people], () => greeted(person())),
     ...some('menacing', [friendly, outright], () => amid(pick(outright))),
   ].filter(({ words }) => words.length > 0);
 }

@@ -22,7 +22,12 @@ export const TRANSFORMER_SETTINGS: TrainOptions = {
   schedule: { name: 'linear', warmup: 0.04 },
 };
 
-const SECOND_PASS: TrainOptions = { learningRate: 1e-3, groupRates: { transformer: 9e-5 } };
+/** What differs in each pass. */
+const PASSES: TrainOptions[] = [
+  {},
+  { learningRate: 1e-3, groupRates: { transformer: 9e-5 } },
+  { learningRate: 2e-4, groupRates: { transformer: 2.5e-5 }, schedule: { name: 'linear', warmup: 0.1 } },
+];
 
 /**
  * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. Two passes, mostly over
@@ -51,17 +56,21 @@ export async function untrainedTransformer(
     .build();
 }
 
+/** Gives the saved transformer as it is after each pass. */
 export async function fitTransformer(
   { model: encoder, backend }: { model: string; backend: Backend },
   passes: readonly { examples: readonly TrainingExample[]; options: TrainOptions }[],
   languages: readonly string[],
-): Promise<Files> {
+): Promise<Files[]> {
   const access = filesOf(backend);
   const texts = passes[0].examples.map(({ text }) => text);
   const model = await untrainedTransformer(encoder, await readPretrained(access, encoder), backend, () =>
     prunedFiles(access, encoder, texts, languages),
   );
-  for (const [pass, { examples, options }] of passes.entries())
-    await model.train(examples, { ...TRANSFORMER_SETTINGS, ...(pass > 0 && SECOND_PASS), ...options });
-  return model.save({ precision: 'int8' });
+  const saved: Files[] = [];
+  for (const [pass, { examples, options }] of passes.entries()) {
+    await model.train(examples, { ...TRANSFORMER_SETTINGS, ...PASSES[pass], ...options });
+    saved.push(model.save({ precision: 'int8' }));
+  }
+  return saved;
 }

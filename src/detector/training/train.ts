@@ -84,25 +84,27 @@ export async function trainDetectors(
   const left = texts.filter((row) => !inSample.has(row));
   let sample = read(await withTeachers(chosen, teachers));
 
+  const askerFor = async (files: Files, backend: Backend): Promise<Asker> => {
+    const direct = askerOf(transformerNetwork(openTransformer(files, backend).network, dictionary));
+    return (await memory?.remember(direct, files, dictionary)) ?? direct;
+  };
   let { transformer } = teachers;
+  let accurate: DetectorModel | undefined;
   if (encoder) {
     onStage('Fine-tuning the transformer');
     const fresh = read(secondSampleOf(left, encoder.sample));
     const passes = Object.entries(transformerPasses(stockOf(sample), fresh, encoder.sample, seed)).map(
       ([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }),
     );
-    transformer = { files: await fitTransformer(encoder, passes, LANGUAGES), backend: encoder.backend };
+    const [teacher, last] = (await fitTransformer(encoder, passes, LANGUAGES)).slice(-2);
+    onStage('Calibrating the accurate detector');
+    accurate = { ...(await calibrated(await askerFor(last, encoder.backend), LANGUAGES)), transformer: last };
+    // The last pass mends a fault that only a subword model has, so the compact network does without it.
+    transformer = { files: teacher, backend: encoder.backend };
   }
 
-  let accurate: DetectorModel | undefined;
   if (transformer) {
-    const { files, backend } = transformer;
-    const direct = askerOf(transformerNetwork(openTransformer(files, backend).network, dictionary));
-    const ask = (await memory?.remember(direct, files, dictionary)) ?? direct;
-    if (encoder) {
-      onStage('Calibrating the accurate detector');
-      accurate = { ...(await calibrated(ask, LANGUAGES)), transformer: files };
-    }
+    const ask = await askerFor(transformer.files, transformer.backend);
     onStage('Asking the transformer about the English texts');
     // Written and own labels are there to correct it. A post's few raters are noisy, so it evens them out.
     const wantsTeacher = ({ language, source, words, toxicPost }: Lesson): boolean =>
