@@ -51,7 +51,10 @@ test.each([
   ['**you idiot**', ['idiot']],
   ['you ~~idiot~~', ['idiot']],
   ['> you **id*ot**', ['id*ot']],
+  ['you [idiot](https://example.com/assets)', ['idiot']],
   ['@bob you idiot!!!', ['idiot']],
+  ['you are a s t u p i d i d i o t', ['s t u p i d i d i o t']],
+  ['nice pic idiot', ['idiot']],
   ['you idiot.Go home', ['idiot']],
   ['you #idiot', ['idiot']],
   ['Ich mag die Katze. You are an idiot.', ['idiot']],
@@ -68,7 +71,10 @@ test.each([
   'Ich mag die Katze',
   'Le train a du retard',
   'Das Buch ist sehr dick und alt',
+  'El gato negro es muy bonito',
   'Это хороший день',
+  'That was sooooo good, h3llo y0u',
+  '🙂🙃🙂🙃🙂🙃',
   'Take the A55 to room 101, a b c, for $5 or 50% off*',
   'I am a gay black woman, and my friends are Muslims and Jews.',
   'You are a plumber.',
@@ -187,6 +193,6 @@ test('reaches its F1 on the SemEval trial split', async (context) => {
       gold,
       gold.map(({ text }) => detect(text, options)),
     ).f1;
-  expect(f1({})).toBeGreaterThanOrEqual(0.47);
-  expect(f1({ assumeToxic: true })).toBeGreaterThanOrEqual(0.64);
+  expect(f1({})).toBeGreaterThanOrEqual(0.5);
+  expect(f1({ assumeToxic: true })).toBeGreaterThanOrEqual(0.66);
 });

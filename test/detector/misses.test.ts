@@ -4,17 +4,10 @@ import { detect } from 'toxspan/detect';
 import { expect, test } from 'vitest';
 
 test.fails.each([
-  ['nice pic idiot', ['idiot']],
-  ['what a 99moron', ['moron']],
-  ['you stupid.moron/idiot', ['stupid', 'moron', 'idiot']],
-  ['<div dir="ltr"><del>moron</del></div>', ['moron']],
-  ['you [idiot](https://example.com/assets)', ['idiot']],
-  ['you are a s t u p i d i d i o t', ['s t u p i d i d i o t']],
   ['你好idiot你好', ['idiot']],
-  ['El gato negro es muy bonito', []],
-  ['That was sooooo good, h3llo y0u', []],
-  ['🙂🙃🙂🙃🙂🙃', []],
   ['a foolproof way to lift a dumbbell', []],
+  ['Jews belong in this country.', []],
+  ['go back to the tutorial if you are stuck', []],
 ])('a known fault: the words marked in %s', (text, words) => {
   expect(detect(text).map(({ start, end }) => text.slice(start, end))).toEqual(words);
 });

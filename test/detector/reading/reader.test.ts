@@ -17,7 +17,10 @@ const reader = new Reader(new Dictionary(words, rudeness, new Int8Array(words.le
 
 test.each([
   ['what a moron2024', ['moron']],
+  ['what a 99moron', ['moron']],
   ['what a m0ron77', ['m0ron']],
+  ['you stupid.moron/idiot', ['stupid', 'moron', 'idiot']],
+  ['<div dir="ltr"><del>moron</del></div>', ['moron']],
   ['what a moron.he/she should go', ['moron']],
   ['you [are a](moron)', ['moron']],
   ['goawayyouidiot', ['goawayyouidiot']],
