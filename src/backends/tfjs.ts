@@ -3,7 +3,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { noOptions } from '../common/choices.js';
 import { after, inTurn, type Later } from '../common/later.js';
-import { type Backend, type Floats, type Work } from './backend.js';
+import type { Backend, Floats, Work } from './backend.js';
 import { linear } from './ops.js';
 import { activeDevice, computeOnTensors, withGradient } from './tfjs-bridge.js';
 import { floats, onBackend } from './tfjs-kernels.js';

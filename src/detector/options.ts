@@ -61,7 +61,7 @@ export interface CensorOptions extends DetectOptions {
 const List = v.optional(
   v.pipe(
     v.unknown(),
-    v.check((value) => Array.isArray(value), 'must be Array'),
+    v.check((value) => Array.isArray(value), 'must be a list'),
   ),
 );
 export const Options = v.strictObject({

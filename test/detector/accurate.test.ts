@@ -48,9 +48,9 @@ test('with a model, it joins the ensemble', async () => {
 });
 
 test('detect --accurate gives its verdict, also from threads', async () => {
-  const { spans, attributes, flagged } = (await loadAccurate()).analyze(text);
+  const { spans, attributes, flagged, reasons, unscored } = (await loadAccurate()).analyze(text);
   const { stdout } = await toxspan(['detect', '--accurate', '--workers', '2', '--format', 'jsonl', text]);
-  expect(JSON.parse(stdout)).toEqual({ text, spans, offsets: 'utf16', attributes, flagged });
+  expect(JSON.parse(stdout)).toEqual({ text, spans, offsets: 'utf16', attributes, flagged, reasons, unscored });
 });
 
 test('evaluate --accurate names it', async () => {

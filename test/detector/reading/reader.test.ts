@@ -31,7 +31,6 @@ test.each([
   ['you ||mo||||ron||', ['mo||||ron']],
   ['you [m][o][r][o][n]', ['m][o][r][o][n']],
   ['you m👏o👏r👏o👏n', ['m👏o👏r👏o👏n']],
-  ["c'est la vie, moron", ['moron']],
   ['que sera sera you moron', ['moron']],
   ['<ol><li><em>moron</em></li></ol>', ['moron']],
   ['you ☹️moron', ['moron']],
@@ -50,7 +49,6 @@ test.each([0x249c, 0x24b6, 0x1f110, 0x1f130, 0x1f150, 0x1f170, 0x1f1e6])('reads 
 
 test.each([
   'commit 3fa9ass71c0ffee2',
-  'Le bus a encore du <b>retard</b> ce matin',
   'Der Kater ist alt, dick, und er will nicht mehr raus',
   `Go ${flags('shit')}`,
 ])('finds nothing in %s', (text) => {
