@@ -8,7 +8,7 @@ import { figure, markdown } from '../report.js';
 const built = (entry: string): URL => new URL(`../../dist/${entry}.js`, import.meta.url);
 if (!existsSync(built('accurate'))) throw new Unavailable('needs npm run build');
 
-const texts = (await readDataset(dataFile('semeval2021/tsd_trial.csv'))).slice(0, 24).map(({ text }) => text);
+const texts = (await readDataset(dataFile('semeval2021/tsd_trial.csv'))).slice(0, 50).map(({ text }) => text);
 
 /** The medians, over three new processes, of the time to the first result, and of the memory after some work. */
 function start(entry: string, open: string): number[] {
