@@ -22,7 +22,7 @@ export interface DetectorData extends Pick<Corpus, 'train' | 'lexicon' | 'names'
   dev: Omit<Development, 'lessons'> & { texts: CorpusText[] };
 }
 
-export async function developmentOf(folder: string, { dev }: Pick<Corpus, 'dev'>): Promise<DetectorData['dev']> {
+async function developmentOf(folder: string, { dev }: Pick<Corpus, 'dev'>): Promise<DetectorData['dev']> {
   const trial = await readDataset(join(folder, 'semeval2021', 'tsd_trial.csv'));
   const identity = thinned(
     (await readIdentity(folder)).dev.filter(({ toxic }) => !toxic),

@@ -47,13 +47,12 @@ test.each([0x249c, 0x24b6, 0x1f110, 0x1f130, 0x1f150, 0x1f170, 0x1f1e6])('reads 
   }
 });
 
-test.each([
-  'commit 3fa9ass71c0ffee2',
-  'Der Kater ist alt, dick, und er will nicht mehr raus',
-  `Go ${flags('shit')}`,
-])('finds nothing in %s', (text) => {
-  expect(marked(text)).toEqual([]);
-});
+test.each(['commit 3fa9ass71c0ffee2', 'Der Kater ist alt, dick, und er will nicht mehr raus', `Go ${flags('shit')}`])(
+  'finds nothing in %s',
+  (text) => {
+    expect(marked(text)).toEqual([]);
+  },
+);
 
 test.each([
   ['M0R0N', 'moron', DISGUISED],

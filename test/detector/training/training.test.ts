@@ -121,7 +121,7 @@ test('a run that is stopped goes on, and ends as an unbroken one does', async ()
   const starts = [];
   const resumed = await train({ memory, onProgress: ({ type, step }) => type === 'start' && starts.push(step > 0) });
   const idsOf = (made) => Object.values(made).map((model) => loadDetectorModel(saveDetector(model, {})).id);
-  expect([starts, idsOf(resumed)]).toEqual([[true, true, false], idsOf(await train({}))]);
+  expect([starts, idsOf(resumed)]).toEqual([[true, true, true, false], idsOf(await train({}))]);
 });
 
 test('a saved accurate detector teaches a fast one, and no transformer is trained', async () => {
@@ -206,7 +206,11 @@ test.for(['detector-1', 'detector-2', 'detector-3'])('the saved %s opens, and gi
     const { words } = analyze(text.replace(/\n+/, '\n\n'));
     // A word that was taken for foreign had 0, and now has the network's score.
     const isNew = (i) => name === 'detector-1' && scores[i] === 0 && /^[a-z]/.test(words[i].text);
-    const wanted = scores.map((score, i) => (isNew(i) ? expect.toSatisfy((now) => now > 0) : expect.closeTo(score, 4)));
+    // The transformer of the second was scored with 16-bit inputs to its int8 products, which now have 14 bits.
+    const digits = name === 'detector-2' ? 3 : 4;
+    const wanted = scores.map((score, i) =>
+      isNew(i) ? expect.toSatisfy((now) => now > 0) : expect.closeTo(score, digits),
+    );
     expect(words.map(({ score }) => score)).toEqual(wanted);
   }
 });
