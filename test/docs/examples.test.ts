@@ -94,7 +94,10 @@ test('train-detector runs with all its options', async () => {
     npx toxspan train-detector --init both/fast --train examples/moderated.csv --epochs 1 --overwrite --out more
     npx toxspan detect --model both --threads 2 --format jsonl "a fool"`;
   const { stdout } = await runShell(script, { command, cwd: folderFor(script) });
-  expect(JSON.parse(stdout)).toMatchObject({ text: 'a fool', attributes: { toxicity: expect.any(Number) } });
+  expect(JSON.parse(stdout.trim().split('\n').at(-1))).toMatchObject({
+    text: 'a fool',
+    attributes: { toxicity: expect.any(Number) },
+  });
 });
 
 test.for([
