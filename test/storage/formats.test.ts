@@ -23,7 +23,7 @@ test.each(models)('%s opens, and finds what it did', async (name) => {
   expect(name).toContain(`format-${readJson(`${name}/toxspan.json`).formatVersion}/`);
   const model = await loadModel(fixture(name), { backend: 'plain' });
   // The inputs of int8 weights are rounded to 14 bits, which is no part of the format.
-  const { texts, spans, heads } = readJson(`${name}/expected.json`, name.includes('int8') ? within(3) : near);
+  const { texts, spans, heads } = readJson(`${name}/expected.json`, name.includes('int8') ? within(2) : near);
   expect(spans.flat()).not.toEqual([]);
   expect(await model.predict(texts)).toEqual(spans);
   if (heads) expect(await model.predictHeads(texts)).toEqual(heads);
