@@ -133,7 +133,7 @@ export function addReproduce(program: Command): void {
     .addArgument(
       new Argument(
         '[name]',
-        "paper (the default): the paper's tables; beyond: decoding, ensembles and extra data; choice: candidates to compare with --trial-only",
+        "paper (the default): the paper's tables; beyond: decoding, ensembles and extra data; choice: candidates to compare with --trial-only; winners-vote: a vote of two taggers and a span model",
       ).choices(GRID_NAMES),
     )
     .addOption(choice('--scale <scale>', "a laptop's models, or the paper's large ones", SCALES).default('small'))

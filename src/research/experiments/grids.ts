@@ -3,7 +3,7 @@ import type { JsonObject } from '../../common/schema.js';
 import type { PresetName } from '../../pipeline/presets.js';
 import type { Grid, GridRun } from './grid.js';
 
-export const GRID_NAMES = ['paper', 'beyond', 'choice'] as const;
+export const GRID_NAMES = ['paper', 'beyond', 'choice', 'winners-vote'] as const;
 export const SCALES = ['small', 'paper'] as const;
 
 type Runs = Grid['runs'];
@@ -115,7 +115,7 @@ const SOFT = { head: { missCost: 0 } };
 
 /** Of the paper's runs, those that ensembles take. The same run is done once, whichever grid asks for it. */
 function shared(runs: Runs, ...names: string[]): Runs {
-  const recipe = ({ preset, encoder, config }: GridRun): GridRun => ({ preset, encoder, config });
+  const recipe = ({ preset, encoder, vectors, config }: GridRun): GridRun => ({ preset, encoder, vectors, config });
   return Object.fromEntries(names.map((name) => [name, recipe(runs[name])]));
 }
 
@@ -230,11 +230,23 @@ const choice: Runs = {
   }),
 };
 
+const voters: Runs = {
+  ...shared(paperSmall, 'albert-base-io', 'roberta-base-bio'),
+  ...shared(beyondSmall, 'biaffine'),
+};
+
+/** The task's winner joined two taggers and a span model. Nothing is tuned: a character is toxic if two of them mark it. */
+const winnersVote = inTable("The winner's vote", {
+  ...voters,
+  'winners-vote': { members: Object.keys(voters), combine: 'vote', paper: { test: PAPER['xlnet-io'].test } },
+});
+
 export function namedGrid(name: (typeof GRID_NAMES)[number], scale: (typeof SCALES)[number]): Grid {
   const grids = {
     paper: { small: paperSmall, paper: paperLarge },
     beyond: { small: { ...beyondSmall, ...secondEncoder }, paper: beyondLarge },
     choice: { small: choice, paper: choice },
+    'winners-vote': { small: winnersVote, paper: winnersVote },
   };
   return { runs: grids[name][scale] };
 }
