@@ -8,7 +8,7 @@ import { Censoring, type CensorOptions, checked, Options } from './options.js';
 import { textReader } from './read.js';
 import { foreignWords } from './reading/language.js';
 import type { Passage } from './reading/passages.js';
-import { type ScoredPassage, score } from './score.js';
+import { ScoredPassage } from './score.js';
 import { analysisOf, censored, type Decided, highlighted, judgementOf, segmentsOf, spansOf } from './show.js';
 
 export type Model = Settings & { id: string };
@@ -23,7 +23,7 @@ export type StartCall = (text: string, options?: CensorOptions, thresholds?: rea
 
 // A generator that is declared anew in each call costs as much as reading a short text.
 function* scored(all: Iterable<[Passage, Logits]>, model: Model, assumeToxic?: boolean): Generator<ScoredPassage> {
-  for (const [passage, logits] of all) yield score(passage, logits, model, assumeToxic);
+  for (const [passage, logits] of all) yield new ScoredPassage(passage, logits, model, assumeToxic);
 }
 
 /** Each of a detector's functions, up to where it needs the network. */

@@ -1,5 +1,6 @@
 // The third step: from words' scores, the caller's lists and the policy to spans and a verdict. It needs no network.
 import { markByThreshold } from '../decoding/mark.js';
+import { logistic } from '../kernels/logistic.js';
 import { byPosition, firstIndex } from '../spans/algebra.js';
 import type { Range } from '../spans/types.js';
 import { type Attribute, attributeOf, LEARNED, type ToxicLabel, toAttributes } from './attributes.js';
@@ -12,7 +13,7 @@ import { countedToxicity, flagsOf, keepsLabel, letsPass, type Policy, type TextS
 import { type Reason, toReasons } from './rules/reasons.js';
 import { type ScoredWord, type ToxicSpan, thresholdFor, toSpans } from './rules/spans.js';
 import { type Unscored, UnscoredRanges } from './rules/unscored.js';
-import { chancesOf, SCORES, type ScoredPassage } from './score.js';
+import type { ScoredPassage } from './score.js';
 
 /** Its offsets index the text that was read. */
 export interface Verdict {
@@ -45,21 +46,11 @@ const LABELLED = 0.1;
 
 function candidateOf(passage: ScoredPassage, word: number, policy: Policy): Candidate {
   const { start, end, listed, label: given } = passage.words[word];
-  const own = passage.scores[word * SCORES];
-  const chances = chancesOf(passage, word);
+  const own = passage.mark(word);
+  const chances = passage.chances(word);
   const labels = given ? [given] : listed !== undefined && own < LABELLED ? (['other'] as const) : labelsOf(chances);
   const blocked = listed === 1 && !(given && letsPass(policy, given));
   return { start, end, score: listed ?? own, label: labels[0], labels, blocked };
-}
-
-/** Each attribute's highest score among the passage's words, but for the allowed ones. */
-function highestOf({ words, from, to, scores }: ScoredPassage, policy: Policy): TextScores {
-  const learned = LEARNED.map(() => 0);
-  for (let word = from; word < to; word++) {
-    for (let i = 0; words[word].listed !== 0 && i < learned.length; i++)
-      learned[i] = Math.max(learned[i], scores[word * SCORES + 1 + i]);
-  }
-  return { learned, counted: countedToxicity(learned, policy) };
 }
 
 /** O(words). Beside what it returns, it holds one passage, and the one with the highest toxicity. */
@@ -73,25 +64,26 @@ export function decide(
   const mode = assumeToxic ? calibration.toxicPost : calibration.anyText;
   const levels = calibration.attributes.map(({ flagFrom }) => flagFrom);
   const gate = given ?? mode.gate;
-  // No word below this can be marked, whatever the rest of the text holds.
-  const least = Math.max(Number.MIN_VALUE, given ?? mode.threshold * gate);
+  // No word whose log odds are below this can be marked, whatever the rest of the text holds.
+  const least = Math.log(Math.max(Number.MIN_VALUE, given ?? mode.threshold * gate));
 
   const words: Candidate[] = [];
   const flagged: (Range & { places: ScoredWord[] })[] = [];
   const unscored = new UnscoredRanges();
   const whole: TextScores = { learned: LEARNED.map(() => 0), counted: 0 };
   let worst: ScoredPassage | undefined;
-  let top = 0;
+  let top = -Infinity;
   for (const passage of passages) {
-    const { from, to, scores } = passage;
+    const { from, to } = passage;
     const unread = foreign?.(passage.words);
     for (let word = from; word < to; word++) {
-      top = Math.max(top, scores[word * SCORES]);
-      if (allWords || (passage.words[word].listed ?? scores[word * SCORES]) >= least)
-        words.push(candidateOf(passage, word, policy));
+      const odds = passage.markOdds(word);
+      if (odds > top) top = odds;
+      if (allWords || (passage.words[word].listed ?? odds >= least)) words.push(candidateOf(passage, word, policy));
       if (unread) unscored.add(passage.words[word], unread[word]);
     }
-    const own = highestOf(passage, policy);
+    const learned = passage.highest();
+    const own = { learned, counted: countedToxicity(learned, policy) };
     const flags = flagsOf(policy, own, levels);
     if (flags.length > 0) {
       const places = placeFlags(passage, flags, policy);
@@ -102,7 +94,7 @@ export function decide(
     whole.counted = Math.max(whole.counted, own.counted);
   }
 
-  const threshold = given ?? thresholdFor(mode, top);
+  const threshold = given ?? thresholdFor(mode, logistic(top));
   const reached = markByThreshold(words, threshold, gate);
   const marked: ScoredWord[] = [];
   words.forEach(({ start, end, score, labels, blocked }, i) => {

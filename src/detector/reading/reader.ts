@@ -42,7 +42,7 @@ const PART = new RegExp(
   'gu',
 );
 
-/** Spellings whose reading is remembered. */
+/** Spellings whose reading is remembered, and as many runs. */
 const MEMORY = 50_000;
 /** UTF-16 units that are read between two pauses. */
 const STRIDE = 4096;
@@ -57,8 +57,27 @@ function caseFlags(spelling: string): number {
   return spelling.length > 1 && spelling === spelling.toUpperCase() ? SHOUTED : CAPITAL;
 }
 
+function remembering<T>(read: (spelling: string) => T): (spelling: string) => T {
+  const memory = new Map<string, T>();
+  return (spelling) => {
+    let reading = memory.get(spelling);
+    if (reading) return reading;
+    reading = read(spelling);
+    if (memory.size >= MEMORY) memory.clear();
+    // A longer string may be a view that would keep its whole text alive.
+    if (spelling.length < 13) memory.set(spelling, reading);
+    return reading;
+  };
+}
+
 export class Reader {
-  readonly #memory = new Map<string, Reading>();
+  readonly #spell = remembering((spelling) => this.#lookUp(spelling));
+  /** A run's words, at their places in it. */
+  readonly #wordsIn = remembering((run) => {
+    const words: Word[] = [];
+    this.#readRun({ push: (word) => words.push(word), end() {} }, run);
+    return words;
+  });
   readonly #plain = new PlainWords();
 
   constructor(readonly dictionary: Dictionary) {}
@@ -145,7 +164,7 @@ export class Reader {
     if (!match) return start + 1;
     const [piece, emoji, flags, run, mark] = match;
     const end = Math.min(start + piece.length, limit);
-    if (run) this.#readRun(words, run, start);
+    if (run) for (const word of this.#wordsIn(run)) this.#push(words, start + word.start, start + word.end, word);
     else if (!flags) this.#pushMark(words, start, end, mark ?? emoji.replace(/[\ufe0e\ufe0f]/g, ''));
     else if (!areRealFlags(flags)) this.#push(words, start, end, this.#spell(flags));
     else
@@ -162,16 +181,6 @@ export class Reader {
   #pushMark(words: WordSink, start: number, end: number, key: string): number {
     const spelling = (key.length > 2 && key.replace(/\p{Emoji_Modifier}/gu, '')) || key;
     return this.#push(words, start, end, { key, spelling, id: this.dictionary.id(spelling), flags: PUNCTUATION });
-  }
-
-  #spell(spelling: string): Reading {
-    let reading = this.#memory.get(spelling);
-    if (reading) return reading;
-    reading = this.#lookUp(spelling);
-    if (this.#memory.size >= MEMORY) this.#memory.clear();
-    // A longer string may be a view that would keep its whole text alive.
-    if (spelling.length < 13) this.#memory.set(spelling, reading);
-    return reading;
   }
 
   #lookUp(spelling: string): Reading {
@@ -208,25 +217,20 @@ export class Reader {
     const aside = (symbols: string): boolean => whole && /^[^$@+!]?$/.test(symbols);
     const from = aside(run.slice(0, first)) ? first : run.search(/\P{Cf}/u);
     const to = aside(run.slice(last, masked)) ? last : masked;
-    return [
-      [from, to],
-      [first, to],
-      [from, last],
-      [first, last],
-    ];
+    return [...new Set([to, last])].flatMap((end) => [...new Set([from, first])].map((start) => [start, end]));
   }
 
   /** The run is one word, with or without the symbols at its ends, or else several. */
-  #readRun(words: WordSink, run: string, start: number): void {
+  #readRun(words: WordSink, run: string): void {
     for (const [from, to] of this.#extents(run)) {
       const reading = this.#spell(run.slice(from, to));
       if (reading.id < 0) continue;
-      this.#readParts(words, run.slice(0, from), start);
-      this.#push(words, start + from, start + to, reading);
-      this.#readParts(words, run.slice(to), start + to);
+      this.#readParts(words, run.slice(0, from), 0);
+      this.#push(words, from, to, reading);
+      this.#readParts(words, run.slice(to), to);
       return;
     }
-    this.#readParts(words, run, start);
+    this.#readParts(words, run, 0);
   }
 
   #readParts(words: WordSink, run: string, start: number): void {

@@ -47,7 +47,7 @@ export const FLAGS = 5;
 export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 
 export const isEmoji = ({ key, flags }: Pick<Word, 'key' | 'flags'>): boolean =>
-  (flags & PUNCTUATION) > 0 && key > '~' && /^[\p{Extended_Pictographic}\p{RI}]/u.test(key);
+  (flags & PUNCTUATION) > 0 && key.charCodeAt(0) > 127 && /^[\p{Extended_Pictographic}\p{RI}]/u.test(key);
 
 /** Everything but punctuation gets scores. */
 export const isScored = (word: Pick<Word, 'key' | 'flags'>): boolean => !(word.flags & PUNCTUATION) || isEmoji(word);

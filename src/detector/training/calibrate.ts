@@ -12,7 +12,7 @@ import { textReader } from '../read.js';
 import type { Dictionary } from '../reading/dictionary.js';
 import { isScored } from '../reading/word.js';
 import { type ScoredWord, type ToxicSpan, thresholdFor, toSpans } from '../rules/spans.js';
-import { calibrate, score } from '../score.js';
+import { calibrate, ScoredPassage } from '../score.js';
 import type { Asker } from './distill.js';
 import type { Lesson } from './lessons.js';
 
@@ -67,8 +67,14 @@ async function judgeOf(dictionary: Dictionary, ask: Asker, texts: readonly strin
   const answers = await ask(all.map(({ words }) => words));
   const logits = new Map(all.map((passage, i) => [passage, Float32Array.from(answers[i])]));
   return (text, calibration, assumeToxic) => {
-    const scored = (passages.get(text) ?? []).map((passage) =>
-      score(passage, { values: logits.get(passage) as Float32Array, step: OUTPUTS.length }, calibration, assumeToxic),
+    const scored = (passages.get(text) ?? []).map(
+      (passage) =>
+        new ScoredPassage(
+          passage,
+          { values: logits.get(passage) as Float32Array, step: OUTPUTS.length },
+          calibration,
+          assumeToxic,
+        ),
     );
     return decide(text, scored, calibration, { assumeToxic }, { allWords: true });
   };
