@@ -217,7 +217,8 @@ export class Reader {
     const aside = (symbols: string): boolean => whole && /^[^$@+!]?$/.test(symbols);
     const from = aside(run.slice(0, first)) ? first : run.search(/\P{Cf}/u);
     const to = aside(run.slice(last, masked)) ? last : masked;
-    return [...new Set([to, last])].flatMap((end) => [...new Set([from, first])].map((start) => [start, end]));
+    const starts = [...new Set([from, first])];
+    return [...new Set([to, last])].flatMap((end) => starts.map((start): [number, number] => [start, end]));
   }
 
   /** The run is one word, with or without the symbols at its ends, or else several. */
