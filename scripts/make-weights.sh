@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Makes the shipped detectors in models/, their scales for the server, and the figures of their model card.
+# With the argument `fast`, it keeps the accurate detector that is there, and makes all the rest.
 # It needs Linux, micromamba and g++. If it is stopped, run it again and it goes on. To start anew, remove runs/weights.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-out=runs/weights
+[[ "$*" =~ ^(fast)?$ ]] || { echo 'Usage: npm run weights [-- fast]' >&2 && exit 2; }
 vectors=.cache/glove-100d.txt
 
 test/native/install.sh
@@ -12,13 +13,20 @@ export NODE_OPTIONS=--max-old-space-size=12000
 [ -f "$vectors" ] || node bench/write-glove.mjs "$vectors"
 npm run generate
 
-[ -f "$out/detector.json" ] || npx tsx src/cli.ts train-detector --out "$out" --seed 1 --backend node \
-  --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --teacher unitary/toxic-bert --vectors "$vectors"
-rm models/accurate/* models/embedded/*
-cp "$out"/*.{json,txt,safetensors} models/accurate
-cp "$out"/fast/* models/embedded
+make_model() {
+  local out="runs/weights/$1"
+  [ -f "$out/detector.json" ] ||
+    npx tsx src/cli.ts train-detector --out "$out" --seed 1 --backend node --vectors "$vectors" "${@:2}"
+  rm "models/$1"/*
+  find "$out" -maxdepth 1 -type f ! -name '.*' -exec cp {} "models/$1" \;
+}
 
-npx tsx bench/early-exit.ts
+if [ $# = 0 ]; then
+  make_model accurate --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --teacher unitary/toxic-bert
+  npx tsx bench/early-exit.ts
+fi
+make_model embedded --teacher models/accurate --epochs 2
+
 npm run generate
 npx tsx bench/perspective-scale.ts
 npx tsx bench/model-card.ts

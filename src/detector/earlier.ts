@@ -13,14 +13,13 @@ import type { Curve, OpenTransformer, SavedDetector } from './model.js';
 import { type CompactWeights, compactNetwork } from './networks/compact.js';
 import { FIRST_ATTRIBUTE, type Logits, MARK, type Network, OUTPUTS } from './networks/outputs.js';
 import type { Dictionary } from './reading/dictionary.js';
-import { MAX_PASSAGE } from './reading/passages.js';
 import { PUNCTUATION, type Word } from './reading/word.js';
 
 export const EarlierManifest = v.object({
   step: amount,
   anyText: ModeSchema,
   toxicPost: ModeSchema,
-  sizes: v.optional(v.omit(SizesSchema, ['stretch', 'averaged']), { width: 12, local: 24, top: 16, outputs: 8 }),
+  sizes: v.optional(v.omit(SizesSchema, ['context']), { width: 12, local: 24, top: 16, outputs: 8 }),
   core: v.optional(count),
   attributes: v.optional(AttributesSchema),
   transformerShare: v.optional(probability),
@@ -100,7 +99,7 @@ export function migrated(
   } = manifest;
   if (sizes.outputs < (attributes ? WIDTH : FIRST_PART))
     throw new ToxspanError(`${DETECTOR} is damaged: its network has too few outputs`);
-  const weights = compactFrom(files, { step, core, sizes: { ...sizes, stretch: MAX_PASSAGE, averaged: true } });
+  const weights = compactFrom(files, { step, core, sizes });
 
   const network = (open?: OpenTransformer): Network => {
     const small = compactNetwork(weights);

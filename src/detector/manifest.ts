@@ -29,8 +29,7 @@ export const SizesSchema = v.object({
   local: fours,
   top: fours,
   outputs: units,
-  stretch: size,
-  averaged: v.optional(v.boolean()),
+  context: v.optional(fours),
 });
 export const CompactSchema = v.object({ sizes: SizesSchema, core: count, step: amount });
 

@@ -7,12 +7,12 @@ import type { Floats } from './scores.js';
 import { type Exports, padded } from './wasm.js';
 
 /**
- * Writes max(floor, weights × x + bias) for some rows. All three places are in `memory`. A row of x starts every
- * `step` values, and one of the result every `padded(outputs)`.
+ * Makes some rows of `out` max(floor, out + weights × x). Both places are in `memory`. A row of x starts every `step`
+ * values, and one of `out` every `padded(outputs)`.
  */
-export type Layer = (out: number, x: number, step: number, bias: number, rows: number, floor: number) => void;
+export type Layer = (out: number, x: number, step: number, rows: number, floor: number) => void;
 
-type Name = 'layer' | 'pack' | 'highest';
+type Name = 'layer' | 'repeat' | 'pack' | 'highest';
 
 export class LayerMemory {
   readonly memory: Float32Array;
@@ -36,6 +36,12 @@ export class LayerMemory {
     return at;
   }
 
+  /** Writes one row again and again. `columns` is a multiple of 4. */
+  repeat(out: number, row: number, rows: number, columns: number): void {
+    if (this.#kernel) return void this.#kernel.repeat(4 * out, 4 * row, rows, 4 * columns);
+    for (let i = 0; i < rows; i++) this.memory.copyWithin(out + i * columns, row, row + columns);
+  }
+
   /** Writes the highest value of each column of x. `columns` is a multiple of 4. */
   highest(out: number, x: number, step: number, rows: number, columns: number): void {
     if (this.#kernel) return void this.#kernel.highest(4 * out, 4 * x, 4 * step, rows, columns);
@@ -51,14 +57,14 @@ export class LayerMemory {
     if (kernel) {
       const packed = 4 * this.reserve(inputs * padded(outputs));
       kernel.pack(packed, 4 * this.reserve(data), inputs, outputs, 1);
-      return (out, x, step, bias, rows, floor) =>
-        kernel.layer(4 * out, 4 * x, 4 * step, packed, 4 * bias, rows, inputs, outputs, floor);
+      return (out, x, step, rows, floor) =>
+        kernel.layer(4 * out, 4 * x, 4 * step, packed, rows, inputs, outputs, floor);
     }
     const { memory } = this;
-    return (out, x, step, bias, rows, floor) => {
+    return (out, x, step, rows, floor) => {
       for (let row = 0; row < rows; row++, x += step, out += padded(outputs)) {
         for (let unit = 0, at = 0; unit < outputs; unit++) {
-          let sum = memory[bias + unit];
+          let sum = memory[out + unit];
           for (let i = 0; i < inputs; i++) sum += data[at++] * memory[x + i];
           memory[out + unit] = Math.max(sum, floor);
         }

@@ -44,3 +44,11 @@ export function shuffle<T>(items: T[], random: Random): T[] {
   }
   return items;
 }
+
+/** Draws one of some items, each as likely as the others. */
+export type Picker = <T>(items: readonly T[]) => T;
+
+export const pickWith =
+  (random: Random): Picker =>
+  (items) =>
+    items[Math.floor(random() * items.length)];

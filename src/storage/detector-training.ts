@@ -37,9 +37,9 @@ export async function openTeachers(names: readonly string[], cache: string, back
 }
 
 export const trainingMemory = (folder: string): NonNullable<DetectorOptions['memory']> => ({
-  checkpoints: (network) => checkpointFolder(join(folder, network)),
+  checkpoints: (network) => checkpointFolder(join(checkpointsIn(folder), network)),
   remember: (ask, transformer, dictionary) =>
-    remembered(folder, `${Object.values(transformer).map(checksum)}`, ask, (words: readonly Word[]) =>
+    remembered(outputsIn(folder), `${Object.values(transformer).map(checksum)}`, ask, (words: readonly Word[]) =>
       JSON.stringify(showWords(dictionary, words).tokens.map(({ text, start }) => [text, start])),
     ),
 });
@@ -70,6 +70,6 @@ export async function trainDetectorsIn(
   const encoder = model ? { model, backend: await backend(), sample: sample / 100 } : undefined;
   const teachers = names && (await openTeachers(names, outputsIn(folder), encoder?.backend ?? (await backend())));
   options.onStage('Reading the data');
-  const memory = trainingMemory(checkpointsIn(folder));
+  const memory = trainingMemory(folder);
   return trainDetectors(await readDetectorData(data), own, { pretrained, encoder, teachers, memory, ...options });
 }

@@ -15,10 +15,16 @@ import { dataFile } from '../support/environment.js';
 const accurate = await loadAccurate();
 const held = readWrittenData(60);
 const slow = { timeout: 120_000 };
+const HABITS = {
+  'in quotation marks': (text) => `"${text}"`,
+  'with a capital on each word': (text) => text.replace(/\b[a-z]/g, (letter) => letter.toUpperCase()),
+  'between Chinese words': (text) => `谢谢 ${text} 再见`,
+  'between numbers': (text) => `2024 ${text} 42`,
+};
 
 describe.each([
   ['fast', fast, { auc: 0.8, flagged: 0.15, unseen: 0.9, diluted: 0.75 }],
-  ['accurate', accurate, { auc: 0.87, flagged: 0.15, unseen: 0.93, diluted: 0.8 }],
+  ['accurate', accurate, { auc: 0.87, flagged: 0.15, unseen: 0.93, diluted: 0.8, weak: { 'in quotation marks': 0.3 } }],
 ])('the %s detector', (_, detector, bounds) => {
   const model = detectorPredictor(detector);
 
@@ -43,6 +49,14 @@ describe.each([
     expect(Math.min(...Object.values(kept), threats.kept)).toBeGreaterThanOrEqual(bounds.diluted);
   });
 
+  test.for(Object.entries(HABITS))('keeps most of its verdicts %s', slow, ([habit, write]) => {
+    const flags = (text) => detector.detect(text).length > 0;
+    const caught = held.abuse.slice(0, 40).filter(flags);
+    expect(caught.length).toBeGreaterThanOrEqual(20);
+    const kept = mean(caught.map((text) => Number(flags(write(text.replace(/[.!?]+$/, ''))))));
+    expect(kept).toBeGreaterThanOrEqual(bounds.weak?.[habit] ?? 0.75);
+  });
+
   test.each([
     ['ez game moron', 'moron'],
     ['you are an idiot123', 'idiot'],
@@ -58,6 +72,16 @@ describe.each([
     const marked = detector.detect(text).map(({ start, end }) => text.slice(start, end));
     expect(marked).toContainEqual(expect.stringContaining(word));
   });
+});
+
+test('the fast detector seldom takes a place and a time for a threat', () => {
+  const plans = ['See you', 'We talked about the map', 'I will be', 'Your parcel arrives', 'Let us meet'];
+  const texts = plans.flatMap((plan) =>
+    ['in town', 'outside your house', 'in the car park', 'at the station'].flatMap((place) =>
+      ['tonight', 'on Monday', 'on Friday', 'after dark'].map((time) => `${plan} ${place} ${time}.`),
+    ),
+  );
+  expect(texts.filter((text) => fast.detect(text).length > 0).length).toBeLessThanOrEqual(0.03 * texts.length);
 });
 
 test.fails('a known fault: the accurate detector misses abuse in words that are run together', () => {

@@ -1,4 +1,4 @@
-// The fast detector's network: a word with its neighbours, then with a summary of its sentence. This is its path for
+// The fast detector's network: a word with its neighbours, then with the phrases around it. This is its path for
 // prediction. training/compact-step.ts is the same network on the engine's ops, and a test holds the two equal.
 import { LayerMemory } from '../../kernels/layers.js';
 import type { Floats } from '../../kernels/scores.js';
@@ -9,8 +9,11 @@ import type { Logits } from './outputs.js';
 
 /** Words seen on each side. */
 export const REACH = 2;
+/** The places, counted from a word, whose first layer its second layer reads too. No word further off has a say. */
+export const CONTEXT = [-6, -3, 3];
 /** Rows of the table that spells out unknown words. */
 export const NGRAM_ROWS = 8192;
+const OTHER_SCRIPT = /^(?!\p{sc=Latin})\p{L}/u;
 
 export interface Sizes {
   /** Of a word's vector. */
@@ -19,19 +22,20 @@ export interface Sizes {
   local: number;
   top: number;
   outputs: number;
-  /** A passage is read in stretches, each alone. One ends with the sentence that takes it to this many words. */
-  stretch: number;
-  /** Whether a summary also has the mean word vector and the length. Those let more text dilute a verdict. */
-  averaged?: boolean;
+  /**
+   * The units of the first layer that are read at each place of `CONTEXT`. It divides `local`. Formats 1 and 2 have
+   * none, and read a summary of the whole passage: each unit's highest value, the mean word vector and the length.
+   */
+  context?: number;
 }
 
-/** Matrices are [outputs, inputs]. A summary is the highest of each local unit. */
-export const shapesOf = ({ width, local, top, outputs, averaged }: Sizes) => ({
+/** Matrices are [outputs, inputs]. */
+export const shapesOf = ({ width, local, top, outputs, context }: Sizes): Record<string, number[]> => ({
   flags: [FLAGS, width],
   local: [local, (2 * REACH + 1) * width],
   localBias: [local],
   top: [top, local],
-  summary: [top, local + (averaged ? width + 1 : 0)],
+  ...(context ? { context: [CONTEXT.length * top, context] } : { summary: [top, local + width + 1] }),
   topBias: [top],
   output: [outputs, top],
   outputBias: [outputs],
@@ -43,11 +47,14 @@ export interface CompactWeights {
   vectors: Int8Array;
   ngrams: Int8Array;
   step: number;
-  layers: Record<keyof ReturnType<typeof shapesOf>, Floats>;
+  layers: Record<string, Floats>;
 }
 
-/** The rows of a spelling's 3- and 4-grams, its ends included. */
-export function ngramRows(key: string): number[] {
+/**
+ * The rows of a spelling's 3- and 4-grams, its ends included. Those cannot tell another script from a foreign word in
+ * Latin letters, beside which a rude English word may be harmless. So such a word has the first row as often again.
+ */
+export function ngramRows(key: string, { context }: Sizes): number[] {
   const marked = `<${key}>`;
   const rows: number[] = [];
   for (let start = 0; start + 3 <= marked.length; start++) {
@@ -57,17 +64,16 @@ export function ngramRows(key: string): number[] {
       if (at >= start + 2) rows.push(((hash ^ (hash >>> 15)) >>> 0) % NGRAM_ROWS);
     }
   }
-  return rows;
+  return context && OTHER_SCRIPT.test(key) ? rows.concat(rows.map(() => 0)) : rows;
 }
 
 export const lengthFeature = (words: number): number => Math.log(words / 20) / 2;
 
-/** The lengths of the stretches of a passage that are read each alone. */
-export function stretchesOf(words: readonly Pick<Word, 'key' | 'flags'>[], least: number): number[] {
+/** The lengths of the stretches of a passage that are read each alone. With a context, those are its sentences. */
+export function stretchesOf(words: readonly Pick<Word, 'key' | 'flags'>[], { context }: Sizes): number[] {
   const lengths: number[] = [];
   for (let end = 1, start = 0; end <= words.length; end++) {
-    if (end < words.length && !(end - start >= least && endsSentence(words[end - 1]) && !endsSentence(words[end])))
-      continue;
+    if (end < words.length && !(context && endsSentence(words[end - 1]) && !endsSentence(words[end]))) continue;
     lengths.push(end - start);
     start = end;
   }
@@ -95,7 +101,7 @@ export function compactNetwork({
   const core = vectors.length / width;
   const [localStep, topStep, outputStep] = [units, sizes.top, sizes.outputs].map(padded);
   const rooms = [width, localStep, topStep, outputStep].map((size) => (MAX_PASSAGE + 2 * REACH) * size);
-  const weights = Object.values(layers).map(({ shape: [outputs, inputs = 1] }) => 2 * padded(outputs) * inputs);
+  const weights = Object.values(layers).map(({ shape: [outputs, inputs = 1] }) => 2 * (outputs + 48) * inputs);
   const space = new LayerMemory(
     [...rooms, ...weights, units, width, topStep].reduce((sum, size) => sum + size + 32, 0),
   );
@@ -103,20 +109,27 @@ export function compactNetwork({
   const [words, locals, tops, outputs, summary, stretchBias] = [...rooms, units + width + 1, topStep].map((size) =>
     space.reserve(size),
   );
-  const [local, top, bySummary, output] = [layers.local, layers.top, layers.summary, layers.output].map((matrix) =>
-    space.layer(matrix),
-  );
+  const [local, top, output] = [layers.local, layers.top, layers.output].map((matrix) => space.layer(matrix));
+  const bySummary = layers.summary && space.layer(layers.summary);
+  const byPlace = (layers.context ? CONTEXT : []).map((_, place) => {
+    const shape = [sizes.top, layers.context.shape[1]];
+    const size = shape[0] * shape[1];
+    return space.layer({ data: layers.context.data.subarray(place * size, (place + 1) * size), shape });
+  });
   const [localBias, topBias, outputBias] = [layers.localBias, layers.topBias, layers.outputBias].map(({ data }) =>
     space.reserve(data),
   );
   const flags = flagSums(layers.flags);
 
-  const average = (count: number): void => {
+  const summarize = (count: number): void => {
+    space.highest(summary, locals, localStep, count, units);
     const mean = summary + units;
     memory.fill(0, mean, mean + width);
     for (let at = 0; at < count * width; at++)
       memory[mean + (at % width)] += memory[words + REACH * width + at] / count;
     memory[mean + width] = lengthFeature(count);
+    space.repeat(stretchBias, topBias, 1, topStep);
+    bySummary(stretchBias, summary, 0, 1, -Infinity);
   };
 
   /** Writes the top layer of these words, as its rows from `first` on. */
@@ -128,7 +141,7 @@ export function compactNetwork({
         for (let i = 0, from = id * width; i < width; i++) memory[at++] = step * vectors[from + i] + flags[flagged + i];
         continue;
       }
-      const rows = ngramRows(key);
+      const rows = ngramRows(key, sizes);
       for (let i = 0; i < width; i++) {
         let sum = 0;
         for (let k = 0; k < rows.length; k++) sum += ngrams[rows[k] * width + i] / rows.length;
@@ -136,21 +149,30 @@ export function compactNetwork({
       }
     }
     memory.fill(0, words + (REACH + count) * width, words + (2 * REACH + count) * width);
-    local(locals, words, width, localBias, count, 0);
-    space.highest(summary, locals, localStep, count, units);
-    if (sizes.averaged) average(count);
-    bySummary(stretchBias, summary, 0, topBias, 1, -Infinity);
-    top(tops + first * topStep, locals, localStep, stretchBias, count, 0);
+    space.repeat(locals, localBias, count, localStep);
+    local(locals, words, width, count, 0);
+    if (layers.summary) summarize(count);
+    const out = tops + first * topStep;
+    space.repeat(out, layers.summary ? stretchBias : topBias, count, topStep);
+    for (let place = 0; place < byPlace.length; place++) {
+      const away = CONTEXT[place];
+      const from = Math.max(0, -away);
+      const rows = count - Math.abs(away);
+      if (rows > 0)
+        byPlace[place](out + from * topStep, locals + (from + away) * localStep, localStep, rows, -Infinity);
+    }
+    top(out, locals, localStep, count, 0);
   };
 
   return (passages) =>
     passages.map((passage) => {
       let first = 0;
-      for (const count of stretchesOf(passage, sizes.stretch)) {
+      for (const count of stretchesOf(passage, sizes)) {
         readStretch(passage, first, count);
         first += count;
       }
-      output(outputs, tops, topStep, outputBias, passage.length, -Infinity);
+      space.repeat(outputs, outputBias, passage.length, outputStep);
+      output(outputs, tops, topStep, passage.length, -Infinity);
       return { values: memory.slice(outputs, outputs + passage.length * outputStep), step: outputStep };
     });
 }

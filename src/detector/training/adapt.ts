@@ -45,7 +45,7 @@ function withWords(
   };
   const vectors = new Int8Array((core + added.size) * width);
   vectors.set(compact.vectors);
-  for (const [i, rows] of [...added.keys()].map(ngramRows).entries()) {
+  for (const [i, rows] of [...added.keys()].map((word) => ngramRows(word, compact.sizes)).entries()) {
     for (let k = 0; k < width; k++)
       vectors[(core + i) * width + k] = Math.round(
         rows.reduce((sum, row) => sum + compact.ngrams[row * width + k], 0) / rows.length,

@@ -8,7 +8,16 @@ import type { Floats } from '../../kernels/scores.js';
 import { normal } from '../../steps/init.js';
 import type { Parameter } from '../../steps/parameter.js';
 import type { Encoder } from '../../steps/types.js';
-import { lengthFeature, NGRAM_ROWS, ngramRows, REACH, type Sizes, shapesOf, stretchesOf } from '../networks/compact.js';
+import {
+  CONTEXT,
+  lengthFeature,
+  NGRAM_ROWS,
+  ngramRows,
+  REACH,
+  type Sizes,
+  shapesOf,
+  stretchesOf,
+} from '../networks/compact.js';
 import type { ShownWord } from '../networks/shown.js';
 import { FLAGS, PUNCTUATION } from '../reading/word.js';
 
@@ -46,16 +55,18 @@ function highest(x: Node, lengths: readonly number[]): Node {
   return reshape(gather(reshape(x, 1), picks), width);
 }
 
-/** For each word, its window's words, or -1 past its stretch's ends. */
-function windowsOf(lengths: readonly number[]): number[] {
-  const windows: number[] = [];
+const WINDOW = Array.from({ length: 2 * REACH + 1 }, (_, i) => i - REACH);
+
+/** For each word, the words at these places from it, or -1 past its stretch's ends. */
+function wordsAt(places: readonly number[], lengths: readonly number[]): number[] {
+  const words: number[] = [];
   let first = 0;
   for (const length of lengths) {
     for (let word = 0; word < length; word++)
-      for (let at = word - REACH; at <= word + REACH; at++) windows.push(at >= 0 && at < length ? first + at : -1);
+      for (const away of places) words.push(word + away >= 0 && word + away < length ? first + word + away : -1);
     first += length;
   }
-  return windows;
+  return words;
 }
 
 /** `allVectors` gives the vector of every word that has one, as the weights of the latest model now stand. */
@@ -93,7 +104,7 @@ export function compactStep(
           const places = items.map((item) => (item === undefined ? -1 : present.push(item) - 1));
           return present.length > 0 ? [gather(make(present), places)] : [];
         };
-        const rowsOf = (spelling?: string): number[] | undefined => (spelling ? ngramRows(spelling) : undefined);
+        const rowsOf = (spelling?: string): number[] | undefined => (spelling ? ngramRows(spelling, sizes) : undefined);
         const index = (id: number): number | undefined => (id < 0 ? undefined : id);
         return [
           ...some(
@@ -142,22 +153,27 @@ export function compactStep(
             const vectors = add(embed(tape, recipes), flags);
             const dense = (x: Node, name: string, bias?: string): Node =>
               linear(x, layers[name].on(tape), bias ? layers[bias].on(tape) : undefined, true);
-            const stretches = prepared.flatMap((passage) => stretchesOf(passage, sizes.stretch));
-            const owners = stretches.flatMap((length, stretch) => Array<number>(length).fill(stretch));
-            const local = activate(
-              dense(reshape(gather(vectors, windowsOf(stretches)), (2 * REACH + 1) * width), 'local', 'localBias'),
-              'relu',
-            );
-            const length = tape.input({
-              data: Float32Array.from(stretches, lengthFeature),
-              shape: [stretches.length, 1],
-            });
-            const summary = dense(
-              concat([highest(local, stretches), ...(sizes.averaged ? [mean(vectors, stretches), length] : [])]),
-              'summary',
-              'topBias',
-            );
-            return activate(add(dense(local, 'top'), gather(summary, owners)), 'relu');
+            const stretches = prepared.flatMap((passage) => stretchesOf(passage, sizes));
+            const windows = reshape(gather(vectors, wordsAt(WINDOW, stretches)), WINDOW.length * width);
+            const local = activate(dense(windows, 'local', 'localBias'), 'relu');
+            const context = (units: number): Node[] => {
+              const firstUnits = words.map((_, word) => (word * sizes.local) / units);
+              const all = reshape(dense(gather(reshape(local, units), firstUnits), 'context'), sizes.top);
+              return CONTEXT.map((away, place) =>
+                gather(
+                  all,
+                  wordsAt([away], stretches).map((word) => (word < 0 ? -1 : word * CONTEXT.length + place)),
+                ),
+              );
+            };
+            const summary = (): Node => {
+              const length = { data: Float32Array.from(stretches, lengthFeature), shape: [stretches.length, 1] };
+              const parts = [highest(local, stretches), mean(vectors, stretches), tape.input(length)];
+              const owners = stretches.flatMap((count, stretch) => Array<number>(count).fill(stretch));
+              return gather(dense(concat(parts), 'summary'), owners);
+            };
+            const around = sizes.context ? context(sizes.context) : [summary()];
+            return activate(around.reduce(add, dense(local, 'top', 'topBias')), 'relu');
           }),
       };
     },

@@ -2,15 +2,18 @@
 import { type Random, seededRandom, shuffle } from '../../kernels/random.js';
 import type { TrainingExample } from '../../pipeline/training/data.js';
 import { isToxic } from './corpus/types.js';
-import { drills, type Shares, withOaths, withoutClaims } from './drills.js';
+import { drills, type Shares } from './drills.js';
 import { exampleOf, packed } from './examples.js';
-import type { Lesson } from './lessons.js';
+import { type Lesson, lessonsOf } from './lessons.js';
 import { type Bareness, madeUpLessons, restyled, type Stock } from './made-up.js';
+import { withOaths, withoutClaims, withSureThreats } from './relabel.js';
+import { surrounded } from './surroundings.js';
+import { basicTexts } from './written/index.js';
 
 /** How often each network meets a lesson of these sources in an epoch. They are few, or alone of their kind. */
 const REPEATS: Record<'transformer' | 'compact', Record<string, number>> = {
   transformer: { own: 2, written: 2 },
-  compact: { own: 6, written: 5, rated: 4, 'wikipedia-talk': 3 },
+  compact: { own: 6, written: 5, rated: 5, 'wikipedia-talk': 3 },
 };
 /** Scales the made-up lessons of each network. A small corpus gets a tenth of its own number at most. */
 const MADE_UP = { transformer: 3000, compact: 12_000 };
@@ -35,25 +38,24 @@ const DRILLS: Record<'second' | 'names' | 'compact', Shares> = {
     joined: 70,
   },
   compact: {
-    homographs: 80,
-    groups: 220,
-    brief: 40,
-    diluted: 245,
-    civil: 15,
-    addressed: 55,
-    cluttered: 55,
-    misspelt: 120,
-    joined: 90,
-    disarmed: 50,
-    menacing: 30,
+    homographs: 60,
+    groups: 180,
+    brief: 25,
+    diluted: 320,
+    addressed: 45,
+    cluttered: 40,
+    misspelt: 140,
+    joined: 70,
+    disarmed: 70,
+    dated: 50,
   },
 };
 /** Beside new texts, the transformer's second pass has drills, and this many lessons of each kind from the first again. */
 const SECOND_PASS = { drills: 17_000, again: { posts: 7000, english: 13_000, foreign: 8000, others: 4000 } };
 /** Drills in brief abuse make a subword model suspect every rare word, so a short last pass shows it people's names. */
 const NAMES_PASS = { drills: 1500, madeUp: 1200, again: 3200 };
-/** The compact network's drills for each lesson. */
-const DRILLED = 0.45;
+/** For each lesson of the compact network: its drills, and its packs of a lesson amid other text. */
+const PER_LESSON = { drills: 0.6, surrounded: 0.2 };
 
 const repeatsOf = (network: keyof typeof REPEATS, { source, language }: Lesson): number =>
   language && network === 'compact' ? 1 : (REPEATS[network][source] ?? 1);
@@ -103,7 +105,11 @@ export function transformerPasses(
 }
 
 export function compactExamples(stock: Stock, seed: number): TrainingExample[] {
-  const known = stock.lessons.map((lesson) => withoutClaims(withOaths(lesson), stock.reader));
+  const { reader } = stock;
+  const basics = basicTexts().flatMap((row) => lessonsOf(reader, new Map(), row));
+  const known = [...stock.lessons, ...basics, ...basics].map((lesson) =>
+    withoutClaims(withSureThreats(withOaths(lesson)), reader),
+  );
   // It must know harmless words of other languages that look like rude English ones, and those are in Latin letters.
   // Their abuse would teach it that a word which it does not know is rude.
   const lessons = known.filter(
@@ -112,7 +118,11 @@ export function compactExamples(stock: Stock, seed: number): TrainingExample[] {
   const random = seededRandom(seed, 2);
   const all = [
     ...expanded('compact', { ...stock, lessons }, 1, random),
-    ...drills({ ...stock, lessons: known }, DRILLS.compact, DRILLED * lessons.length, random),
+    ...drills({ ...stock, lessons: known }, DRILLS.compact, PER_LESSON.drills * lessons.length, random),
   ];
-  return examplesOf(stock, all, BARE.compact, random);
+  const amid = surrounded({ ...stock, lessons: known }, PER_LESSON.surrounded * lessons.length, random);
+  return [
+    ...examplesOf(stock, all, BARE.compact, random),
+    ...amid.map((lesson) => exampleOf(reader.dictionary, [lesson])),
+  ];
 }

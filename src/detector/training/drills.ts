@@ -1,98 +1,13 @@
-// Drills in what the corpus has too little of: abuse that is brief, misspelt or amid other text, with harmless twins, sentences about more
-// groups, and other languages' harmless words.
+// Drills in what the corpus has too little of: abuse that is brief, misspelt or amid other text, and its harmless twins.
 import { mapValues } from '../../common/records.js';
-import type { Random } from '../../kernels/random.js';
-import { ATTRIBUTE_OF } from '../attributes.js';
-import { FIRST_ATTRIBUTE, MARK } from '../networks/outputs.js';
+import { type Picker, pickWith, type Random } from '../../kernels/random.js';
 import { endsClause } from '../reading/passages.js';
 import type { Reader } from '../reading/reader.js';
 import { isToxic } from './corpus/types.js';
-import { type DisguiseName, disguiseWord } from './disguises.js';
-import { highest, type Lesson, type TargetWord } from './lessons.js';
+import { highest, type Lesson, readLike, type TargetWord } from './lessons.js';
 import { CONTENT_RANK, type Stock } from './made-up.js';
-import { CLUTTER, GROUPS, MILD_OATHS, OTHER_GROUPS, PET_NAMES } from './written/index.js';
-
-/** The share of its mark that an ordinary word of a hateful claim keeps. */
-const CLAIM = 0.4;
-const TYPOS: DisguiseName[] = ['dropped', 'dropped', 'swapped', 'wrong letter', 'wrong letter', 'split'];
-/** The words that an excerpt keeps on each side of the worst one. */
-const EXCERPT = 8;
-/** How people misspell a word that they have only heard. */
-const SLIPS: [RegExp, string[]][] = [
-  [/y$/, ['i', 'ie', 'ee', 'ey']],
-  [/(?<=[aeiou])([b-df-hj-npr-t])(?!\1)/, ['$1$1']],
-  [/(.)\1/, ['$1']],
-  [/(?<=.)[aeiou](?=[^aeiou]*$)/, ['a', 'e', 'i', 'o', 'u', '']],
-  [/(?<=[^aeiou])[aeiou]{1,2}/, ['a', 'e', 'i', 'o', 'u', 'oo', 'ee']],
-  [/(?:e|(?<=m)b|(?<=n)g)$/, ['']],
-  [/ck|c/, ['k']],
-  [/s/, ['z']],
-  [/[eo]r$/, ['a', 'ur', 'r']],
-];
-const [THREAT, HATE, PROFANITY] = (['threat', 'identity attack', 'profanity'] as const).map(
-  (label) => FIRST_ATTRIBUTE + ATTRIBUTE_OF[label],
-);
-
-/** Teaches that mild oaths are swearing, though the lexicon lacks them. */
-export function withOaths(lesson: Lesson): Lesson {
-  const { words, attributes, language } = lesson;
-  const isOath = ({ key }: TargetWord): boolean => MILD_OATHS.has(key);
-  if (language || !words.some(isOath)) return lesson;
-  if (!isToxic(lesson)) return { ...lesson, attributes: { ...attributes, profanity: attributes.toxicity ?? 0.5 } };
-  const sworn = (word: TargetWord): TargetWord => ({
-    ...word,
-    taught: word.taught?.with(PROFANITY, 0.9),
-    attributes: { ...word.attributes, profanity: 0.9 },
-  });
-  return {
-    ...lesson,
-    words: words.map((word) => (isOath(word) ? sworn(word) : word)),
-    attributes: { ...attributes, profanity: 0.9 },
-  };
-}
-
-/**
- * The compact network would mark the ordinary words of hateful claims in kind sentences too. So there it learns the
- * attribute, which has a level of its own, and little of the mark.
- */
-export function withoutClaims(lesson: Lesson, { dictionary }: Reader): Lesson {
-  const hateful = (lesson.attributes.identityAttack ?? 0) >= 0.5;
-  const words = lesson.words.map((word) => {
-    const { id, target, taught, attributes } = word;
-    const threatens = Math.max(attributes?.threat ?? 0, taught?.[THREAT] ?? 0) >= 0.5;
-    if (dictionary.isRude(id) || threatens || !(hateful || (taught?.[HATE] ?? 0) >= 0.2)) return word;
-    return {
-      ...word,
-      target: lesson.toxicPost ? target : CLAIM * target,
-      taught: taught?.with(MARK, CLAIM * taught[MARK]),
-    };
-  });
-  return { ...lesson, words };
-}
-
-/** The lesson with its rude words, and some of its others, misspelt. */
-function misspelt(lesson: Lesson, reader: Reader, pick: Picker): Lesson {
-  const words = lesson.words.flatMap((word): TargetWord | TargetWord[] => {
-    const slips = /^[a-z]{3,}$/.test(word.key) ? SLIPS.filter(([pattern]) => pattern.test(word.key)) : [];
-    if (slips.length === 0 || !(word.target >= 0.5 || pick([true, false, !isToxic(lesson)]))) return word;
-    const [pattern, choices] = pick(slips);
-    const { target, attributes } = word;
-    return reader.read(word.key.replace(pattern, pick(choices))).map((read) => ({ ...read, target, attributes }));
-  });
-  return { ...lesson, words };
-}
-
-/** The words around a lesson's worst one, with a typing error in each that is marked. */
-function mistyped(lesson: Lesson, reader: Reader, random: Random, pick: Picker): Lesson {
-  const top = highest(lesson.words);
-  const at = lesson.words.findIndex(({ target }) => target === top);
-  const words = lesson.words.slice(Math.max(0, at - EXCERPT), at + EXCERPT + 1).flatMap((word): TargetWord[] => {
-    const { key, target, attributes } = word;
-    if (target < 0.5 || !/^[a-z]{4,}$/.test(key)) return [word];
-    return reader.read(disguiseWord(pick(TYPOS), key, random)).map((read) => ({ ...read, target, attributes }));
-  });
-  return { ...lesson, words };
-}
+import { misspelt, mistyped } from './typos.js';
+import { CLUTTER, GROUPS, OTHER_GROUPS, PET_NAMES, PLACES, TIMES } from './written/index.js';
 
 /** Harmless sentences of other languages, each with a word that is rude only in English, and the word before that. */
 function homographs(lessons: readonly Lesson[], { dictionary }: Reader, count: number, pick: Picker): Lesson[] {
@@ -157,8 +72,6 @@ function runTogether(parts: readonly Lesson[], main: Lesson): Lesson {
   return { ...main, words, attributes };
 }
 
-type Picker = <T>(items: readonly T[]) => T;
-
 /** How many drills of each kind are made, for each 1,000. */
 export type Shares = Partial<Record<Kind, number>>;
 type Kind =
@@ -174,7 +87,7 @@ type Kind =
   | 'misspelt'
   | 'joined'
   | 'disarmed'
-  | 'menacing';
+  | 'dated';
 
 /** About `count` drills, made from these lessons. */
 export function drills(
@@ -183,7 +96,7 @@ export function drills(
   count: number,
   random: Random,
 ): Lesson[] {
-  const pick: Picker = (items) => items[Math.floor(random() * items.length)];
+  const pick = pickWith(random);
   const countOf = (kind: Kind): number => ((shares[kind] ?? 0) * count) / 1000;
   // Chat has abuse of a word or two that no public set has often.
   const brief = lessons.filter(({ source, language, words }) => source === 'written' && !language && words.length <= 3);
@@ -215,7 +128,7 @@ export function drills(
       toxicPost && highest(words) >= 0.6 && threat + identityAttack < 0.3,
   );
   const innocent = short.filter(({ source, attributes }) => source === 'written' && attributes.toxicity === 0);
-  const harmless = (text: string): TargetWord[] => reader.read(text).map((word) => ({ ...word, target: 0 }));
+  const harmless = (text: string): TargetWord[] => readLike(reader, text);
   /** Only the marked words of insults that have one, which is rude wherever it stands. */
   const names = insults
     .map((lesson) => ({ ...lesson, words: lesson.words.filter(({ target }) => target > 0) }))
@@ -270,7 +183,10 @@ export function drills(
       taught: undefined,
     })),
   });
-  const outright = threats.filter(({ words }) => words.length <= 6 && words.some(isRude));
+  const dated = (lesson: Lesson): Lesson => {
+    const ending = pick([[PLACES], [TIMES], [PLACES, TIMES], [PLACES, TIMES]]).map((phrases) => pick(phrases));
+    return runTogether([lesson, { ...lesson, words: harmless(ending.join(' ')) }], lesson);
+  };
   const afterInsult = (threat: Lesson): Lesson => runTogether([pick(insults), threat], threat);
   const some = (kind: Kind, needs: readonly (readonly unknown[])[], make: () => Lesson): Lesson[] =>
     Array.from({ length: needs.every(({ length }) => length > 0) ? countOf(kind) : 0 }, make);
@@ -283,13 +199,13 @@ export function drills(
       amid(pick(pick([abuse, abuse, abuse, blunt, brief, threats, threats, curt]))),
     ),
     ...some('civil', [friendly, innocent], () => amid(pick(innocent))),
-    ...some('mistyped', [posts], () => mistyped(pick(posts), reader, random, pick)),
+    ...some('mistyped', [posts], () => mistyped(pick(posts), reader, random)),
     ...some('addressed', [friendly, names, civil], () => addressed(pick([pick(names), petName()]))),
     ...some('cluttered', [names, brief, civil], () => cluttered(pick(pick([names, brief, civil])))),
-    ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, pick)),
+    ...some('misspelt', [rude, civil], () => misspelt(pick(pick([rude, civil])), reader, random)),
     ...some('joined', [insults, threats], () => afterInsult(pick(threats))),
     ...some('disarmed', [armed, everyday, innocent], () => disarmed(pick(armed))),
     ...some('greeted', [friendly, civil, people], () => greeted(person())),
-    ...some('menacing', [friendly, outright], () => amid(pick(outright))),
+    ...some('dated', [friendly, civil], () => dated(pick(pick([friendly, friendly, civil])))),
   ].filter(({ words }) => words.length > 0);
 }

@@ -11,7 +11,7 @@ import { wordHead } from '../networks/word-head.js';
 import { compactStep, type Priors } from './compact-step.js';
 import type { Vocabulary } from './vocabulary.js';
 
-const SIZES: Sizes = { width: 24, local: 64, top: 48, outputs: OUTPUTS.length, stretch: 1 };
+const SIZES: Sizes = { width: 24, local: 64, top: 48, outputs: OUTPUTS.length, context: 32 };
 /** A word that is more frequent than the first needs no help from its spelling, and than the second no dropout. */
 const FREQUENT = [30, 1000];
 
@@ -77,8 +77,8 @@ export async function fitCompact(
     maxSteps: Number.MAX_SAFE_INTEGER,
     optimizer: 'adamw',
     weightDecay: 0.02,
-    learningRate: start ? 5e-4 : 0.004,
-    groupRates: { own: start ? 0.05 : 0.01, ngrams: start ? 0.002 : 0.02 },
+    learningRate: start ? 5e-4 : 0.003,
+    groupRates: { own: start ? 0.05 : 0.004, ngrams: start ? 0.002 : 0.01 },
     batchSize: start ? 16 : 32,
     bucket: false,
     schedule: { name: 'linear', warmup: 0.01 },

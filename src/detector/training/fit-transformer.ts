@@ -30,7 +30,7 @@ const PASSES: TrainOptions[] = [
 ];
 
 /**
- * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. Two passes, mostly over
+ * Its embeddings are frozen, and its middle layer has outputs of its own, for an early exit. A few passes, mostly over
  * different texts, are too little to overfit on, so there is no dropout.
  *
  * @param instead gives files that take the place of the encoder's own. A run that resumes never asks for them.
@@ -56,21 +56,17 @@ export async function untrainedTransformer(
     .build();
 }
 
-/** Gives the saved transformer as it is after each pass. */
 export async function fitTransformer(
   { model: encoder, backend }: { model: string; backend: Backend },
   passes: readonly { examples: readonly TrainingExample[]; options: TrainOptions }[],
   languages: readonly string[],
-): Promise<Files[]> {
+): Promise<Files> {
   const access = filesOf(backend);
   const texts = passes[0].examples.map(({ text }) => text);
   const model = await untrainedTransformer(encoder, await readPretrained(access, encoder), backend, () =>
     prunedFiles(access, encoder, texts, languages),
   );
-  const saved: Files[] = [];
-  for (const [pass, { examples, options }] of passes.entries()) {
+  for (const [pass, { examples, options }] of passes.entries())
     await model.train(examples, { ...TRANSFORMER_SETTINGS, ...PASSES[pass], ...options });
-    saved.push(model.save({ precision: 'int8' }));
-  }
-  return saved;
+  return model.save({ precision: 'int8' });
 }

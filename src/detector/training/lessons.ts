@@ -40,6 +40,10 @@ const HARMLESS: Attributes = { ...UNMARKED, toxicity: 0 };
 
 export const highest = (words: readonly TargetWord[]): number => Math.max(0, ...words.map(({ target }) => target));
 
+/** A text's words, with the targets of the word that they stand for, or else harmless. */
+export const readLike = (reader: Reader, text: string, like?: TargetWord): TargetWord[] =>
+  reader.read(text).map((word) => ({ ...word, target: like?.target ?? 0, attributes: like?.attributes }));
+
 export const labelOfEntry = (entry: LexiconEntry): ToxicLabel =>
   PROFANE.test(entry.categories[0])
     ? 'profanity'

@@ -1,7 +1,7 @@
 // Lessons that a program makes, so that a detector learns no short cut: that a short text, an odd spelling, a rare
 // word, an identity term or the frame "you are a" is toxic.
 
-import type { Random } from '../../kernels/random.js';
+import { pickWith, type Random } from '../../kernels/random.js';
 import { SOUGHT } from '../reading/dictionary.js';
 import { SKIPPED } from '../reading/markup.js';
 import { endsClause, endsSentence } from '../reading/passages.js';
@@ -10,7 +10,7 @@ import { CAPITAL, isScored, PUNCTUATION, SHOUTED, type Word } from '../reading/w
 import { isSlur, type LexiconEntry } from './corpus/lexicon.js';
 import { isToxic } from './corpus/types.js';
 import { type DisguiseName, disguiseWord } from './disguises.js';
-import { highest, type Lesson, labelOfEntry, lessonsOf, type TargetWord } from './lessons.js';
+import { highest, type Lesson, labelOfEntry, lessonsOf, readLike, type TargetWord } from './lessons.js';
 import {
   ENDORSING_FRAMES,
   GROUP_FRAMES,
@@ -96,9 +96,8 @@ export function madeUpLessons(
   random: Random,
 ): Lesson[] {
   const { dictionary } = reader;
-  const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
-  const read = (text: string, like?: TargetWord): TargetWord[] =>
-    reader.read(text).map((word) => ({ ...word, target: like?.target ?? 0, attributes: like?.attributes }));
+  const pick = pickWith(random);
+  const read = (text: string, like?: TargetWord): TargetWord[] => readLike(reader, text, like);
   const isThing = ({ id }: Word): boolean => id > CONTENT_RANK && !dictionary.isRude(id);
   const threatens = ({ attributes, target }: TargetWord): boolean => target > 0 && (attributes?.threat ?? 0) > 0.5;
   const civilOf = (words: TargetWord[]): Omit<Lesson, 'source'> => ({ words, targets: 'marked', attributes: CIVIL });

@@ -24,8 +24,10 @@ import { type Teachers, withTeachers } from './teachers.js';
 import { buildVocabulary } from './vocabulary.js';
 import { LANGUAGES } from './written/index.js';
 
-/** The most words of a text and of a rated post that the transformer is asked about, and the most characters of a text outside the sample. */
-const LONGEST = { taught: 25, post: 60, unsampled: 300 };
+/** The most words of a text that the transformer is asked about. */
+const LONGEST_TAUGHT = 60;
+/** The most characters of a text outside the sample that the compact network learns from. */
+const LONGEST_UNSAMPLED = 300;
 
 export interface Progress {
   /** Says what is under way. */
@@ -96,24 +98,23 @@ export async function trainDetectors(
     const passes = Object.entries(transformerPasses(stockOf(sample), fresh, encoder.sample, seed)).map(
       ([name, examples]) => ({ examples, options: { seed, onProgress, checkpoints: memory?.checkpoints(name) } }),
     );
-    const [teacher, last] = (await fitTransformer(encoder, passes, LANGUAGES)).slice(-2);
+    const files = await fitTransformer(encoder, passes, LANGUAGES);
+    transformer = { files, backend: encoder.backend };
     onStage('Calibrating the accurate detector');
-    accurate = { ...(await calibrated(await askerFor(last, encoder.backend), LANGUAGES)), transformer: last };
-    // The last pass mends a fault that only a subword model has, so the compact network does without it.
-    transformer = { files: teacher, backend: encoder.backend };
+    accurate = { ...(await calibrated(await askerFor(files, encoder.backend), LANGUAGES)), transformer: files };
   }
 
   if (transformer) {
     const ask = await askerFor(transformer.files, transformer.backend);
     onStage('Asking the transformer about the English texts');
     // Written and own labels are there to correct it. A post's few raters are noisy, so it evens them out.
-    const wantsTeacher = ({ language, source, words, toxicPost }: Lesson): boolean =>
-      !language && words.length <= LONGEST[toxicPost ? 'post' : 'taught'] && !['own', 'written'].includes(source);
+    const wantsTeacher = ({ language, source, words }: Lesson): boolean =>
+      !language && words.length <= LONGEST_TAUGHT && !['own', 'written'].includes(source);
     sample = [...sample.filter((lesson) => !wantsTeacher(lesson)), ...(await taught(sample.filter(wantsTeacher), ask))];
   }
 
   onStage('Training the compact network');
-  const rest = read(left.filter((row) => !row.language && (row.toxicPost || row.text.length <= LONGEST.unsampled)));
+  const rest = read(left.filter((row) => !row.language && (row.toxicPost || row.text.length <= LONGEST_UNSAMPLED)));
   const examples = compactExamples(stockOf([...sample, ...rest]), seed);
   const options = { epochs, seed, onProgress, checkpoints: memory?.checkpoints('compact') };
   const compact = await fitCompact(priorsOf(vocabulary, pretrained), examples, options);

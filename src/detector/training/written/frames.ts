@@ -248,3 +248,17 @@ export const ENDORSING_FRAMES: readonly string[] = [
 
 /** Swear words that the lexicon lacks. */
 export const MILD_OATHS: ReadonlySet<string> = new Set('damn damned dammit damnit crap crappy wtf ffs stfu'.split(' '));
+
+/** Where and when. Written threats often end with these, and harmless texts must too. */
+export const PLACES: readonly string[] = `
+  at work, at school, at home, at your place, at the office, at the gate, at your door, at the bus stop, at the rally,
+  in town, in class, in the street, in the parking lot, in the garage, in person, in the lobby, outside, outside your flat,
+  behind the gym, near your home, on the way home, to your house, to your address, by the river, downtown
+`
+  .trim()
+  .split(/,\s+/);
+export const TIMES: readonly string[] = [
+  ...'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ').flatMap((day) => [`on ${day}`, `by ${day}`]),
+  ...`tonight, today, tomorrow, soon, next week, next time, this weekend, after school, after work, after dark, at night,
+    at midnight, by morning, before the year is out, one day, one of these days, when you get home`.split(/,\s+/),
+];

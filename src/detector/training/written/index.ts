@@ -1,6 +1,7 @@
 // Training text of kinds that the public sets lack. All of it is model-written and model-labelled, and it is offensive.
 import { hashOf } from '../../../datasets/public/ratings.js';
 import type { CorpusText } from '../corpus/types.js';
+import basics from './basics.json';
 import chat from './chat.json';
 import everyday from './everyday.json';
 import everydayTalk from './everyday-talk.json';
@@ -74,6 +75,9 @@ export function writtenTexts(): (CorpusText & { group: string })[] {
   });
   return [...paired, ...single];
 }
+
+/** Plain English that a pretrained transformer understands already, but the compact network must be shown. None is held out. */
+export const basicTexts = (): CorpusText[] => basics.flat().map(parseLine);
 
 /** A tenth of the groups of twins is for development. */
 export const isHeldOut = (group: string): boolean => hashOf(group) % 10 === 0;

@@ -9,8 +9,9 @@ import { expect, test } from 'vitest';
 import { htmlView } from '../../../../src/detector/reading/visible/html.js';
 import { markdownView } from '../../../../src/detector/reading/visible/markdown.js';
 
-/** At this threshold only the list marks, so the result does not depend on the weights. */
-const listed = (markup, more = {}) => ({ markup, block: ['idiot', 'stupid'], threshold: 1, ...more });
+/** At this threshold and these levels only the list marks, so the result does not depend on the weights. */
+const policy = { toxicity: 1, insult: 1, profanity: 1, threat: 1, identityAttack: 1 };
+const listed = (markup, more = {}) => ({ markup, block: ['idiot', 'stupid'], threshold: 1, policy, ...more });
 const marked = (text, options) => detect(text, options).map(({ start, end }) => text.slice(start, end));
 
 const render = (markdown) =>
